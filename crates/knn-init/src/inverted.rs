@@ -1,0 +1,175 @@
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use crate::Distance;
+
+/// Rows are indexed in blocks of this many, so that one entry serves a vector of them.
+const LANES: usize = 8;
+type Lanes = [f32; LANES];
+
+thread_local! {
+    /// One sum per row. Allocating it afresh would cost as much as a search.
+    static SUMS: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) };
+}
+
+/// An index from each access point to the rows that heard it.
+///
+/// Every [`Distance`] follows from the masses of two rows and their overlap, and only access points
+/// that both heard add to the overlap. Rows with the same strongest access points share a block,
+/// which fills the blocks. Sums are in `f32`.
+#[derive(Clone, Debug)]
+pub struct Inverted {
+    distance: Distance,
+    postings: HashMap<u32, Postings>,
+    /// The row in each lane of each block.
+    order: Vec<u32>,
+    masses: Vec<Lanes>,
+    heaviest: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Postings {
+    blocks: Vec<u32>,
+    values: Vec<Lanes>,
+}
+
+impl Inverted {
+    /// Indexes rows of `(access point, value)`, whose values are above zero.
+    pub fn new(rows: &[Vec<(u32, f64)>], distance: Distance) -> Self {
+        let mut order: Vec<u32> = (0..rows.len() as u32).collect();
+        order.sort_by_cached_key(|&i| {
+            let mut row = rows[i as usize].clone();
+            row.sort_by(|a, b| b.1.total_cmp(&a.1));
+            [0, 1].map(|rank| row.get(rank).map(|entry| entry.0))
+        });
+        let mut postings: HashMap<u32, Postings> = HashMap::new();
+        // Lanes without a row are farther than any row can be.
+        let mut masses = vec![[f32::INFINITY; LANES]; rows.len().div_ceil(LANES)];
+        let mut heaviest = 0.0_f32;
+        for (slot, &i) in order.iter().enumerate() {
+            let (block, lane, row) = (slot / LANES, slot % LANES, &rows[i as usize]);
+            masses[block][lane] = distance.mass(row) as f32;
+            heaviest = heaviest.max(masses[block][lane]);
+            for &(ap, value) in row {
+                let Postings { blocks, values } = postings.entry(ap).or_default();
+                if blocks.last() != Some(&(block as u32)) {
+                    blocks.push(block as u32);
+                    values.push([0.0; LANES]);
+                }
+                values[blocks.len() - 1][lane] = value as f32;
+            }
+        }
+        Self { distance, postings, order, masses, heaviest }
+    }
+
+    /// Whether any row heard `ap`.
+    pub fn knows(&self, ap: u32) -> bool {
+        self.postings.contains_key(&ap)
+    }
+
+    /// Calls `visit` with the number and distance of each row that is nearer to `query` than
+    /// `limit`, in no particular order.
+    pub fn within(&self, query: &[(u32, f64)], limit: f32, mut visit: impl FnMut(usize, f32)) {
+        let squared = self.distance == Distance::Euclidean;
+        let limit = if squared { limit * limit } else { limit };
+        self.with_keys(query, |keys| {
+            self.below(keys, limit, |row, key| {
+                visit(row, if squared { key.max(0.0).sqrt() } else { key.max(0.0) });
+            });
+        });
+    }
+
+    /// Rows among which the `k` nearest are, whatever `f32` has rounded away.
+    pub(crate) fn candidates(&self, query: &[(u32, f64)], k: usize) -> Vec<usize> {
+        let scale = match self.distance {
+            Distance::Sorensen => 1.0,
+            _ => self.heaviest + self.distance.mass(query) as f32,
+        };
+        let slack = scale * f32::EPSILON * (2 * query.len() + 16) as f32;
+        let mut rows = Vec::new();
+        self.with_keys(query, |keys| {
+            let limit = smallest(keys, k) + slack;
+            self.below(keys, limit.next_up(), |row, _| rows.push(row));
+        });
+        rows
+    }
+
+    /// How many blocks a search reads.
+    pub(crate) fn work(&self, query: &[(u32, f64)]) -> usize {
+        let postings = query.iter().filter_map(|(ap, _)| self.postings.get(ap));
+        2 * self.masses.len() + postings.map(|p| p.blocks.len()).sum::<usize>()
+    }
+
+    /// Hands over each row's distance, squared if it is Euclidean.
+    fn with_keys(&self, query: &[(u32, f64)], read: impl FnOnce(&[Lanes])) {
+        // Taken out rather than borrowed, so that `read` may search again.
+        let mut sums = SUMS.take();
+        sums.clear();
+        sums.resize(self.masses.len(), [0.0; LANES]);
+        let mass = self.distance.mass(query) as f32;
+        let least = |a: f32, b: f32| if a < b { a } else { b };
+        let apart = |row: f32, shared: f32| row + mass - 2.0 * shared;
+        match self.distance {
+            Distance::Euclidean => self.fill(query, &mut sums, |a, b| a * b, apart),
+            Distance::Manhattan => self.fill(query, &mut sums, least, apart),
+            Distance::Sorensen => {
+                self.fill(query, &mut sums, least, |row, shared| 1.0 - 2.0 * shared / (row + mass))
+            }
+        }
+        if let Some(last) = sums.last_mut() {
+            last[(self.order.len() - 1) % LANES + 1..].fill(f32::INFINITY);
+        }
+        read(&sums);
+        SUMS.set(sums);
+    }
+
+    fn fill(
+        &self,
+        query: &[(u32, f64)],
+        sums: &mut [Lanes],
+        overlap: impl Fn(f32, f32) -> f32,
+        key: impl Fn(f32, f32) -> f32,
+    ) {
+        for (ap, value) in query {
+            let Some(Postings { blocks, values }) = self.postings.get(ap) else { continue };
+            let value = *value as f32;
+            for (&block, values) in blocks.iter().zip(values) {
+                let (old, values) = (sums[block as usize], *values);
+                sums[block as usize] =
+                    std::array::from_fn(|lane| old[lane] + overlap(values[lane], value));
+            }
+        }
+        for (sum, &mass) in sums.as_flattened_mut().iter_mut().zip(self.masses.as_flattened()) {
+            *sum = key(mass, *sum);
+        }
+    }
+
+    fn below(&self, keys: &[Lanes], limit: f32, mut visit: impl FnMut(usize, f32)) {
+        for (keys, rows) in keys.iter().zip(self.order.chunks(LANES)) {
+            if any_below(keys, limit) {
+                let near = rows.iter().zip(keys).filter(|&(_, &key)| key < limit);
+                near.for_each(|(&row, &key)| visit(row as usize, key));
+            }
+        }
+    }
+}
+
+/// Without an early exit, this compiles to two vector comparisons.
+fn any_below(keys: &Lanes, limit: f32) -> bool {
+    keys.iter().fold(false, |any, &key| any | (key < limit))
+}
+
+/// The `k`-th smallest key, or infinity if there are fewer.
+fn smallest(keys: &[Lanes], k: usize) -> f32 {
+    let (mut best, mut limit) = (Vec::new(), f32::INFINITY);
+    for lanes in keys {
+        if any_below(lanes, limit) {
+            best.extend(lanes.iter().filter(|&&key| key < limit));
+            if best.len() >= 2 * k {
+                limit = *best.select_nth_unstable_by(k - 1, f32::total_cmp).1;
+                best.truncate(k);
+            }
+        }
+    }
+    if best.len() < k { limit } else { *best.select_nth_unstable_by(k - 1, f32::total_cmp).1 }
+}

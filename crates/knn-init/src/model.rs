@@ -1,0 +1,191 @@
+use std::borrow::Cow;
+use std::num::NonZero;
+
+use rayon::prelude::*;
+
+use crate::metric::Row;
+use crate::tree::Tree;
+use crate::{
+    Distance, Error, Index, Inverted, Neighbour, Neighbours, Point, Scan, Settings, Window,
+};
+
+/// A scan: a slice, array or vector of dBm with NaN for "not heard", or a sparse [`Scan`].
+pub trait Fingerprint: Sync {
+    /// The number of columns, for a dense row.
+    fn width(&self) -> Option<usize>;
+    /// The readings.
+    fn scan(&self) -> Cow<'_, Scan>;
+}
+
+impl Fingerprint for Scan {
+    fn width(&self) -> Option<usize> {
+        None
+    }
+
+    fn scan(&self) -> Cow<'_, Scan> {
+        Cow::Borrowed(self)
+    }
+}
+
+impl<F: Fingerprint + ?Sized> Fingerprint for &F {
+    fn width(&self) -> Option<usize> {
+        F::width(self)
+    }
+
+    fn scan(&self) -> Cow<'_, Scan> {
+        F::scan(self)
+    }
+}
+
+macro_rules! dense {
+    ($row:ty $(, $length:ident)?) => {
+        impl<T: Into<f64> + Copy + Sync $(, const $length: usize)?> Fingerprint for $row {
+            fn width(&self) -> Option<usize> {
+                Some(self.len())
+            }
+
+            fn scan(&self) -> Cow<'_, Scan> {
+                Cow::Owned((0..).zip(self.iter().map(|&dbm| dbm.into() as f32)).collect())
+            }
+        }
+    };
+}
+dense!([T]);
+dense!(Vec<T>);
+dense!([T; N], N);
+
+/// Training scans, indexed. [`Settings::fit`] makes one.
+pub struct Model {
+    settings: Settings,
+    width: Option<usize>,
+    rows: Vec<Row>,
+    positions: Vec<Point>,
+    inverted: Inverted,
+    tree: Option<Tree>,
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut model = f.debug_struct("Model");
+        model
+            .field("settings", &self.settings)
+            .field("rows", &self.rows.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Model {
+    pub(crate) fn new<F: Fingerprint>(
+        settings: Settings,
+        scans: &[F],
+        positions: Vec<Point>,
+    ) -> Result<Self, Error> {
+        if scans.len() != positions.len() {
+            return Err(Error::Lengths { scans: scans.len(), positions: positions.len() });
+        }
+        if let Some(row) = positions.iter().position(|position| !position.is_finite()) {
+            return Err(Error::Position(row));
+        }
+        let width = scans.first().and_then(F::width);
+        let rows: Vec<Row> =
+            scans.iter().map(|scan| scaled(&settings, width, scan)).collect::<Result<_, _>>()?;
+        if rows.iter().all(Vec::is_empty) {
+            return Err(Error::Empty);
+        }
+        let inverted = Inverted::new(&rows, settings.distance);
+        let mut model = Self { settings, width, rows, positions, inverted, tree: None };
+        if settings.distance == Distance::Euclidean && settings.index != Index::Inverted {
+            let tree = Tree::new(&model.rows);
+            model.tree =
+                tree.filter(|tree| settings.index == Index::Tree || model.gains_from(tree));
+        }
+        Ok(model)
+    }
+
+    /// The index in use: [`Index::Tree`] or [`Index::Inverted`].
+    pub fn index(&self) -> Index {
+        if self.tree.is_some() { Index::Tree } else { Index::Inverted }
+    }
+
+    /// The position of `scan`, or `None` if it heard no known access point.
+    pub fn locate<F: Fingerprint + ?Sized>(&self, scan: &F) -> Result<Option<Point>, Error> {
+        Ok(self.neighbours(scan)?.map(|neighbours| neighbours.position()))
+    }
+
+    /// The window of `radius` around the position of `scan`.
+    pub fn window<F: Fingerprint + ?Sized>(
+        &self,
+        scan: &F,
+        radius: f64,
+    ) -> Result<Option<Window>, Error> {
+        survey::setting::positive("radius", radius)?;
+        Ok(self.locate(scan)?.map(|centre| Window::new(centre, radius)))
+    }
+
+    /// The positions of many scans, found in parallel.
+    pub fn locate_all<F: Fingerprint>(&self, scans: &[F]) -> Result<Vec<Option<Point>>, Error> {
+        scans.par_iter().map(|scan| self.locate(scan)).collect()
+    }
+
+    /// The k nearest training rows, or `None` if `scan` heard no known access point.
+    pub fn neighbours<F: Fingerprint + ?Sized>(
+        &self,
+        scan: &F,
+    ) -> Result<Option<Neighbours>, Error> {
+        let mut query = scaled(&self.settings, self.width, scan)?;
+        query.retain(|&(ap, _)| self.inverted.knows(ap));
+        Ok(self.search(&query, None))
+    }
+
+    /// The position of each training row, from the rows other than itself.
+    pub fn leave_one_out(&self) -> Vec<Option<Point>> {
+        let locate = |(row, query)| Some(self.search(query, Some(row))?.position());
+        self.rows.par_iter().enumerate().map(locate).collect()
+    }
+
+    fn search(&self, query: &Row, without: Option<usize>) -> Option<Neighbours> {
+        if query.is_empty() {
+            return None;
+        }
+        let Settings { k, distance, weights, .. } = self.settings;
+        let wanted = NonZero::new(k.saturating_add(without.iter().len()).min(self.rows.len()))?;
+        let candidates = match &self.tree {
+            Some(tree) => tree.candidates(&self.rows, query, wanted),
+            None => self.inverted.candidates(query, wanted.get()),
+        };
+        let measure = |row: usize| {
+            let distance = distance.between(&self.rows[row], query);
+            Neighbour { row, position: self.positions[row], distance }
+        };
+        let mut nearest: Vec<_> =
+            candidates.into_iter().filter(|&row| Some(row) != without).map(measure).collect();
+        nearest.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
+        nearest.truncate(k);
+        (!nearest.is_empty()).then_some(Neighbours { nearest, weights })
+    }
+
+    /// Whether the tree does less work than the inverted index, on a few training rows.
+    fn gains_from(&self, tree: &Tree) -> bool {
+        // The row itself is found too, hence one more. Measuring one reading exactly costs about as
+        // much as two blocks of the inverted index, and reaching a row in the tree about thirty.
+        let k = NonZero::<usize>::MIN.saturating_add(self.settings.k.min(self.rows.len() - 1));
+        let probes = self.rows.iter().step_by(self.rows.len().div_ceil(16));
+        let by_tree = |row: &Row| tree.candidates(&self.rows, row, k).len() * (30 + 2 * row.len());
+        probes.clone().map(by_tree).sum::<usize>() < probes.map(|row| self.inverted.work(row)).sum()
+    }
+}
+
+fn scaled<F: Fingerprint + ?Sized>(
+    settings: &Settings,
+    width: Option<usize>,
+    scan: &F,
+) -> Result<Row, Error> {
+    if let Some((expected, found)) = width.zip(scan.width()).filter(|(a, b)| a != b) {
+        return Err(Error::Width { expected, found });
+    }
+    let scan = scan.scan();
+    match scan.readings().iter().find(|reading| reading.dbm > 0.0) {
+        Some(reading) => Err(Error::NotDbm { ap: reading.ap, value: reading.dbm }),
+        None => Ok(scan.readings().iter().map(|&r| (r.ap, settings.scale.apply(r))).collect()),
+    }
+}

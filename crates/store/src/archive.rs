@@ -1,0 +1,147 @@
+use std::collections::{BTreeMap, HashMap};
+
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The version of the layout that this release writes, and the newest that it reads.
+pub const FORMAT: u32 = 1;
+/// The one key of safetensors' metadata. Several would be written in no stable order.
+const STAMP: &str = "zoomloc";
+
+/// Why a file cannot be opened.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// It is some other kind of file.
+    #[error("not a zoomloc {0}")]
+    Foreign(&'static str),
+    /// A later release wrote it.
+    #[error(
+        "written in format {0}, but this release reads up to format {FORMAT}\n  Upgrade zoomloc."
+    )]
+    Newer(u32),
+    /// It was cut short or changed.
+    #[error("the file is cut short or corrupt ({0})\n  Copy it again, or make it anew.")]
+    Corrupt(String),
+}
+
+impl Error {
+    /// Fails unless `holds`: the parts of an archive must agree about `what`.
+    pub fn unless(holds: bool, what: &str) -> Result<(), Self> {
+        holds.then_some(()).ok_or_else(|| Self::Corrupt(format!("inconsistent {what}")))
+    }
+}
+
+/// A number that an archive can hold.
+pub trait Element: bytemuck::Pod {
+    /// Its name in safetensors.
+    const DTYPE: Dtype;
+}
+
+impl Element for u8 {
+    const DTYPE: Dtype = Dtype::U8;
+}
+impl Element for u32 {
+    const DTYPE: Dtype = Dtype::U32;
+}
+impl Element for f32 {
+    const DTYPE: Dtype = Dtype::F32;
+}
+impl Element for f64 {
+    const DTYPE: Dtype = Dtype::F64;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stamp {
+    format: u32,
+    #[serde(default)]
+    kind: String,
+    #[serde(default)]
+    sha256: String,
+}
+
+/// Named, flat arrays of numbers, and named values as JSON.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Archive(BTreeMap<String, (Dtype, Vec<u8>)>);
+
+impl Archive {
+    /// Adds an array.
+    pub fn put<T: Element>(&mut self, name: &str, values: &[T]) {
+        self.0.insert(name.into(), (T::DTYPE, bytemuck::cast_slice(values).to_vec()));
+    }
+
+    /// Adds a value, as the bytes of its JSON.
+    pub fn put_json(&mut self, name: &str, value: &impl Serialize) {
+        self.put(name, &serde_json::to_vec(value).expect("stored values have text keys"));
+    }
+
+    /// The array called `name`.
+    pub fn get<T: Element>(&self, name: &str) -> Result<Vec<T>, Error> {
+        match self.0.get(name) {
+            Some((dtype, bytes)) if *dtype == T::DTYPE => {
+                Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+            }
+            _ => Err(Error::Corrupt(format!("`{name}` is missing"))),
+        }
+    }
+
+    /// The array called `name`, which must be `len` finite numbers.
+    pub fn get_finite(&self, name: &str, len: usize) -> Result<Vec<f32>, Error> {
+        let values: Vec<f32> = self.get(name)?;
+        Error::unless(values.len() == len && values.iter().all(|v| v.is_finite()), name)?;
+        Ok(values)
+    }
+
+    /// The value called `name`.
+    pub fn get_json<T: DeserializeOwned>(&self, name: &str) -> Result<T, Error> {
+        serde_json::from_slice(&self.get::<u8>(name)?)
+            .map_err(|error| Error::Corrupt(format!("`{name}`: {error}")))
+    }
+
+    /// The file's content. `kind` says what it is, such as `model`.
+    pub fn to_bytes(&self, kind: &str) -> Vec<u8> {
+        let stamp = Stamp { format: FORMAT, kind: kind.into(), sha256: self.checksum() };
+        let stamp = serde_json::to_string(&stamp).expect("a stamp is plain data");
+        let tensors = self.0.iter().map(|(name, (dtype, bytes))| {
+            let shape = vec![bytes.len() * 8 / dtype.bitsize()];
+            (name, TensorView::new(*dtype, shape, bytes).expect("the shape fits the bytes"))
+        });
+        safetensors::serialize(tensors, Some(HashMap::from([(STAMP.into(), stamp)])))
+            .expect("the header is far below safetensors' limit")
+    }
+
+    /// Opens a file of the given `kind`, and checks its version and checksum.
+    pub fn from_bytes(bytes: &[u8], kind: &'static str) -> Result<Self, Error> {
+        // safetensors has no magic number, only eight bytes of length and then JSON.
+        if bytes.get(8..10).is_none_or(|start| start != b"{\"") {
+            return Err(Error::Foreign(kind));
+        }
+        let corrupt = |error: safetensors::SafeTensorError| Error::Corrupt(error.to_string());
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(corrupt)?;
+        let stamp = header.metadata().as_ref().and_then(|metadata| metadata.get(STAMP));
+        let stamp: Stamp = serde_json::from_str(stamp.ok_or(Error::Foreign(kind))?)
+            .map_err(|error| Error::Corrupt(error.to_string()))?;
+        if stamp.format > FORMAT {
+            return Err(Error::Newer(stamp.format));
+        }
+        if stamp.kind != kind {
+            return Err(Error::Foreign(kind));
+        }
+        let tensors = SafeTensors::deserialize(bytes).map_err(corrupt)?;
+        let entry =
+            |(name, view): (&str, TensorView)| (name.into(), (view.dtype(), view.data().to_vec()));
+        let archive = Self(tensors.iter().map(entry).collect());
+        if stamp.format == 0 || archive.checksum() != stamp.sha256 {
+            return Err(Error::Corrupt("the checksum does not match".into()));
+        }
+        Ok(archive)
+    }
+
+    fn checksum(&self) -> String {
+        let line = |(name, (dtype, bytes)): (&String, &(Dtype, Vec<u8>))| {
+            format!("{name} {dtype} {}\n", crate::sha256([bytes]))
+        };
+        crate::sha256(self.0.iter().map(line))
+    }
+}

@@ -1,0 +1,115 @@
+//! When two spellings name the same access point, floor or room.
+
+use std::collections::HashMap;
+
+use crate::{Label, Mismatch};
+
+const NUMBERED: &str = "column ";
+
+/// A MAC address in any letter case and with any separator, as `aa:bb:cc:dd:ee:ff`.
+pub fn address(text: &str) -> Option<String> {
+    let groups: Vec<&str> = text.trim().split([':', '-', '.', '_', ' ']).collect();
+    let digits = match groups.len() {
+        // Some tools leave out the leading zero of a byte.
+        6 if groups.iter().all(|g| matches!(g.len(), 1 | 2)) => {
+            groups.iter().map(|g| format!("{g:0>2}")).collect()
+        }
+        n if groups.iter().all(|g| g.len() * n == 12) => groups.concat(),
+        _ => return None,
+    };
+    if !digits.bytes().all(|b| b.is_ascii_hexdigit()) {
+        return None;
+    }
+    let bytes: Vec<&str> = (0..6).map(|i| &digits[2 * i..2 * i + 2]).collect();
+    Some(bytes.join(":").to_ascii_lowercase())
+}
+
+/// Names for the columns of a table that has none. They include the width, so that tables of
+/// different widths are never matched column by column.
+pub fn numbered(width: usize) -> Vec<String> {
+    (1..=width).map(|i| format!("{NUMBERED}{i} of {width}")).collect()
+}
+
+/// A floor, building or room in its one spelling: `1`, `01` and `1.0` are the same. Empty text is
+/// no label.
+pub fn label(text: &str) -> Label {
+    let text = text.trim();
+    // Short plain decimals only: `1E3` is a room, and a long id would lose digits.
+    let plain = |b: u8| b.is_ascii_digit() || b"+-.".contains(&b);
+    let whole = text.split('.').next().unwrap_or(text);
+    match text.parse::<f64>() {
+        Ok(number) if whole.len() < 15 && text.bytes().all(plain) && number.fract() == 0.0 => {
+            Some((number + 0.0).to_string().into())
+        }
+        _ => (!text.is_empty()).then(|| text.into()),
+    }
+}
+
+/// A numbered list of access points, looked up by any spelling of their names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AccessPoints {
+    names: Vec<String>,
+    numbers: HashMap<String, u32>,
+}
+
+impl AccessPoints {
+    /// The names, in the order of their numbers.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The number of the access point called `name`.
+    pub fn find(&self, name: &str) -> Option<u32> {
+        // Most names arrive in their one spelling already.
+        let spelled = || address(name).unwrap_or_else(|| name.trim().to_lowercase());
+        self.numbers.get(name).or_else(|| self.numbers.get(&spelled())).copied()
+    }
+
+    /// The number of `name`, which joins the list if it is new.
+    pub fn add(&mut self, name: &str) -> u32 {
+        self.find(name).unwrap_or_else(|| {
+            let number = self.names.len() as u32;
+            let name = address(name).unwrap_or_else(|| name.trim().to_owned());
+            self.numbers.insert(name.to_lowercase(), number);
+            self.names.push(name);
+            number
+        })
+    }
+
+    /// The width of the table without a header that these came from, if they did.
+    pub fn numbered_width(&self) -> Option<usize> {
+        let first = self.names.first()?.strip_prefix(NUMBERED)?;
+        first.strip_prefix("1 of ")?.parse().ok()
+    }
+
+    /// Fails if `other` cannot be matched with these because columns without names differ.
+    pub fn comparable(&self, other: &Self) -> Result<(), Mismatch> {
+        match (self.numbered_width(), other.numbered_width()) {
+            (Some(expected), Some(found)) if expected != found => {
+                Err(Mismatch::Widths { expected, found })
+            }
+            (Some(_), None) | (None, Some(_)) if !other.is_empty() => Err(Mismatch::Names),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for AccessPoints {
+    fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
+        let mut all = Self::default();
+        for name in names {
+            all.add(name.as_ref());
+        }
+        all
+    }
+}

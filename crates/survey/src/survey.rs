@@ -1,0 +1,197 @@
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{AccessPoints, Bounds, Frame, Point, Scan};
+
+/// The name of a floor, a building, a room or a device, where the survey gives one.
+pub type Label = Option<Arc<str>>;
+
+/// One floor of one building.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Level {
+    /// The building.
+    pub building: Label,
+    /// The floor.
+    pub floor: Label,
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.building, &self.floor) {
+            (Some(building), Some(floor)) => write!(f, "building {building}, floor {floor}"),
+            (Some(building), None) => write!(f, "building {building}"),
+            (None, Some(floor)) => write!(f, "floor {floor}"),
+            (None, None) => write!(f, "unnamed floor"),
+        }
+    }
+}
+
+/// What is known about a scan besides its readings and position.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tags {
+    /// Its building and floor.
+    pub level: Level,
+    /// Its room.
+    pub room: Label,
+    /// The device that took it.
+    pub device: Label,
+    /// When it was taken, as the file spells it.
+    pub time: Label,
+    /// Its name in the file.
+    pub scan: Label,
+}
+
+/// A scan taken at a known position.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// What was heard.
+    pub scan: Scan,
+    /// Where.
+    pub position: Point,
+    /// On which floor, by which device and so on.
+    pub tags: Tags,
+}
+
+/// A position on a floor of a building, with the scans taken there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// Where on the floor.
+    pub position: Point,
+    /// Which floor.
+    pub level: Level,
+    /// Indices into the survey's records, rising.
+    pub records: Vec<usize>,
+}
+
+/// Why two sets of scans cannot be used together.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Mismatch {
+    /// Both have numbered columns, but not equally many.
+    #[error(
+        "{found} columns of readings, but the survey has {expected}\n  Without a header, access points are matched by column, so the widths must be equal."
+    )]
+    Widths {
+        /// Columns in the first.
+        expected: usize,
+        /// Columns in the second.
+        found: usize,
+    },
+    /// Only one of them names its access points.
+    #[error(
+        "one file names its access points and the other has no header, so they cannot be matched\n  Give both the same header."
+    )]
+    Names,
+    /// Only one of them is in degrees.
+    #[error(
+        "one survey is in degrees and the other in plane coordinates\n  Give both in the same coordinates."
+    )]
+    Frames,
+}
+
+/// Scans at known positions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Survey {
+    /// What the readings' numbers stand for.
+    pub access_points: AccessPoints,
+    /// The scans, in the order of the file.
+    pub records: Vec<Record>,
+    /// What the coordinates mean.
+    pub frame: Frame,
+}
+
+impl Survey {
+    /// The position of each record.
+    pub fn positions(&self) -> Vec<Point> {
+        self.records.iter().map(|r| r.position).collect()
+    }
+
+    /// The rectangle around all positions.
+    pub fn bounds(&self) -> Option<Bounds> {
+        Bounds::of(self.records.iter().map(|r| r.position))
+    }
+
+    /// The distinct places, in the order of their first scans.
+    pub fn places(&self) -> Vec<Place> {
+        let mut numbers = HashMap::new();
+        let mut places = Vec::new();
+        for (i, Record { position, tags, .. }) in self.records.iter().enumerate() {
+            let key = ((position.x + 0.0).to_bits(), (position.y + 0.0).to_bits(), &tags.level);
+            let number = *numbers.entry(key).or_insert_with(|| {
+                let level = tags.level.clone();
+                places.push(Place { position: *position, level, records: Vec::new() });
+                places.len() - 1
+            });
+            places[number].records.push(i);
+        }
+        places
+    }
+
+    /// The distinct floors, building by building and from the lowest up.
+    pub fn levels(&self) -> Vec<Level> {
+        let distinct: std::collections::HashSet<_> =
+            self.records.iter().map(|r| &r.tags.level).collect();
+        let mut levels: Vec<Level> = distinct.into_iter().cloned().collect();
+        let order = |a: &Label, b: &Label| {
+            let number = |l: &Label| l.as_ref().and_then(|l| l.parse().ok()).unwrap_or(f64::MAX);
+            number(a).total_cmp(&number(b)).then_with(|| a.cmp(b))
+        };
+        levels.sort_by(|a, b| order(&a.building, &b.building).then(order(&a.floor, &b.floor)));
+        levels
+    }
+
+    /// For each access point, at how many places it was heard.
+    pub fn places_hearing(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.access_points.len()];
+        let mut last = vec![usize::MAX; counts.len()];
+        for (number, place) in self.places().iter().enumerate() {
+            for reading in place.records.iter().flat_map(|&i| self.records[i].scan.readings()) {
+                if std::mem::replace(&mut last[reading.ap as usize], number) != number {
+                    counts[reading.ap as usize] += 1;
+                }
+            }
+        }
+        counts
+    }
+
+    /// Other records over the same access points and frame.
+    pub fn with(&self, records: impl IntoIterator<Item = Record>) -> Self {
+        let records = records.into_iter().collect();
+        Self { access_points: self.access_points.clone(), records, frame: self.frame }
+    }
+
+    /// The records for which `keep` holds, given each one's index.
+    pub fn filter(&self, mut keep: impl FnMut(usize, &Record) -> bool) -> Self {
+        let kept = self.records.iter().enumerate().filter(|&(i, r)| keep(i, r));
+        self.with(kept.map(|(_, r)| r.clone()))
+    }
+
+    /// This survey in the frame of `other`, and with its numbers for access points. Those that
+    /// `other` lacks are numbered after its own.
+    pub fn aligned_with(mut self, other: &Self) -> Result<Self, Mismatch> {
+        other.access_points.comparable(&self.access_points)?;
+        let mut access_points = other.access_points.clone();
+        let names = self.access_points.names();
+        let numbers: Vec<u32> = names.iter().map(|name| access_points.add(name)).collect();
+        // A file does not say that it is in Web Mercator, so plane coordinates are taken as they are.
+        let local = |frame| matches!(frame, Frame::Local(_));
+        let moves = self.frame != other.frame && (local(self.frame) || local(other.frame));
+        for record in &mut self.records {
+            record.scan = record.scan.renumber(|ap| Some(numbers[ap as usize]));
+            if moves {
+                let place = self.frame.to_degrees(record.position);
+                let moved = place.and_then(|place| other.frame.project(place));
+                record.position = moved.ok_or(Mismatch::Frames)?;
+            }
+        }
+        Ok(Self { access_points, records: self.records, frame: other.frame })
+    }
+
+    /// Appends the records of `other`, matching access points by name.
+    pub fn extend(&mut self, other: Self) -> Result<(), Mismatch> {
+        let other = other.aligned_with(self)?;
+        self.access_points = other.access_points;
+        self.records.extend(other.records);
+        Ok(())
+    }
+}
