@@ -1,0 +1,121 @@
+//! The tuned CPU path: products of a sparse batch with a dense matrix, and Adam fused into them.
+//!
+//! A matrix is cut into panels of 64 columns (16 if it is that narrow), and each panel is stored
+//! whole. A row of a panel then fits the vector registers, and a panel of the batch the first-level
+//! cache. Plain row-major weights would have a stride of 2 KB, and use an eighth of each cache.
+//!
+//! The kernels are loops over fixed-size arrays, compiled once for each vector width.
+
+#![allow(unsafe_code)]
+
+mod activation;
+mod descend;
+mod dots;
+mod forward;
+mod panels;
+
+pub(crate) use activation::{Dropout, activate};
+pub(crate) use descend::{AdamStep, descend};
+pub(crate) use dots::{Partial, dots, scores, total};
+pub(crate) use forward::multiply;
+pub(crate) use panels::{Panels, Shape};
+use serde::{Deserialize, Serialize};
+
+/// The vector instructions that the kernels use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Width {
+    /// Whatever every processor of the target has.
+    Portable,
+    /// 256 bits, with fused multiply-add.
+    Avx2,
+    /// 512 bits.
+    Avx512,
+}
+
+impl Width {
+    /// The widths that this processor can run, narrowest first.
+    pub fn available() -> Vec<Self> {
+        [Self::Portable, Self::Avx2, Self::Avx512].into_iter().filter(|w| w.runs_here()).collect()
+    }
+
+    /// The widest that this processor can run.
+    pub fn widest() -> Self {
+        [Self::Avx512, Self::Avx2].into_iter().find(|w| w.runs_here()).unwrap_or(Self::Portable)
+    }
+
+    fn runs_here(self) -> bool {
+        match self {
+            Self::Portable => true,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => {
+                is_x86_feature_detected!("avx2")
+                    && is_x86_feature_detected!("fma")
+                    && is_x86_feature_detected!("popcnt")
+            }
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => Self::Avx2.runs_here() && is_x86_feature_detected!("avx512f"),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => false,
+        }
+    }
+}
+
+/// Defines `$name(width, shape, …)`, which runs `$kernel::<LANES, FUSED>(shape, …)` as compiled for
+/// that vector width and that shape's panels.
+macro_rules! at_each_width {
+    ($(#[$doc:meta])* $name:ident => $kernel:ident($($arg:ident: $type:ty),*)) => {
+        $(#[$doc])*
+        pub(crate) fn $name(width: super::Width, shape: super::Shape, $($arg: $type),*) {
+            #[inline(always)]
+            fn run<const FUSED: bool>(shape: super::Shape, $($arg: $type),*) {
+                match shape.lanes() {
+                    super::panels::NARROW => $kernel::<{ super::panels::NARROW }, FUSED>(shape, $($arg),*),
+                    _ => $kernel::<{ super::panels::WIDE }, FUSED>(shape, $($arg),*),
+                }
+            }
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx2,fma")]
+            fn avx2(shape: super::Shape, $($arg: $type),*) {
+                run::<true>(shape, $($arg),*);
+            }
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx512f,avx2,fma")]
+            fn avx512(shape: super::Shape, $($arg: $type),*) {
+                run::<true>(shape, $($arg),*);
+            }
+            match width {
+                // SAFETY: the guard has checked that the processor has these instructions.
+                #[cfg(target_arch = "x86_64")]
+                super::Width::Avx2 if width.runs_here() => unsafe { avx2(shape, $($arg),*) },
+                // SAFETY: as above.
+                #[cfg(target_arch = "x86_64")]
+                super::Width::Avx512 if width.runs_here() => unsafe { avx512(shape, $($arg),*) },
+                _ => run::<{ cfg!(target_arch = "aarch64") }>(shape, $($arg),*),
+            }
+        }
+    };
+}
+use at_each_width;
+
+/// `a * b + c`. Without the instruction, `mul_add` would be a slow library call.
+#[inline(always)]
+fn multiply_add<const FUSED: bool>(a: f32, b: f32, c: f32) -> f32 {
+    if FUSED { a.mul_add(b, c) } else { a * b + c }
+}
+
+/// The sum of the `rows` that `entries` name, each times its value.
+#[inline(always)]
+fn combine<const LANES: usize, const FUSED: bool>(
+    entries: &[crate::Entry],
+    rows: &[[f32; LANES]],
+) -> [f32; LANES] {
+    let mut sum = [0.0; LANES];
+    for &(index, value) in entries {
+        let row = &rows[index as usize];
+        for lane in 0..LANES {
+            sum[lane] = multiply_add::<FUSED>(value, row[lane], sum[lane]);
+        }
+    }
+    sum
+}
