@@ -1,0 +1,74 @@
+use std::fmt;
+
+/// What is wrong with an input, where, and what to do about it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
+pub struct Error {
+    /// The file or data set.
+    pub input: String,
+    /// The line, or a Parquet file's row, from 1.
+    pub line: Option<u64>,
+    /// What is wrong.
+    pub cause: String,
+    /// What to do.
+    pub remedy: String,
+    /// The kind of failure, where the operating system refused.
+    pub io: Option<std::io::ErrorKind>,
+    /// A data set is not on this machine, and could not be downloaded.
+    pub unavailable: bool,
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl fmt::Display, remedy: impl fmt::Display) -> Self {
+        Self { cause: cause.to_string(), remedy: remedy.to_string(), ..Self::default() }
+    }
+
+    pub(crate) fn over(limit: impl fmt::Display, what: &str) -> Self {
+        Self::new(
+            format!("more than {limit} {what}, which is the limit"),
+            "Check that this is the right file, or split it.",
+        )
+    }
+
+    pub(crate) fn at(self, line: u64) -> Self {
+        Self { line: self.line.or(Some(line)), ..self }
+    }
+
+    pub(crate) fn inside(self, input: impl fmt::Display) -> Self {
+        if self.input.is_empty() { Self { input: input.to_string(), ..self } } else { self }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self { io: Some(error.kind()), ..Self::new(error, "") }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.input.as_str(), self.line) {
+            ("", None) => {}
+            (input, None) => write!(f, "{input}: ")?,
+            (input, Some(line)) => write!(f, "{input}, line {line}: ")?,
+        }
+        write!(f, "{}", self.cause)?;
+        self.remedy.lines().try_for_each(|line| write!(f, "\n  {line}"))
+    }
+}
+
+/// A piece of the input for a message: quoted, short, and without control characters.
+pub(crate) fn quoted(text: &str) -> String {
+    let start: String =
+        text.chars().take(40).map(|c| if c.is_control() { '?' } else { c }).collect();
+    format!("`{start}{}`", if text.chars().nth(40).is_some() { "…" } else { "" })
+}
+
+/// The first few of some names, for a message.
+pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    let names: Vec<_> = names.into_iter().collect();
+    let first: Vec<_> = names.iter().take(8).map(|name| quoted(name)).collect();
+    match names.len() - first.len() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}

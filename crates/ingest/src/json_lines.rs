@@ -1,0 +1,76 @@
+//! One scan a line, as `POST /v1/locate` takes it: `{"readings": {"<access point>": -61}}`.
+
+use serde_json::{Map, Value};
+use survey::{Record, Tags};
+
+use crate::error::quoted;
+use crate::lines::{Line, Lines};
+use crate::tables::reading_of;
+use crate::{Error, Table, limits};
+
+const FORM: &str = r#"Each line is one scan, such as {"readings": {"aa:bb:cc:dd:ee:ff": -61}}."#;
+
+pub(crate) fn recognise(lines: &mut Lines) -> Result<bool, Error> {
+    // A lone brace opens one object over many lines, which is how termux reports an error.
+    Ok(lines
+        .peek(1)?
+        .first()
+        .is_some_and(|line| line.text.trim().starts_with('{') && line.text.trim() != "{"))
+}
+
+/// A table for each line.
+pub(crate) fn each(
+    mut lines: Lines<'_>,
+    missing: Option<f32>,
+) -> impl Iterator<Item = Result<Table, Error>> {
+    std::iter::from_fn(move || lines.next().transpose()).map(move |line| {
+        let mut table = Table::default();
+        add(&mut table, &line?, missing).map(|()| table)
+    })
+}
+
+/// One table for all lines.
+pub(crate) fn read(lines: &mut Lines, missing: Option<f32>) -> Result<Table, Error> {
+    let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..Table::default() };
+    while let Some(line) = lines.next()? {
+        if table.survey.records.len() >= limits::SCANS {
+            return Err(Error::over(limits::SCANS, "scans"));
+        }
+        add(&mut table, &line, missing)?;
+    }
+    Ok(table)
+}
+
+fn add(table: &mut Table, line: &Line, missing: Option<f32>) -> Result<(), Error> {
+    let wrong = |cause: String| Error::new(cause, FORM).at(line.number);
+    let object: Map<String, Value> =
+        serde_json::from_str(&line.text).map_err(|error| wrong(format!("not JSON: {error}")))?;
+    let readings = object
+        .get("readings")
+        .and_then(Value::as_object)
+        .ok_or_else(|| wrong("no `readings`".into()))?;
+    let mut heard = Vec::new();
+    for (name, value) in readings.iter().filter(|(_, value)| !value.is_null()) {
+        let number = value
+            .as_f64()
+            .ok_or_else(|| wrong(format!("the reading of {} is not a number", quoted(name))))?;
+        let dbm = reading_of(number as f32, missing).map_err(|error| error.at(line.number))?;
+        heard.extend(dbm.map(|dbm| (table.survey.access_points.add(name), dbm)));
+    }
+    if table.survey.access_points.len() > limits::COLUMNS {
+        return Err(Error::over(limits::COLUMNS, "access points").at(line.number));
+    }
+    let tag = |key: &str| match object.get(key)? {
+        Value::Null => None,
+        Value::String(text) => Some(text.as_str().into()),
+        other => Some(other.to_string().into()),
+    };
+    let tags =
+        Tags { scan: tag("scan"), device: tag("device"), time: tag("time"), ..Tags::default() };
+    table.survey.records.push(Record {
+        scan: heard.into_iter().collect(),
+        tags,
+        ..Record::default()
+    });
+    Ok(())
+}

@@ -1,0 +1,106 @@
+use std::path::PathBuf;
+
+use crate::Error;
+use crate::error::quoted;
+
+/// What a column that is not a reading holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "each is its name")]
+pub enum Role {
+    X,
+    Y,
+    Lat,
+    Lon,
+    Floor,
+    Building,
+    Room,
+    Device,
+    Time,
+    Scan,
+    Ap,
+    Rssi,
+}
+
+impl Role {
+    pub(crate) const ALL: [Self; 12] = {
+        use Role::*;
+        [X, Y, Lat, Lon, Floor, Building, Room, Device, Time, Scan, Ap, Rssi]
+    };
+
+    /// Its name in options and headers.
+    pub fn name(self) -> &'static str {
+        [
+            "x", "y", "lat", "lon", "floor", "building", "room", "device", "time", "scan", "ap",
+            "rssi",
+        ][self as usize]
+    }
+
+    pub(crate) fn is_coordinate(self) -> bool {
+        self <= Self::Lon
+    }
+
+    fn parse(name: &str) -> Result<Self, Error> {
+        Self::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(name.trim())).ok_or_else(
+            || {
+                let roles = Self::ALL.map(Self::name).join(", ");
+                Error::new(
+                    format!("{} is not a role", quoted(name)),
+                    format!("The roles are {roles}."),
+                )
+            },
+        )
+    }
+}
+
+/// What a file cannot tell about itself. Most need none of it.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A second file with the positions, row by row.
+    pub positions: Option<PathBuf>,
+    /// The roles of the columns of a file with no header (of `positions`, if given).
+    pub columns: Option<Vec<Option<Role>>>,
+    /// The roles of headers that are not recognised.
+    pub map: Vec<(Role, String)>,
+    /// Which headers are readings.
+    pub aps: Option<glob::Pattern>,
+    /// The file's marker for "not heard".
+    pub missing: Option<f32>,
+}
+
+impl Options {
+    /// Reads a list such as `x,y,_,floor`.
+    pub fn parse_columns(list: &str) -> Result<Vec<Option<Role>>, Error> {
+        let role = |name: &str| (name.trim() != "_").then(|| Role::parse(name)).transpose();
+        let roles: Vec<_> = list.split(',').map(role).collect::<Result<_, _>>()?;
+        once_each(roles.iter().flatten().copied())?;
+        Ok(roles)
+    }
+
+    /// Reads a list such as `x=Pos_x,floor=Level`.
+    pub fn parse_map(list: &str) -> Result<Vec<(Role, String)>, Error> {
+        let pair = |pair: &str| match pair.split_once('=') {
+            Some((role, header)) => Ok((Role::parse(role)?, header.trim().to_owned())),
+            None => Err(Error::new(
+                format!("{} is not ROLE=HEADER", quoted(pair)),
+                "For example: x=Pos_x,floor=Level",
+            )),
+        };
+        let pairs: Vec<_> = list.split(',').map(pair).collect::<Result<_, _>>()?;
+        once_each(pairs.iter().map(|pair| pair.0))?;
+        Ok(pairs)
+    }
+
+    /// Reads a pattern such as `WAP*`.
+    pub fn parse_aps(pattern: &str) -> Result<glob::Pattern, Error> {
+        glob::Pattern::new(pattern).map_err(|error| Error::new(error, "For example: 'WAP*'"))
+    }
+}
+
+fn once_each(roles: impl Iterator<Item = Role>) -> Result<(), Error> {
+    let mut roles: Vec<Role> = roles.collect();
+    roles.sort();
+    match roles.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => Err(Error::new(format!("the role `{}` is given twice", pair[0].name()), "")),
+        None => Ok(()),
+    }
+}

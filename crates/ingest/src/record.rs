@@ -1,0 +1,157 @@
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use store::spreadsheet_text;
+use survey::{Point, Survey, Tags};
+
+use crate::source::Content;
+use crate::tables::{Dialect, Plan, Wanted};
+use crate::{Error, Options, Role, Source, Table};
+
+/// Where a scan was taken.
+#[derive(Clone, Debug, Default)]
+pub struct Spot {
+    /// x and y, or longitude and latitude.
+    pub position: Point,
+    /// Whether the position is in degrees.
+    pub degrees: bool,
+    /// Its floor, building, room and device.
+    pub tags: Tags,
+}
+
+/// Appends the `scans` to the survey at `path`, which is made if need be, and returns the survey
+/// as it then stands. The file is replaced in one step under a lock, and only by one that reads back.
+pub fn record(path: &Path, scans: &Table, spot: &Spot) -> Result<Survey, Error> {
+    if scans.survey.records.is_empty()
+        || scans.survey.records.iter().any(|record| record.scan.is_empty())
+    {
+        return Err(Error::new(
+            "the scan heard nothing, so it is not recorded",
+            "Check that Wi-Fi is on, and scan again.",
+        )
+        .inside(&scans.name));
+    }
+    append(path, &scans.survey, spot).map_err(|error| error.inside(path.display()))
+}
+
+fn append(path: &Path, scans: &Survey, spot: &Spot) -> Result<Survey, Error> {
+    // The survey itself cannot carry the lock, since it is replaced.
+    let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let lock = File::create(
+        real.with_file_name(format!(".{}.lock", real.file_name().unwrap_or_default().display())),
+    )?;
+    lock.lock()?;
+
+    let [east, north] = if spot.degrees { [Role::Lon, Role::Lat] } else { [Role::X, Role::Y] };
+    let mut bytes = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        bytes => bytes?,
+    };
+    if bytes.trim_ascii().is_empty() {
+        bytes = format!(
+            "scan,time,{},{},floor,building,room,device,ap,rssi\n",
+            east.name(),
+            north.name()
+        )
+        .into();
+    }
+    let source =
+        |bytes: &[u8]| Source::Bytes { name: path.display().to_string(), bytes: bytes.to_vec() };
+    let (dialect, plan) = layout(&source(&bytes), &bytes)?;
+    let before = crate::read(&source(&bytes), &Options::default())?.survey;
+    let ids =
+        before.records.iter().filter_map(|record| record.tags.scan.as_ref()?.parse::<u32>().ok());
+    let first_id = u64::from(ids.max().unwrap_or(0)) + 1;
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+
+    let Tags { level, room, device, .. } = &spot.tags;
+    let labels = [
+        (Role::Floor, &level.floor),
+        (Role::Building, &level.building),
+        (Role::Room, room),
+        (Role::Device, device),
+    ];
+    let labels = labels
+        .into_iter()
+        .filter_map(|(role, label)| Some((role, spreadsheet_text(label.as_ref()?).into_owned())));
+    let given: Vec<_> = labels
+        .chain([(east, spot.position.x.to_string()), (north, spot.position.y.to_string())])
+        .collect();
+    let mut row = vec![String::new(); dialect.width];
+    for (role, value) in given {
+        let remedy =
+            "Keep to the survey's kind of position (--at, or --lat and --lon), or add the column.";
+        let column = plan.roles.get(&role).ok_or_else(|| {
+            Error::new(format!("the survey has no column `{}`", role.name()), remedy)
+        })?;
+        // A spreadsheet that separates by semicolons writes, and expects, decimal commas.
+        row[*column] = if role.is_coordinate() && dialect.separator == ';' {
+            value.replace('.', ",")
+        } else {
+            value
+        };
+    }
+
+    let ending =
+        if bytes.contains(&b'\r') { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
+    if !bytes.ends_with(b"\n") {
+        bytes.push(b'\n');
+    }
+    let mut csv = csv::WriterBuilder::new()
+        .delimiter(dialect.separator as u8)
+        .terminator(ending)
+        .from_writer(&mut bytes);
+    for (id, record) in (first_id..).zip(&scans.records) {
+        for reading in record.scan.readings() {
+            let ap =
+                spreadsheet_text(&scans.access_points.names()[reading.ap as usize]).into_owned();
+            for (role, value) in [
+                (Role::Scan, id.to_string()),
+                (Role::Time, now.to_string()),
+                (Role::Ap, ap),
+                (Role::Rssi, reading.dbm.to_string()),
+            ] {
+                plan.roles
+                    .get(&role)
+                    .into_iter()
+                    .for_each(|&column| row[column].clone_from(&value));
+            }
+            csv.write_record(&row).map_err(std::io::Error::from)?;
+        }
+    }
+    csv.flush()?;
+    drop(csv);
+
+    let unrecorded = |error: Error| Error {
+        line: None,
+        cause: format!("the scan is not recorded, since with it {}", error.cause),
+        ..error
+    };
+    let after = crate::read(&source(&bytes), &Options::default()).map_err(unrecorded)?.survey;
+    store::replace(path, &bytes)?;
+    Ok(after)
+}
+
+/// The columns of a survey that rows can be added to.
+fn layout(source: &Source, bytes: &[u8]) -> Result<(Dialect, Plan), Error> {
+    let unfit = || {
+        Error::new(
+            "scans can be added only to a UTF-8 table with the columns scan, ap and rssi",
+            "Record into a new file; `zoomloc train` takes several surveys.",
+        )
+    };
+    let Content::Text(mut lines) = source.open()? else { return Err(unfit()) };
+    let dialect = Dialect::detect(&mut lines, &Options::default()).map_err(|_| unfit())?;
+    let plan = Plan::named(
+        dialect.headers.as_ref().ok_or_else(unfit)?,
+        &Options::default(),
+        Wanted::Survey,
+    )?;
+    let fit = plan.is_long()
+        && plan.roles.contains_key(&Role::Scan)
+        && dialect.separator != ' '
+        && str::from_utf8(bytes).is_ok();
+    if fit { Ok((dialect, plan)) } else { Err(unfit()) }
+}

@@ -1,0 +1,79 @@
+//! The output of Wi-Fi scanners. Each is one scan.
+
+mod iw;
+mod netsh;
+mod nmcli;
+mod termux;
+
+use survey::Record;
+
+use crate::lines::{Line, Lines};
+use crate::tables::reading_of;
+use crate::{Error, Table};
+
+/// Scanners list what earlier scans heard too. A scan takes a few seconds, and in ten the device
+/// may be in another room.
+const STALE_SECONDS: f64 = 10.0;
+
+/// One access point in a scanner's list.
+#[derive(Default)]
+struct Sighting {
+    line: u64,
+    address: String,
+    network: String,
+    dbm: Option<f32>,
+    age_seconds: f64,
+}
+
+type Scanner = (&'static str, fn(&[Line]) -> bool, fn(&[Line]) -> Result<Vec<Sighting>, Error>);
+
+/// The scan in `lines`, if a scanner wrote them.
+pub(crate) fn read(lines: &mut Lines) -> Result<Option<Table>, Error> {
+    let scanners: [Scanner; 4] = [
+        ("iw", iw::recognise, iw::parse),
+        ("netsh", netsh::recognise, netsh::parse),
+        ("nmcli", nmcli::recognise, nmcli::parse),
+        ("termux-wifi-scaninfo", termux::recognise, termux::parse),
+    ];
+    let start = lines.peek(40)?;
+    let Some((name, _, parse)) =
+        scanners.iter().find(|scanner| !start.is_empty() && scanner.1(start))
+    else {
+        return Ok(None);
+    };
+    let mut table =
+        Table { understood: vec![("format", format!("the output of {name}"))], ..Table::default() };
+    let (mut heard, mut opted_out, mut stale, mut unmeasured) = (Vec::new(), 0, 0, 0);
+    for Sighting { line, address, network, dbm, age_seconds } in parse(&lines.rest()?)? {
+        match dbm
+            .map(|dbm| reading_of(dbm, None))
+            .transpose()
+            .map_err(|error| Error { remedy: String::new(), ..error.at(line) })?
+        {
+            _ if network.trim().to_lowercase().ends_with("_nomap") => opted_out += 1,
+            _ if age_seconds > STALE_SECONDS => stale += 1,
+            Some(Some(dbm)) => heard.push((table.survey.access_points.add(&address), dbm)),
+            _ => unmeasured += 1,
+        }
+    }
+    for (count, why) in [
+        (opted_out, "their networks opt out with _nomap"),
+        (stale, "they are over 10 seconds old"),
+        (unmeasured, "they have no strength in dBm"),
+    ] {
+        table
+            .notes
+            .extend((count > 0).then(|| format!("readings left out because {why}: {count}")));
+    }
+    table.survey.records.push(Record { scan: heard.into_iter().collect(), ..Record::default() });
+    Ok(Some(table))
+}
+
+/// A line such as `signal: -57 dBm`, cut at its first colon.
+fn field(line: &Line) -> Option<(&str, &str)> {
+    line.text.split_once([':', '：']).map(|(key, value)| (key.trim(), value.trim()))
+}
+
+fn percent(text: &str) -> Option<f32> {
+    text.trim().parse::<u8>().ok().filter(|&percent| percent <= 100).map(f32::from)
+}

@@ -1,0 +1,47 @@
+//! `netsh wlan show networks mode=bssid`. Only `SSID` and `BSSID` are the same in every language,
+//! so the signal is told by its form: the first value after an address that is just a percentage.
+
+use super::{Sighting, field, percent};
+use crate::Error;
+use crate::lines::Line;
+
+/// The value of a line such as `SSID 2 : name`.
+fn numbered<'a>(line: &'a Line, word: &str) -> Option<&'a str> {
+    let (key, value) = field(line)?;
+    let number = key.strip_prefix(word)?.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    number.parse::<u32>().is_ok().then_some(value)
+}
+
+pub(super) fn recognise(start: &[Line]) -> bool {
+    start.iter().any(|line| numbered(line, "SSID").is_some() && line.text.starts_with("SSID "))
+}
+
+pub(super) fn parse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
+    let (mut sightings, mut network) = (Vec::<Sighting>::new(), "");
+    for line in lines {
+        if let Some(name) = numbered(line, "SSID") {
+            network = name;
+        } else if let Some(address) = numbered(line, "BSSID").and_then(survey::address) {
+            sightings.push(Sighting {
+                line: line.number,
+                address,
+                network: network.into(),
+                ..Sighting::default()
+            });
+        } else if let (Some(sighting), Some((_, value))) = (sightings.last_mut(), field(line)) {
+            // French puts a space before the sign, which an old code page garbles; Turkish puts the sign first.
+            let digits = value.strip_suffix('%').or(value.strip_prefix('%'));
+            let quality = digits
+                .and_then(|digits| percent(digits.trim_end_matches(char::REPLACEMENT_CHARACTER)));
+            // Microsoft's WLAN_SIGNAL_QUALITY: linear from 0 at −100 dBm to 100 at −50.
+            sighting.dbm = sighting.dbm.or(quality.map(|quality| quality / 2.0 - 100.0));
+        }
+    }
+    if sightings.is_empty() {
+        return Err(Error::new(
+            "netsh lists networks, but no addresses",
+            "Run: netsh wlan show networks mode=bssid",
+        ));
+    }
+    Ok(sightings)
+}

@@ -1,0 +1,33 @@
+use survey::Survey;
+
+use crate::Error;
+
+/// The scans of one input, and how it was understood.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// What messages call the input.
+    pub name: String,
+    /// The scans. Without [`Self::has_positions`], all lie at the origin.
+    pub survey: Survey,
+    /// Whether the input gave positions, and they were read.
+    pub has_positions: bool,
+    /// How each rule of reading applied: a topic and a finding.
+    pub understood: Vec<(&'static str, String)>,
+    /// What was left out, for the user to see.
+    pub notes: Vec<String>,
+}
+
+impl Table {
+    /// The survey, if the scans have positions.
+    pub fn into_survey(self) -> Result<Survey, Error> {
+        let error = match (self.has_positions, self.survey.records.is_empty()) {
+            (true, false) => return Ok(self.survey),
+            (_, true) => Error::new("there are no scans", ""),
+            (false, _) => Error::new(
+                "the scans have no positions",
+                "Name their columns with --map x=HEADER,y=HEADER, or with --columns if there is no header.\nIf they are in a second file, give it with --positions.",
+            ),
+        };
+        Err(error.inside(self.name))
+    }
+}

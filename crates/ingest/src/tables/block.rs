@@ -1,0 +1,97 @@
+use polars::prelude::{Column, DataType, PolarsError, StringChunked};
+
+use super::{Markers, numbers};
+use crate::error::quoted;
+use crate::{Error, Role};
+
+/// Some rows of a table, parsed.
+pub(super) struct Block<'a> {
+    /// Each row's line in the file.
+    pub lines: &'a [u64],
+    /// The columns that have a role, other than the strength.
+    pub labels: Vec<(Role, Column)>,
+    /// The cells that may be readings.
+    pub values: Vec<(Column, Origin<'a>)>,
+    /// How many more such cells held 100, and how many were empty.
+    pub hundreds: u64,
+    pub empty: u64,
+}
+
+/// Where in the table a column of values comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    /// It is this column of the table.
+    Column(usize),
+    /// Each value has a row and a column of its own.
+    Cells(&'a [(u32, u32)]),
+}
+
+impl From<PolarsError> for Error {
+    fn from(error: PolarsError) -> Self {
+        Self::new(
+            format!("cannot be parsed: {}", error.to_string().lines().next().unwrap_or_default()),
+            "",
+        )
+    }
+}
+
+/// A column as text.
+pub(super) fn text(column: &Column) -> Result<StringChunked, Error> {
+    // Spelling out a time with a zone would need the table of time zones.
+    let zoned = matches!(column.dtype(), DataType::Datetime(_, Some(_)));
+    let column = if zoned { column.to_physical_repr() } else { column.clone() };
+    Ok(column.cast(&DataType::String)?.str()?.rechunk().into_owned())
+}
+
+impl Block<'_> {
+    /// Calls `heard` with the row, column and value of each cell that may be a reading.
+    pub fn readings(
+        &self,
+        headers: &[String],
+        markers: &mut Markers,
+        mut heard: impl FnMut(usize, usize, f32),
+    ) -> Result<(), Error> {
+        markers.count(self.hundreds, self.empty);
+        for (values, origin) in &self.values {
+            let mut sift = |index: usize, value: Result<f32, &str>| {
+                let (row, column) = match *origin {
+                    Origin::Column(column) => (index, column),
+                    Origin::Cells(cells) => (cells[index].0 as usize, cells[index].1 as usize),
+                };
+                let remedy = "Correct the cell. If the column holds no readings, choose those that do with --aps.";
+                let value = value.map_err(|cell| {
+                    Error::new(format!("{} is not a number", quoted(cell)), remedy)
+                });
+                match value.and_then(|value| markers.sift(value)) {
+                    Ok(dbm) => {
+                        dbm.into_iter().for_each(|dbm| heard(row, column, dbm));
+                        Ok(())
+                    }
+                    Err(error) => Err(Error {
+                        cause: format!("under {}, {}", quoted(&headers[column]), error.cause),
+                        ..error.at(self.lines[row])
+                    }),
+                }
+            };
+            if values.dtype().is_primitive_numeric() {
+                let values = values.cast(&DataType::Float32)?;
+                values
+                    .f32()?
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, value)| sift(index, Ok(value.unwrap_or(f32::NAN))))?;
+            } else {
+                let number = |cell| {
+                    numbers::parse(cell)
+                        .map(|number| number.map_or(f32::NAN, |n| n as f32))
+                        .map_err(|_| cell)
+                };
+                text(values)?
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, cell)| sift(index, number(cell.unwrap_or_default())))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+use super::headers;
+use crate::lines::{Line, Lines};
+use crate::{Error, Options, limits};
+
+/// A header is looked for among this many lines.
+const SAMPLE: usize = 60;
+/// A comma comes late because it may be a decimal mark; a space stands for any run of blanks.
+const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
+
+/// How a text file is cut into cells, and where its rows begin.
+#[derive(Debug)]
+pub(crate) struct Dialect {
+    pub separator: char,
+    /// The header, if there is one.
+    pub headers: Option<Vec<String>>,
+    /// Cells in a row.
+    pub width: usize,
+    /// Lines of title above the table.
+    pub skipped: usize,
+    /// The header's line, or else the first row's.
+    pub line: u64,
+}
+
+/// The cells of a row, trimmed and unquoted. `None` if a quote is still open.
+pub(super) fn split(text: &str, separator: char) -> Option<Vec<String>> {
+    let blank = |c: char| c.is_whitespace() && (separator == ' ' || c != separator);
+    let ends_cell = |c: char| c == separator || separator == ' ' && c == '\t';
+    let (mut cells, mut rest) = (Vec::new(), text.trim_end_matches(blank));
+    loop {
+        rest = rest.trim_start_matches(blank);
+        let mut cell = String::new();
+        while let Some(inside) = rest.strip_prefix('"') {
+            let (quoted, after) = inside.split_once('"')?;
+            cell.push_str(quoted);
+            cell.extend(after.starts_with('"').then_some('"'));
+            rest = after;
+        }
+        let (bare, after) =
+            rest.split_once(ends_cell).map_or((rest, None), |(bare, after)| (bare, Some(after)));
+        cell.push_str(bare);
+        cells.push(if cell.trim().len() == cell.len() { cell } else { cell.trim().to_owned() });
+        match after {
+            Some(after) if cells.len() <= limits::COLUMNS => rest = after,
+            _ => return Some(cells),
+        }
+    }
+}
+
+fn is_number(cell: &str) -> bool {
+    // Twelve digits are an address without separators.
+    super::numbers::parse(cell).is_ok_and(|number| number.is_some())
+        && survey::address(cell).is_none()
+}
+
+impl Dialect {
+    /// Finds the table, and leaves `lines` at its first row.
+    pub fn detect(lines: &mut Lines, options: &Options) -> Result<Self, Error> {
+        let sample = lines.peek(SAMPLE)?;
+        let named =
+            if options.columns.is_none() { Self::with_header(sample, options) } else { None };
+        let Some(dialect) = named.or_else(|| Self::without_header(sample, options)) else {
+            return Err(match sample.first() {
+                None => Error::new("there is nothing to read", ""),
+                Some(line) => Error::new(
+                    "no header was recognised, and this is no scanner's output",
+                    "Name the columns with --map and --aps, or with --columns if there is no header.",
+                )
+                .at(line.number),
+            });
+        };
+        for _ in 0..dialect.skipped + usize::from(dialect.headers.is_some()) {
+            lines.next()?;
+        }
+        Ok(dialect)
+    }
+
+    /// The header is the line that splits into most of a survey's column names. A general sniffer
+    /// knows no such names, and is misled by spaces in text and by decimal commas.
+    fn with_header(sample: &[Line], options: &Options) -> Option<Self> {
+        let known = |cell: &str| {
+            !is_number(cell)
+                && (headers::is_role(cell)
+                    || headers::hint(cell).is_some()
+                    || options.map.iter().any(|(_, header)| header.eq_ignore_ascii_case(cell))
+                    || options.aps.as_ref().is_some_and(|pattern| pattern.matches(cell)))
+        };
+        let mut best: Option<(usize, Self)> = None;
+        for (skipped, line) in sample.iter().enumerate() {
+            // numpy writes its header as a comment.
+            let text = line.text.strip_prefix("# ").unwrap_or(&line.text);
+            for separator in SEPARATORS {
+                let Some(cells) = split(text, separator) else { continue };
+                let filled = |line: &&Line| line.text.contains(|c: char| c != separator);
+                let below = sample[skipped + 1..]
+                    .iter()
+                    .find(filled)
+                    .and_then(|line| split(&line.text, separator));
+                let fits = below.as_ref().is_none_or(|below| below.len() == cells.len());
+                let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+                let names = if 2 * numbers > cells.len() {
+                    0
+                } else {
+                    cells.iter().filter(|cell| known(cell)).count()
+                };
+                let whole_line = cells.len() == 1 && text.contains(SEPARATORS);
+                // A row of a long table holds an address too, but beside a strength.
+                let is_data = cells.iter().any(|cell| cell.starts_with('-') && is_number(cell));
+                let score = names * if fits { 4 } else { 1 };
+                if !whole_line
+                    && !is_data
+                    && (names > 1 || fits && numbers == 0)
+                    && score > best.as_ref().map_or(0, |best| best.0)
+                {
+                    let width = cells.len();
+                    best = Some((
+                        score,
+                        Self { separator, headers: Some(cells), width, skipped, line: line.number },
+                    ));
+                }
+            }
+            // Below the first rows of numbers there is no header to find.
+            let is_row = |line: &Line| Self::of_row(line, None).is_some();
+            if skipped > 0
+                && sample[skipped - 1..=skipped].iter().all(is_row)
+                && best.as_ref().is_some_and(|best| best.0 >= 8)
+            {
+                break;
+            }
+        }
+        best.map(|best| best.1)
+    }
+
+    fn without_header(sample: &[Line], options: &Options) -> Option<Self> {
+        let first = |(skipped, line)| {
+            Some((skipped, Self::of_row(line, options.columns.as_ref().map(Vec::len))?))
+        };
+        let (skipped, (separator, mut width)) = sample.iter().enumerate().find_map(first)?;
+        // A separator at the end of every line opens no column, unless empty cells are in use.
+        let rows: Vec<_> =
+            sample[skipped..].iter().filter_map(|line| split(&line.text, separator)).collect();
+        if width > 1
+            && rows.iter().all(|row| row.iter().position(String::is_empty) == Some(width - 1))
+            && rows.len() > 1
+        {
+            width -= 1;
+        }
+        Some(Self { separator, headers: None, width, skipped, line: sample[skipped].number })
+    }
+
+    /// The separator and width of `line` if it is a row of data, which has at least `columns`.
+    fn of_row(line: &Line, columns: Option<usize>) -> Option<(char, usize)> {
+        let present = SEPARATORS
+            .into_iter()
+            .filter(|&separator| line.text.trim_matches(' ').contains(separator));
+        present.chain([',']).find_map(|separator| {
+            let cells = split(&line.text, separator)?;
+            let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+            let words = cells.iter().filter(|cell| super::numbers::parse(cell).is_err()).count();
+            let is_row = match columns {
+                Some(columns) => {
+                    cells.len() >= columns
+                        && numbers >= 1
+                        && (4 * numbers >= cells.len() || words < columns)
+                }
+                None => words == 0 || numbers > 4 * words,
+            };
+            is_row.then_some((separator, cells.len()))
+        })
+    }
+
+    /// What to call the separator.
+    pub fn separator_name(&self) -> &'static str {
+        match self.separator {
+            '\t' => "tabs",
+            ';' => "semicolons",
+            '|' => "bars",
+            ' ' => "spaces",
+            _ => "commas",
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What a column's name says about it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::Role;
+
+/// Other names for each role, the most telling first, as [`squeezed`] spells them.
+const ALIASES: [(Role, &str); 12] = [
+    (
+        Role::X,
+        "posx xpos positionx xposition coordx xcoord coordinatex xcoordinate locx locationx xm xmeters xmetres ecoord east easting",
+    ),
+    (
+        Role::Y,
+        "posy ypos positiony yposition coordy ycoord coordinatey ycoordinate locy locationy ym ymeters ymetres ncoord north northing",
+    ),
+    (Role::Lat, "latitude latdeg"),
+    (Role::Lon, "longitude lng long londeg"),
+    (Role::Floor, "floorid floorno floornumber floornum floorname storey level"),
+    (Role::Building, "buildingid buildingno buildingname bldg"),
+    (Role::Room, "roomname roomid roomno roomnumber"),
+    (Role::Device, "deviceid phoneid phone devicename devicemodel phonemodel phonetype"),
+    (Role::Time, "timestamp datetime scantime unixtime ts date"),
+    (Role::Scan, "scanid scanno scannumber scanindex fingerprint fingerprintid sampleid sample"),
+    (Role::Ap, "bssid mac macaddress macaddr apmac apid accesspoint apname wap address"),
+    (
+        Role::Rssi,
+        "rss rssidbm rssdbm signalstrength signal signaldbm signallevel dbm strength level",
+    ),
+];
+
+/// Words that make a column something other than one access point's strength.
+const NOT_A_READING: &str = "rtt ftm range ranging dist distance toa tof aoa snr noise freq frequency channel chan std stddev sd var \
+    variance count num number total max min strongest best los nlos ssid age time timestamp seen quality x y z";
+/// Words that, with a number, name an access point.
+const RADIOS: &str = "ap wap mac bssid wifi wlan beacon router accesspoint";
+/// Words that, with a number, still name no access point.
+const BOOKKEEPING: &str = "id note notes comment comments remark unnamed label tag user phone device sample scan floor room pos coord \
+    date extra info flag";
+
+/// How a header suggests that it is a reading.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Hint {
+    /// It holds an address, says "RSS", or is a word for an access point and a number.
+    Sure,
+    /// It says "RSS" but has no number, as a summary of the scan would too.
+    Named,
+    /// It is some prefix and a number, which is a reading only as part of a family.
+    Family(String),
+}
+
+/// A prefix such as `mac_` ends in what looks like one more byte, so the last six are the address.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?i)[0-9a-f]{2}([:_.-][0-9a-f]{2}){5,}").expect("a valid pattern")
+});
+
+/// Lower-case letters and digits, without a unit in brackets.
+fn squeezed(header: &str) -> String {
+    let name = header.split(['(', '[']).next().unwrap_or(header);
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// How well `header` names `role`: 0 for the role's own name, more for an alias.
+pub(super) fn rank(header: &str, role: Role) -> Option<usize> {
+    let name = squeezed(header);
+    [role.name()]
+        .into_iter()
+        .chain(ALIASES[role as usize].1.split(' '))
+        .position(|alias| alias == name)
+}
+
+/// Whether `header` names any role.
+pub(super) fn is_role(header: &str) -> bool {
+    let name = squeezed(header);
+    ALIASES
+        .iter()
+        .any(|(role, aliases)| role.name() == name || aliases.split(' ').any(|alias| alias == name))
+}
+
+/// The access point that a column of readings is about: the address in its header, if any.
+pub(super) fn access_point(header: &str) -> &str {
+    ADDRESS.find(header).map_or(header, |found| &found.as_str()[found.len() - 17..])
+}
+
+pub(super) fn hint(header: &str) -> Option<Hint> {
+    if survey::address(header).is_some() {
+        return Some(Hint::Sure);
+    }
+    let rest = ADDRESS.replace(header, " ").to_lowercase();
+    let words: Vec<&str> =
+        rest.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let any_of = |list: &str| words.iter().any(|word| list.split(' ').any(|known| known == *word));
+    let numbered = header.contains(|c: char| c.is_ascii_digit());
+    let says_rss = words.iter().any(|word| {
+        word.starts_with("rss") || word.ends_with("rssi") || word.ends_with("rss") || *word == "dbm"
+    });
+    if any_of(NOT_A_READING) {
+        None
+    } else if ADDRESS.is_match(header)
+        || numbered && (says_rss || words.len() == 1 && any_of(RADIOS))
+    {
+        Some(Hint::Sure)
+    } else if says_rss {
+        Some(Hint::Named)
+    } else {
+        (numbered && !words.is_empty() && !any_of(BOOKKEEPING))
+            .then(|| Hint::Family(words.join(" ")))
+    }
+}

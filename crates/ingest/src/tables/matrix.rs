@@ -1,0 +1,45 @@
+use survey::Record;
+
+use super::{Markers, Plan, Wanted};
+use crate::error::listed;
+use crate::{Error, Table};
+
+/// What a matrix's columns are.
+#[derive(Clone, Copy, Debug)]
+pub enum Columns<'a> {
+    /// This many access points without names.
+    Numbered(usize),
+    /// Access points with these names.
+    AccessPoints(&'a [String]),
+    /// Headers, of which those that name a role or something other than a reading are left out.
+    Headers(&'a [String]),
+}
+
+/// Scans from a row-major matrix, by the rules of a wide file. NaN is an empty cell.
+pub fn from_matrix(columns: Columns, values: &[f32], missing: Option<f32>) -> Result<Table, Error> {
+    let plan = match columns {
+        Columns::Numbered(width) => Plan::numbered(width, &[], Wanted::Scans),
+        Columns::AccessPoints(names) => Plan::of_matrix(names, true),
+        Columns::Headers(names) => Plan::of_matrix(names, false),
+    }?;
+    let mut markers = Markers::new(missing);
+    let mut rows = Vec::new();
+    for (line, values) in (1..).zip(values.chunks_exact(plan.headers.len())) {
+        let mut heard = Vec::new();
+        for (ap, &column) in (0..).zip(&plan.readings) {
+            heard.extend(
+                markers.sift(values[column]).map_err(|error| error.at(line))?.map(|dbm| (ap, dbm)),
+            );
+        }
+        rows.push(heard);
+    }
+    markers.finish(&mut rows)?;
+    let mut table = Table::default();
+    if !plan.ignored.is_empty() {
+        table.notes.push(format!("columns that are not read: {}", listed(&plan.ignored)));
+    }
+    table.survey.access_points = plan.access_points;
+    let record = |heard: Vec<_>| Record { scan: heard.into_iter().collect(), ..Record::default() };
+    table.survey.records = rows.into_iter().map(record).collect();
+    Ok(table)
+}

@@ -1,0 +1,80 @@
+use std::io::Cursor;
+
+use polars::prelude::{ArrowDataType, ParquetReader, SerReader};
+
+use super::block::{Block, Origin};
+use super::{Assembler, Plan, Wanted};
+use crate::error::quoted;
+use crate::{Error, Options, Role, Table, limits};
+
+/// Cells in a block.
+const BLOCK: usize = 16 << 20;
+
+pub(super) fn read(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
+    // polars panics on some damaged files.
+    std::panic::catch_unwind(|| read_blocks(bytes, options, wanted)).unwrap_or_else(|_| {
+        Err(Error::new("the Parquet data is damaged", "Export the file again."))
+    })
+}
+
+fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
+    let mut reader = ParquetReader::new(Cursor::new(bytes));
+    let (schema, rows, metadata) =
+        (reader.schema()?, reader.num_rows()?, reader.get_metadata()?.clone());
+    let headers: Vec<String> = schema.iter_names().map(|name| name.trim().to_owned()).collect();
+    // A frame without names is saved with its column numbers for names.
+    let unnamed = headers.iter().all(|header| header.len() < 7 && header.parse::<u32>().is_ok());
+    let plan = match &options.columns {
+        None if !unnamed => Plan::named(&headers, options, wanted)?,
+        roles => Plan::numbered(headers.len(), roles.as_deref().unwrap_or_default(), wanted)?,
+    };
+    if rows > if plan.is_long() { limits::READINGS } else { limits::SCANS } {
+        return Err(Error::over(limits::SCANS, "scans"));
+    }
+    let columns = plan.used();
+    for (name, field) in columns.iter().filter_map(|&column| schema.get_at_index(column)) {
+        if !is_readable(&field.dtype) {
+            let cause = format!(
+                "the column {} has the type {:?}, which cannot be read",
+                quoted(name),
+                field.dtype
+            );
+            return Err(Error::new(cause, "Save it as integers, 32- or 64-bit floats, or text."));
+        }
+    }
+
+    let mut assembler = Assembler::new(plan, wanted, options.missing);
+    let step = (BLOCK / columns.len().max(16)).max(1);
+    for first in (0..rows).step_by(step) {
+        let mut reader = ParquetReader::new(Cursor::new(bytes));
+        reader.set_metadata(metadata.clone());
+        let frame = reader
+            .with_projection(Some(columns.clone()))
+            .with_slice(Some((first, step)))
+            .finish()?;
+        let lines: Vec<u64> = (first as u64 + 1..).take(frame.height()).collect();
+        let mut block =
+            Block { lines: &lines, labels: Vec::new(), values: Vec::new(), hundreds: 0, empty: 0 };
+        for (&column, values) in columns.iter().zip(frame.columns()) {
+            match assembler.plan.role_of(column) {
+                Some(Role::Rssi) => block.values.push((values.clone(), Origin::Column(column))),
+                role => block.labels.extend(role.map(|role| (role, values.clone()))),
+            }
+        }
+        assembler.add(&block)?;
+    }
+    let mut table = assembler.finish(false, &[])?;
+    table.understood.insert(0, ("format", "Parquet".into()));
+    Ok(table)
+}
+
+/// Whether this build of polars has the type. It panics on the others.
+fn is_readable(dtype: &ArrowDataType) -> bool {
+    use ArrowDataType::*;
+    match dtype {
+        Dictionary(_, values, _) => is_readable(values),
+        Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64 | Float32 | Float64 => true,
+        Null | Boolean | Utf8 | LargeUtf8 | Utf8View | Date32 | Date64 | Timestamp(..) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,285 @@
+use std::collections::{BTreeMap, HashSet};
+
+use survey::AccessPoints;
+
+use super::headers::{self, Hint};
+use crate::error::{listed, quoted};
+use crate::{Error, Options, Role, limits};
+
+/// What the caller needs from a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    /// Readings, and positions if there are any.
+    Survey,
+    /// Readings.
+    Scans,
+    /// Positions.
+    Positions,
+}
+
+/// What each column of a table is.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub headers: Vec<String>,
+    pub roles: BTreeMap<Role, usize>,
+    /// A wide table's columns of readings, in the order of `access_points`.
+    pub readings: Vec<usize>,
+    pub access_points: AccessPoints,
+    pub ignored: Vec<String>,
+}
+
+impl Plan {
+    /// The plan for a table with a header.
+    pub fn named(headers: &[String], options: &Options, wanted: Wanted) -> Result<Self, Error> {
+        let mut plan = Self::start(headers)?;
+        plan.find_roles(options)?;
+        if wanted != Wanted::Positions && !plan.is_long() {
+            plan.find_readings(options)?;
+        }
+        plan.finish(wanted)
+    }
+
+    /// The plan for a table without one. Columns after those that have `roles` are readings.
+    pub fn numbered(width: usize, roles: &[Option<Role>], wanted: Wanted) -> Result<Self, Error> {
+        let roles = match (roles, wanted, width) {
+            ([], Wanted::Positions, 2) => &[Some(Role::X), Some(Role::Y)],
+            ([], Wanted::Positions, _) => {
+                let cause =
+                    format!("{width} columns and no header, so the positions cannot be told");
+                return Err(Error::new(
+                    cause,
+                    "Say what the columns are, such as --columns x,y,_,floor",
+                ));
+            }
+            _ => roles,
+        };
+        if roles.len() > width {
+            return Err(Error::new(
+                format!("--columns names {} columns, but there are {width}", roles.len()),
+                "",
+            ));
+        }
+        let mut plan = Self::start(
+            &(1..=width.min(limits::COLUMNS + 1))
+                .map(|i| format!("column {i}"))
+                .collect::<Vec<_>>(),
+        )?;
+        plan.roles = roles
+            .iter()
+            .enumerate()
+            .filter_map(|(column, role)| Some(((*role)?, column)))
+            .collect();
+        if wanted != Wanted::Positions && !plan.is_long() {
+            plan.readings = (roles.len()..width).collect();
+            plan.access_points = survey::numbered(plan.readings.len()).iter().collect();
+        }
+        let mut plan = plan.finish(wanted)?;
+        // What `_` skips was skipped on purpose.
+        plan.ignored.drain(..roles.iter().filter(|role| role.is_none()).count());
+        Ok(plan)
+    }
+
+    /// The plan for numbers that a program says are readings. Unless `all` are, names that have a
+    /// role, or that mark a column as something else, are left out.
+    pub fn of_matrix(names: &[String], all: bool) -> Result<Self, Error> {
+        let mut plan = Self::start(names)?;
+        let any_sure = names.iter().any(|name| headers::hint(name) == Some(Hint::Sure));
+        let is_reading = |name: &str| {
+            if any_sure { headers::hint(name).is_some() } else { !headers::is_role(name) }
+        };
+        plan.take_readings(
+            (0..names.len()).filter(|&column| all || is_reading(&names[column])).collect(),
+        )?;
+        plan.finish(Wanted::Scans)
+    }
+
+    /// Whether there is a reading in each row, rather than in each column.
+    pub fn is_long(&self) -> bool {
+        self.roles.contains_key(&Role::Ap) && self.roles.contains_key(&Role::Rssi)
+    }
+
+    /// The roles of the two coordinates, east first.
+    pub fn axes(&self) -> Option<[Role; 2]> {
+        [[Role::X, Role::Y], [Role::Lon, Role::Lat]]
+            .into_iter()
+            .find(|axes| axes.iter().all(|role| self.roles.contains_key(role)))
+    }
+
+    /// The role of a column, where it has one. A wide table's readings count as `rssi`.
+    pub fn role_of(&self, column: usize) -> Option<Role> {
+        let named = self.roles.iter().find(|&(_, &own)| own == column).map(|(&role, _)| role);
+        named.or(self.readings.binary_search(&column).ok().map(|_| Role::Rssi))
+    }
+
+    /// The columns that are read, rising.
+    pub fn used(&self) -> Vec<usize> {
+        let mut used: Vec<usize> = self.roles.values().chain(&self.readings).copied().collect();
+        used.sort_unstable();
+        used
+    }
+
+    fn start(headers: &[String]) -> Result<Self, Error> {
+        if headers.len() > limits::COLUMNS {
+            return Err(Error::over(limits::COLUMNS, "columns"));
+        }
+        let mut seen = HashSet::new();
+        match headers
+            .iter()
+            .find(|header| !header.is_empty() && !seen.insert(header.to_lowercase()))
+        {
+            Some(header) => Err(Error::new(
+                format!("the header {} stands twice", quoted(header)),
+                "Rename or remove one of the columns.",
+            )),
+            None => Ok(Self { headers: headers.to_vec(), ..Self::default() }),
+        }
+    }
+
+    fn is_free(&self, column: usize) -> bool {
+        !self.roles.values().any(|&taken| taken == column)
+    }
+
+    fn find_roles(&mut self, options: &Options) -> Result<(), Error> {
+        for (role, name) in &options.map {
+            let column =
+                self.headers.iter().position(|header| header.to_lowercase() == name.to_lowercase());
+            let absent = || {
+                Error::new(
+                    format!("--map names {}, which is not a header", quoted(name)),
+                    format!("The headers are {}.", listed(&self.headers)),
+                )
+            };
+            let column = column.filter(|&column| self.is_free(column)).ok_or_else(absent)?;
+            self.roles.insert(*role, column);
+        }
+        let mapped: Vec<Role> = self.roles.keys().copied().collect();
+        let position_is_mapped = self.axes().is_some();
+        let named: Vec<usize> = (0..self.headers.len())
+            .filter(|&column| headers::is_role(&self.headers[column]))
+            .collect();
+        // Backwards, so that `level` is the signal in a long file, and the floor in any other.
+        for role in Role::ALL.into_iter().rev().filter(|role| !mapped.contains(role)) {
+            let rank =
+                |&column: &usize| Some((headers::rank(&self.headers[column], role)?, column));
+            let mut found: Vec<_> =
+                named.iter().filter(|&&column| self.is_free(column)).filter_map(rank).collect();
+            found.sort_unstable();
+            let needs_partner = matches!(role, Role::Rssi | Role::Ap);
+            let has = |role| {
+                mapped.contains(&role)
+                    || named
+                        .iter()
+                        .any(|&column| headers::rank(&self.headers[column], role).is_some())
+            };
+            if needs_partner && !(has(Role::Ap) && has(Role::Rssi))
+                || role.is_coordinate() && position_is_mapped
+            {
+                continue;
+            }
+            match found[..] {
+                [(1.., first), (_, second), ..] if role.is_coordinate() => {
+                    let (name, first, second) =
+                        (role.name(), quoted(&self.headers[first]), quoted(&self.headers[second]));
+                    return Err(Error::new(
+                        format!("both {first} and {second} could be `{name}`"),
+                        format!("Choose with --map {name}=HEADER."),
+                    ));
+                }
+                [(_, column), ..] => drop(self.roles.insert(role, column)),
+                [] => {}
+            }
+        }
+        // A wide table may note the device's own address and its signal level beside the readings.
+        let sure = |header: &&String| headers::hint(header) == Some(Hint::Sure);
+        if !mapped.contains(&Role::Ap)
+            && (options.aps.is_some() || self.headers.iter().filter(sure).count() > 1)
+        {
+            self.roles.remove(&Role::Ap);
+            if let Some(column) = self.roles.remove(&Role::Rssi)
+                && headers::rank(&self.headers[column], Role::Floor).is_some()
+            {
+                self.roles.entry(Role::Floor).or_insert(column);
+            }
+        }
+        Ok(())
+    }
+
+    fn find_readings(&mut self, options: &Options) -> Result<(), Error> {
+        let free = (0..self.headers.len())
+            .filter(|&column| self.is_free(column) && !self.headers[column].is_empty());
+        if let Some(pattern) = &options.aps {
+            let any_case = glob::MatchOptions { case_sensitive: false, ..Default::default() };
+            let columns = free
+                .filter(|&column| pattern.matches_with(&self.headers[column], any_case))
+                .collect();
+            return self.take_readings(columns);
+        }
+        let (mut sure, mut named, mut families) =
+            (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for column in free {
+            match headers::hint(&self.headers[column]) {
+                Some(Hint::Sure) => sure.push(column),
+                Some(Hint::Named) => named.push(column),
+                Some(Hint::Family(prefix)) => families.entry(prefix).or_default().push(column),
+                None => {}
+            }
+        }
+        families.retain(|_, members| members.len() > 1);
+        match (sure.is_empty(), named.len(), families.len()) {
+            (false, ..) => self.take_readings(sure),
+            (_, 2.., _) => self.take_readings(named),
+            (_, _, 1) => self.take_readings(families.into_values().flatten().collect()),
+            _ => Ok(()),
+        }
+    }
+
+    fn take_readings(&mut self, columns: Vec<usize>) -> Result<(), Error> {
+        for (count, &column) in columns.iter().enumerate() {
+            let earlier =
+                self.access_points.add(headers::access_point(&self.headers[column])) as usize;
+            if earlier < count {
+                let (first, second) =
+                    (quoted(&self.headers[columns[earlier]]), quoted(&self.headers[column]));
+                let cause = format!("the headers {first} and {second} name the same access point");
+                return Err(Error::new(cause, "Remove one of the columns, or choose with --aps."));
+            }
+        }
+        self.readings = columns;
+        Ok(())
+    }
+
+    fn finish(mut self, wanted: Wanted) -> Result<Self, Error> {
+        let headers = format!("The columns are {}.", listed(&self.headers));
+        let axes = self.axes();
+        if wanted != Wanted::Positions && !self.is_long() && self.readings.is_empty() {
+            let remedy = "Name them with a pattern such as --aps 'AP*', or with --map ap=HEADER,rssi=HEADER if each row is one reading.";
+            return Err(Error::new(
+                "it cannot be told which columns are readings",
+                format!("{remedy}\n{headers}"),
+            ));
+        }
+        if wanted == Wanted::Positions && axes.is_none() {
+            return Err(Error::new(
+                "no columns hold positions",
+                format!("Name them with --map x=HEADER,y=HEADER or --columns.\n{headers}"),
+            ));
+        }
+        let long = self.is_long() && wanted != Wanted::Positions;
+        self.roles.retain(|role, _| match role {
+            Role::Ap | Role::Rssi => long,
+            _ => !role.is_coordinate() || axes.is_some_and(|axes| axes.contains(role)),
+        });
+        let used: HashSet<usize> = self.used().into_iter().collect();
+        let unused = self
+            .headers
+            .iter()
+            .enumerate()
+            .filter(|(column, header)| !used.contains(column) && !header.is_empty());
+        self.ignored = unused.map(|(_, header)| header.clone()).collect();
+        // Without scan ids, positions are what tells a long table's scans apart.
+        if wanted == Wanted::Scans && !long {
+            self.roles.retain(|role, _| !role.is_coordinate());
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,102 @@
+//! Scanner output, and the survey that `record` builds from it.
+
+use survey::{Point, Tags, label};
+use zoomloc_ingest::*;
+
+fn table(text: &str) -> Result<Table, Error> {
+    read(&Source::Bytes { name: "scan".into(), bytes: text.into() }, &Options::default())
+}
+
+fn readings(text: &str) -> Vec<(String, f32)> {
+    let survey = table(text).unwrap().survey;
+    assert_eq!(survey.records.len(), 1);
+    survey.records[0]
+        .scan
+        .readings()
+        .iter()
+        .map(|r| (survey.access_points.names()[r.ap as usize].clone(), r.dbm))
+        .collect()
+}
+
+const IW: &str = "BSS 02:00:00:00:00:0a(on wlan0) -- associated\n\tsignal: -70.00 dBm\n\tlast seen: 20 ms ago\n\tSSID: secret\n\tBSS Load:\n\
+    BSS 02:00:00:00:00:0b(on wlan0)\n\tsignal: -40.00 dBm\n\tlast seen: 10500 ms ago\n\tSSID: old\n\
+    BSS 02:00:00:00:00:0c(on wlan0)\n\tsignal: -40.00 dBm\n\tSSID: private_nomap\n";
+
+#[test]
+fn each_scanner_gives_dbm_by_its_own_rule_without_stale_or_opted_out_networks() {
+    for text in [
+        IW,
+        // netsh: 60% is −70 dBm.
+        "Nom de l'interface\u{a0}: Wi-Fi\r\nSSID 1\u{a0}: secret\r\n  BSSID 1 : 02:00:00:00:00:0a\r\n    Signal : 60\u{a0}%\r\n    Utilisation : 9 (3 %)\r\n\
+         SSID 2 : private_nomap\r\n  BSSID 1 : 02:00:00:00:00:0c\r\n    Sinyal : %90\r\n",
+        // nmcli: 50% is −70 dBm.
+        "*:02\\:00\\:00\\:00\\:00\\:0A:a\\: b:Infra:6:54 Mbit/s:50:▂▄__:WPA2\n :02\\:00\\:00\\:00\\:00\\:0C:x_nomap:Infra:36:54 Mbit/s:64:▂▄▆_:\n",
+        "02\\:00\\:00\\:00\\:00\\:0A:50\n02\\:00\\:00\\:00\\:00\\:0A:31\n",
+        "BSSID:  02:00:00:00:00:0A\nSSID:   --\nSIGNAL: 50\nBSSID:  02:00:00:00:00:0C\nSSID:   x_nomap\nSIGNAL: 80\n",
+        "IN-USE  BSSID              SSID  MODE   CHAN  RATE       SIGNAL  BARS\n*       02:00:00:00:00:0A  咖啡  Infra  6     54 Mbit/s  50      ▂▄__\n",
+        "BSSID              CHAN  SIGNAL\n02:00:00:00:00:0A  6     50\n",
+        r#"[{"bssid": "02:00:00:00:00:0a", "rssi": -70, "timestamp": 50000000}, {"bssid": "02:00:00:00:00:0b", "rssi": -40, "timestamp": 9000000}]"#,
+        r#"{"readings": {"02-00-00-00-00-0A": -70, "other": 100, "another": null}}"#,
+    ] {
+        assert_eq!(readings(text), [("02:00:00:00:00:0a".to_owned(), -70.0)], "{text}");
+    }
+}
+
+#[test]
+fn a_number_that_may_be_a_channel_is_not_taken_for_the_signal() {
+    for text in [
+        "02\\:00\\:00\\:00\\:00\\:0A:11\n",
+        "02\\:00\\:00\\:00\\:00\\:0A:6:64\n",
+        "SSID  SIGNAL\nhome  70\n",
+    ] {
+        assert!(table(text).unwrap_err().to_string().contains("nmcli --mode multiline"), "{text}");
+    }
+}
+
+#[test]
+fn recording_from_many_threads_loses_nothing_and_keeps_no_network_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("survey.csv");
+    let spot = |x: u32| Spot {
+        position: Point::new(x.into(), -2.5),
+        degrees: false,
+        tags: Tags { room: label("=hall, east"), ..Tags::default() },
+    };
+    std::thread::scope(|scope| {
+        for x in 0..16 {
+            let (path, spot) = (&path, spot(x));
+            scope.spawn(move || record(path, &table(IW).unwrap(), &spot).unwrap());
+        }
+    });
+    let survey =
+        read(&Source::File(path.clone()), &Options::default()).unwrap().into_survey().unwrap();
+    assert_eq!((survey.records.len(), survey.places().len()), (16, 16));
+    assert_eq!(survey.records[0].tags.room, label("=hall, east"));
+    let before = std::fs::read_to_string(&path).unwrap();
+    assert!(!before.contains("secret"));
+
+    assert!(
+        record(&path, &table("[]").unwrap(), &spot(1))
+            .unwrap_err()
+            .to_string()
+            .contains("heard nothing")
+    );
+    assert!(record(&path, &table(IW).unwrap(), &Spot { degrees: true, ..spot(1) }).is_err());
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), before);
+}
+
+#[test]
+fn recording_follows_a_survey_that_a_spreadsheet_saved_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("survey.csv");
+    std::fs::write(&path, "\u{feff}RSSI;AP;Y;X;Scan;note\r\n-50;a;1,5;2;7;door").unwrap();
+    let spot = Spot { position: Point::new(3.125, 4.0), ..Spot::default() };
+    let survey = record(&path, &table(IW).unwrap(), &spot).unwrap();
+    assert_eq!(survey.positions(), [Point::new(2.0, 1.5), spot.position]);
+    assert!(
+        std::fs::read_to_string(&path).unwrap().ends_with("\n-70;02:00:00:00:00:0a;4;3,125;8;\r\n")
+    );
+
+    std::fs::write(&path, "x,y,AP1\n1,2,-40\n").unwrap();
+    assert!(record(&path, &table(IW).unwrap(), &spot).is_err());
+}

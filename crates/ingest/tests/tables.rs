@@ -1,0 +1,194 @@
+//! Tables as people save them, against the survey that they all describe.
+
+use std::io::Write;
+
+use survey::{Frame, Simulation, Survey};
+use zoomloc_ingest::*;
+
+fn read_with(bytes: impl Into<Vec<u8>>, options: &Options) -> Result<Table, Error> {
+    read(&Source::Bytes { name: "file".into(), bytes: bytes.into() }, options)
+}
+
+fn survey(bytes: impl Into<Vec<u8>>) -> Survey {
+    read_with(bytes, &Options::default()).unwrap().into_survey().unwrap()
+}
+
+/// Each scan as `x y floor: name=dBm …`.
+fn spelled(survey: &Survey) -> Vec<String> {
+    let name = |ap: u32| survey.access_points.names()[ap as usize].to_lowercase();
+    let record = |r: &survey::Record| {
+        let mut readings: Vec<_> =
+            r.scan.readings().iter().map(|x| format!(" {}={}", name(x.ap), x.dbm)).collect();
+        readings.sort();
+        format!(
+            "{} {} {}:{}",
+            r.position.x,
+            r.position.y,
+            r.tags.level.floor.as_deref().unwrap_or("-"),
+            readings.concat()
+        )
+    };
+    survey.records.iter().map(record).collect()
+}
+
+const CLEAN: &str =
+    "x,y,floor,AP1,AP2,AP3\n0,1.5,1,-40,100,-104\n4,1.5,1,100,-55,100\n8.25,-3,2,100,-70,-61\n";
+const MEANING: [&str; 3] =
+    ["0 1.5 1: ap1=-40 ap3=-104", "4 1.5 1: ap2=-55", "8.25 -3 2: ap2=-70 ap3=-61"];
+
+#[test]
+fn every_spelling_of_a_table_gives_the_same_survey() {
+    let quoted: String =
+        CLEAN.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\",\""))).collect();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    gzip.write_all(CLEAN.as_bytes()).unwrap();
+    let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let mut files = vec![
+        CLEAN.into(),
+        quoted,
+        CLEAN.replace(',', ";").replace('.', ","),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "   "),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace('\n', "\r\n\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\n,,,,,,\n"),
+        CLEAN.replace('-', "\u{2212}"),
+        CLEAN.replace(",1,", ",1.0,").trim_end().into(),
+        CLEAN.replace("x,y,floor", "Pos_X (m),POS_Y (m),Level"),
+        format!("\u{feff}Survey of floor 1, building A\nexported 2026-01-02,,,,,\n\n{CLEAN}"),
+        format!("sep=;\n{}", CLEAN.replace(',', ";")),
+        "id,note,AP3,AP1 RTT(mm),floor,y,x,AP2,AP1,max_rssi\n0,\"a, \"\"b\"\"\nc\",-104,9,1,1.5,0,,-40,-40\n0,,,9,1,1.5,4,-55,,-55\n0,,-61,9,2,-3,8.25,-70,,-61".into(),
+        "time,x,y,floor,bssid,level\n1,0,1.5,1,AP1,-48\n2,4,1.5,1,AP2,-55\n3,8.25,-3,2,AP2,-70\n1,0,1.5,1,AP3,-104\n3,8.25,-3,2,ap3,-61\n1,0,1.5,1,AP1,-40".into(),
+    ];
+    files.extend(
+        ["", "NA", "nan", "0", "-105", "-110", "-200", "100.0"]
+            .map(|marker| CLEAN.replace("100", marker)),
+    );
+    for file in files.into_iter().map(String::into_bytes).chain([gzip.finish().unwrap(), utf16]) {
+        assert_eq!(spelled(&survey(file.clone())), MEANING, "{}", String::from_utf8_lossy(&file));
+    }
+}
+
+#[test]
+fn a_rare_zero_is_a_reading_and_a_doubtful_one_is_a_question() {
+    assert_eq!(spelled(&survey(CLEAN.replace("-55", "0")))[1], "4 1.5 1: ap2=0");
+    let doubtful = CLEAN.replacen("100", "0", 1).replace("100", "-80");
+    assert!(
+        read_with(&*doubtful, &Options::default()).unwrap_err().to_string().contains("--missing 0")
+    );
+    let told = read_with(doubtful, &Options { missing: Some(0.0), ..Options::default() });
+    assert_eq!(spelled(&told.unwrap().survey)[0], MEANING[0]);
+}
+
+#[test]
+fn what_cannot_be_read_is_an_error_with_its_line() {
+    for (from, to, message) in [
+        (",-55,100", "", "file, line 3: 4 values, but the header has 6 columns"),
+        ("-55", "-55,7", "line 3: 7 values"),
+        ("AP3", "ap1", "line 1: the header `ap1` stands twice"),
+        ("AP1,AP2", "aa:bb:cc:dd:ee:ff,AA-BB-CC-DD-EE-FF", "the same access point"),
+        ("8.25", "far", "line 4: the position `far` under `x` is not a number"),
+        ("8.25", "inf", "line 4: the position"),
+        ("8.25", "\"8,250\"", "line 4: the mark in `8,250`"),
+        ("-70", "weak", "line 4: under `AP2`, `weak` is not a number"),
+        ("-70", "70", "line 4: under `AP2`, the reading 70 is not dBm"),
+        ("-70", "\"-70", "line 4: a quote is never closed"),
+        ("AP1,AP2,AP3", "home,cafe,shop", "--aps"),
+        ("x,y", "a,b", "--map"),
+    ] {
+        let error = read_with(CLEAN.replace(from, to), &Options::default())
+            .and_then(Table::into_survey)
+            .unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+    }
+}
+
+#[test]
+fn options_name_what_the_file_does_not() {
+    let options = Options {
+        map: Options::parse_map("x=a,y=b,floor=Etage").unwrap(),
+        aps: Some(Options::parse_aps("*").unwrap()),
+        missing: Some(200.0),
+        ..Options::default()
+    };
+    let file = CLEAN.replace("x,y,floor", "a,b,etage").replace("100", "200");
+    assert_eq!(spelled(&read_with(file, &options).unwrap().survey), MEANING);
+
+    let long = "7 0 1.5 AP1 -40\n7 0 1.5 AP3 -104\n";
+    let options = Options {
+        columns: Some(Options::parse_columns("_,x,y,ap,rssi").unwrap()),
+        ..Options::default()
+    };
+    assert_eq!(spelled(&read_with(long, &options).unwrap().survey), ["0 1.5 -: ap1=-40 ap3=-104"]);
+}
+
+#[test]
+fn two_files_without_headers_match_row_by_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let pair = |readings: &str, positions: &str, columns: Option<&str>| {
+        let path = folder.path().join("positions");
+        std::fs::write(&path, positions).unwrap();
+        let columns = columns.map(|list| Options::parse_columns(list).unwrap());
+        read_with(readings, &Options { positions: Some(path), columns, ..Options::default() })
+            .map(|table| spelled(&table.survey))
+    };
+    let expected = ["1 2 3: column 1 of 2=-40", "4 5 6:"];
+    assert_eq!(
+        pair("-40,100\n,\n100,100\n", "1,2,0,3\n4,5,0,6\n", Some("x,y,_,floor")).unwrap(),
+        expected
+    );
+    assert_eq!(pair("-40,\n,\n", "X;Y;Floor\n1;2;3\n4;5;6\n", None).unwrap(), expected);
+    assert!(pair("-40,100\n", "1,2,3\n", None).unwrap_err().to_string().contains("--columns"));
+    assert!(
+        pair("-40,100\n", "1,2\n3,4\n", None).unwrap_err().to_string().contains("1 scans, but")
+    );
+}
+
+#[test]
+fn degrees_become_metres_and_other_coordinates_stay() {
+    let file = "Latitude,Longitude,AP1\n45.000,7.000,-40\n45.001,7.000,-50\n45.001,7.001,-60\n";
+    let degrees = survey(file);
+    let bounds = degrees.bounds().unwrap();
+    assert!((bounds.width() - 78.85).abs() < 0.01 && (bounds.height() - 111.13).abs() < 0.01);
+    let projected = survey("LONGITUDE,LATITUDE,AP1\n-7541.5,4864920.5,-40\n-7500,4864900,-50\n");
+    assert_eq!((projected.frame, projected.records[0].position.y), (Frame::Plane, 4_864_920.5));
+    let error = |file: String| read_with(file, &Options::default()).unwrap_err().to_string();
+    assert!(error(file.replace("Latitude,Longitude", "y,x")).contains("look like degrees"));
+    assert!(error(file.replace("45.000", "450.00")).contains("line 2: latitude 450"));
+}
+
+#[test]
+fn a_written_survey_reads_back_over_many_blocks() {
+    let mut simulated = Simulation::default().survey(13_000, 1);
+    simulated.records[5].scan = Default::default();
+    simulated.records[6].tags.room = survey::label("=1+1, \"hall\"");
+    let mut file = Vec::new();
+    write_survey(&simulated, &mut file).unwrap();
+    assert!(file.len() > 9 << 20 && !file.windows(2).any(|pair| pair == b"\"="));
+    let back = survey(file);
+    assert!(spelled(&back) == spelled(&simulated));
+    assert_eq!(back.records[6].tags.room, simulated.records[6].tags.room);
+}
+
+#[test]
+fn parquet_reads_like_text() {
+    use polars::prelude::*;
+    let mut frame = df!("X" => [0.0, 4.0, 8.25], "Y" => [1.5_f32, 1.5, -3.0], "floor" => [1.0, 1.0, 2.0], "note" => ["a", "b", "c"],
+        "AP1" => [Some(-40_i64), None, None], "AP2" => [f64::NAN, -55.0, -70.0], "AP3" => [-104, 100, -61]).unwrap();
+    let mut file = Vec::new();
+    ParquetWriter::new(&mut file).finish(&mut frame).unwrap();
+    assert_eq!(spelled(&survey(file.clone())), MEANING);
+    assert!(read_with(&file[..file.len() / 2], &Options::default()).is_err());
+}
+
+#[test]
+fn a_gzip_bomb_and_an_endless_line_are_refused() {
+    let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    member.write_all(format!("{}\n", " ".repeat(1 << 20)).as_bytes()).unwrap();
+    for file in [member.finish().unwrap().repeat(5000), vec![b'7'; limits::LINE + 1]] {
+        assert!(
+            read_with(file, &Options::default()).unwrap_err().to_string().contains("the limit")
+        );
+    }
+}
