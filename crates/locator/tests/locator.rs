@@ -1,0 +1,206 @@
+//! Every method, calibrated, saved, and given surveys that are barely surveys.
+
+use store::Archive;
+use zoomloc_locator::survey::{Level, Point, Record, Simulation, Survey, label};
+use zoomloc_locator::*;
+
+fn small(method: Method) -> Settings {
+    let text = "zoom = { hidden = [48], code = 16, steps = 300, batch = 64, learning_rate = 0.01, networks = 1 }
+        paper = { iterations = 12, episodes = 200, learner = { hidden = [32], epsilon_decay = 0.7 } }";
+    Settings { method, ..Settings::parse(text).unwrap() }
+}
+
+fn moved(survey: &Survey, to: impl Fn(usize, Point) -> Point) -> Survey {
+    survey.with(
+        survey
+            .records
+            .iter()
+            .enumerate()
+            .map(|(i, r)| Record { position: to(i, r.position), ..r.clone() }),
+    )
+}
+
+#[test]
+fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
+    let (train, test) =
+        (Simulation::default().survey(900, 1), Simulation::default().survey(600, 2));
+    for method in Method::ALL {
+        let model = small(method).fit(&train).unwrap();
+        let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+        assert!(
+            loaded.to_bytes().unwrap() == small(method).fit(&train).unwrap().to_bytes().unwrap()
+        );
+        for (coverage, expected) in [(0.5, 0.4..0.85), (0.9, 0.84..1.0)] {
+            let query = Query { coverage, resolution: None };
+            let evaluation = model.evaluate(test.clone(), query).unwrap();
+            let summary = evaluation.summary(|_| true);
+            assert!(expected.contains(&summary.coverage.unwrap()), "{method:?}: {summary:?}");
+            assert!(
+                summary.unfamiliar < 6
+                    && summary.floor_hit.unwrap() > 0.85
+                    && summary.building_hit.is_none()
+            );
+            assert_eq!(evaluation.in_training, 0);
+            assert!(loaded.evaluate(test.clone(), query).unwrap().fixes == evaluation.fixes);
+        }
+        assert_eq!(model.evaluate(train.clone(), Query::default()).unwrap().in_training, 900);
+    }
+}
+
+#[test]
+fn the_reported_error_is_that_of_new_places_however_often_scans_repeat() {
+    let once = Simulation::default().survey(216, 1);
+    let repeated = once.with(once.records.iter().flat_map(|record| vec![record.clone(); 10]));
+    assert!(small(Method::Knn).fit(&repeated).unwrap().held_out().score.mean().unwrap() > 3.0);
+}
+
+#[test]
+fn a_scan_from_elsewhere_is_not_ok_but_one_new_access_point_changes_nothing() {
+    let survey = Simulation::default().survey(900, 1);
+    let model = small(Method::Knn).fit(&survey).unwrap();
+    let locate = |readings: &[(String, f32)]| {
+        model.locate(&model.scan(readings.to_vec()).unwrap(), Query::default()).unwrap()
+    };
+    let names = survey.access_points.names();
+    let mut here: Vec<_> = survey.records[400]
+        .scan
+        .readings()
+        .iter()
+        .map(|r| (names[r.ap as usize].to_uppercase(), r.dbm))
+        .collect();
+    let fix = locate(&here);
+    here.push(("new".into(), -60.0));
+    assert_eq!((locate(&here), fix.status), (fix, Status::Ok));
+
+    let mut elsewhere: Vec<_> = (0..12).map(|i| (format!("neighbour {i}"), -55.0)).collect();
+    assert_eq!(locate(&elsewhere), Fix::default());
+    elsewhere.extend(here[..3].iter().map(|(name, _)| (name.clone(), -85.0)));
+    assert_eq!(locate(&elsewhere).status, Status::Unfamiliar);
+    assert!(model.scan([("a", 100.0)]).is_err());
+}
+
+#[test]
+fn a_coarser_resolution_stops_the_same_search_earlier() {
+    let survey = Simulation::default().survey(300, 1);
+    for method in [Method::Zoom, Method::Paper] {
+        let model = small(method).fit(&survey).unwrap();
+        let [fine, coarse] = [None, Some(5.0)].map(|resolution| {
+            model.locate(&survey.records[7].scan, Query { resolution, coverage: 0.9 }).unwrap()
+        });
+        let last = coarse.windows.last().unwrap();
+        assert!(fine.windows.starts_with(&coarse.windows) && (2.5..=5.0).contains(&last.radius));
+        assert!(coarse.position == Some(last.centre) && coarse.radius >= fine.radius);
+    }
+}
+
+#[test]
+fn a_home_of_three_rooms_and_five_access_points_works() {
+    let home = Simulation {
+        width: 18.0,
+        height: 6.0,
+        floors: 1,
+        access_points: 5,
+        spacing: 3.0,
+        devices: 1,
+        layout: 3,
+    };
+    let named = |mut survey: Survey| {
+        survey.records.iter_mut().for_each(|r| {
+            r.tags.room = label(["hall", "kitchen", "study"][(r.position.x / 6.0) as usize])
+        });
+        survey
+    };
+    for scans in [12, 48] {
+        let model = Settings::default().fit(&named(home.survey(scans, 1))).unwrap();
+        let summary =
+            model.evaluate(named(home.survey(120, 2)), Query::default()).unwrap().summary(|_| true);
+        assert!(
+            summary.mean.unwrap() < 2.8
+                && summary.room_hit.unwrap() > 0.75
+                && summary.coverage.unwrap() > 0.8,
+            "{summary:?}"
+        );
+    }
+}
+
+#[test]
+fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
+    let floor = Simulation { floors: 1, ..Simulation::default() }.survey(144, 1);
+    let one_radio = floor.with(
+        floor
+            .records
+            .iter()
+            .map(|r| Record { scan: r.scan.renumber(|ap| (ap == 0).then_some(0)), ..r.clone() }),
+    );
+    let mut campus = floor.clone();
+    let mut far = moved(&floor, |_, p| Point::new(p.x + 3000.0, p.y));
+    far.access_points = (0..12).map(|i| format!("far {i}")).collect();
+    far.records
+        .iter_mut()
+        .for_each(|r| r.tags.level = Level { building: label("far"), floor: None });
+    campus.extend(far).unwrap();
+    let millimetres = moved(&floor, |_, p| Point::new(1000.0 * p.x, 1000.0 * p.y));
+    for method in Method::ALL {
+        // The largest mean error that is still sound, or a word of the message. The paper's agent is
+        // hardly trained here, so it need only stay on the site.
+        let paper = method == Method::Paper;
+        for (survey, expected) in [
+            (&moved(&floor, |_, _| Point::default()), Err("1 place")),
+            (&one_radio, Ok(if paper { 48.0 } else { 13.0 })),
+            (&moved(&floor, |_, p| Point::new(p.x, 0.0)), Ok(if paper { 48.0 } else { 3.0 })),
+            (&campus, Ok(if paper { 3000.0 } else { 4.0 })),
+            (&millimetres, if paper { Err("assume metres") } else { Ok(4000.0) }),
+            (&moved(&floor, |i, p| if i == 9 { Point::new(p.x, 2250.0) } else { p }), Err("2250")),
+        ] {
+            match (small(method).fit(survey), expected) {
+                (Ok(model), Ok(most)) => {
+                    let summary =
+                        model.evaluate(survey.clone(), Query::default()).unwrap().summary(|_| true);
+                    assert!(
+                        summary.mean.unwrap() < most && summary.mean_radius.unwrap().is_finite(),
+                        "{method:?}: {summary:?}"
+                    );
+                }
+                (Err(error), Err(cause)) => assert!(error.to_string().contains(cause), "{error}"),
+                (outcome, _) => {
+                    panic!("{method:?}: expected {expected:?}, got {:?}", outcome.err())
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_model_file_that_lies_about_its_sizes_is_refused() {
+    let survey = Simulation::default().survey(216, 1);
+    let bytes = small(Method::Zoom).fit(&survey).unwrap().to_bytes().unwrap();
+    let lies: [fn(&mut Archive); 7] = [
+        |a| a.put("scans.readings", &[u32::MAX; 216]),
+        |a| a.put("scans.labels", &[7_u32; 216]),
+        |a| a.put("scans.positions", &[f64::NAN; 432]),
+        |a| a.put("tree.moves", &[0_u32; 10]),
+        |a| a.put("choices0", &[0.0_f32; 3]),
+        |a| a.put("settings", br#"{"zoom": {"hidden": [4096, 4096, 4096]}}"#),
+        |a| a.put("settings", br#"{"zoom": {"networks": 1000000000000}}"#),
+    ];
+    for lie in lies {
+        let mut archive = Archive::from_bytes(&bytes, "model").unwrap();
+        lie(&mut archive);
+        assert!(Model::from_bytes(&archive.to_bytes("model")).is_err());
+    }
+    let at = bytes.windows(10).position(|text| text == br#"format\":1"#).unwrap() + 9;
+    let newer = [&bytes[..at], b"2", &bytes[at + 1..]].concat();
+    assert!(Model::from_bytes(&newer).err().unwrap().to_string().contains("format 2"));
+}
+
+#[test]
+fn a_wrong_setting_is_named() {
+    for (text, name) in [
+        ("zoom.bem = 3", "bem"),
+        ("zoom.beam = 0", "beam"),
+        ("knn.k = 0", "`k`"),
+        ("paper.env.threshold = nan", "threshold"),
+    ] {
+        assert!(Settings::parse(text).unwrap_err().to_string().contains(name), "{text}");
+    }
+}

@@ -1,0 +1,85 @@
+use serde::{Deserialize, Serialize};
+use survey::setting::{Invalid, within};
+
+/// The method's settings. One set of defaults serves every survey; they were chosen on places and
+/// devices held out of the suite's training files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// How many networks search, each trained by itself.
+    pub networks: usize,
+    /// Units in each hidden layer.
+    pub hidden: Vec<usize>,
+    /// Values in a scan's code.
+    pub code: usize,
+    /// Updates of each network. Without it, they grow with the number of places.
+    pub steps: Option<usize>,
+    /// Examples in an update.
+    pub batch: usize,
+    /// Adam's largest step size.
+    pub learning_rate: f64,
+    /// The share of examples that lie between two nearby places.
+    pub blend: f64,
+    /// The largest share of an example's readings that is dropped.
+    pub drop: f32,
+    /// The most readings from access points out of place, as a share of an example's own.
+    pub stray: f32,
+    /// The deviation of the noise on each reading, in dB.
+    pub noise: f32,
+    /// The deviation of the gain on a whole example, in dB.
+    pub offset: f32,
+    /// An access point counts fully once it was heard at this many places.
+    pub trusted_at: usize,
+    /// Windows that each network follows at each depth. With 1, the search is greedy.
+    pub beam: usize,
+    /// How much of the radio map's correction is taken.
+    pub map_share: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            networks: 2,
+            hidden: vec![256, 256],
+            code: 128,
+            steps: None,
+            batch: 128,
+            learning_rate: 0.003,
+            blend: 0.8,
+            drop: 0.3,
+            stray: 0.2,
+            noise: 2.5,
+            offset: 5.0,
+            trusted_at: 10,
+            beam: 24,
+            map_share: 0.6,
+        }
+    }
+}
+
+impl Settings {
+    /// Fails on a value that is out of range.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        within("networks", self.networks, 1..=32)?;
+        within("hidden (the number of layers)", self.hidden.len(), 0..=16)?;
+        self.hidden.iter().try_for_each(|&units| within("hidden", units, 1..=4096))?;
+        within("code", self.code, 1..=1024)?;
+        within("steps", self.steps.unwrap_or(1), 1..=100_000_000)?;
+        within("batch", self.batch, 1..=16_384)?;
+        within("learning_rate", self.learning_rate, 1e-9..=1.0)?;
+        within("blend", self.blend, 0.0..=1.0)?;
+        within("drop", self.drop, 0.0..=1.0)?;
+        within("stray", self.stray, 0.0..=1.0)?;
+        within("noise", self.noise, 0.0..=50.0)?;
+        within("offset", self.offset, 0.0..=50.0)?;
+        within("trusted_at", self.trusted_at, 1..=10_000)?;
+        within("beam", self.beam, 1..=1000)?;
+        within("map_share", self.map_share, 0.0..=1.0)
+    }
+
+    /// Eight updates a place. Small surveys need more than that, and very large ones gain little
+    /// past the cap.
+    pub(crate) fn steps_for(&self, places: usize) -> usize {
+        self.steps.unwrap_or((8 * places).clamp((25 * places).clamp(500, 2500), 40_000))
+    }
+}

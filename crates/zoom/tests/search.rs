@@ -1,0 +1,85 @@
+//! The search learns, beats KNN where it was not surveyed, and shows a true path.
+
+use env::Action;
+use store::Archive;
+use survey::{Damage, Point, Record, Scan, Score, Simulation, Survey};
+use zoomloc_zoom::*;
+
+fn quick() -> Settings {
+    Settings { hidden: vec![64, 64], code: 32, steps: Some(700), ..Settings::default() }
+}
+
+fn error(test: &Survey, locate: impl Fn(&Scan) -> Option<Point>) -> f64 {
+    Score::of(test.records.iter().map(|r| (locate(&r.scan), r.position))).mean().unwrap()
+}
+
+#[test]
+fn it_beats_knn_at_new_places_and_under_damage() {
+    let (train, test) =
+        (Simulation::default().survey(1000, 1), Simulation::default().survey(300, 2));
+    let model = quick().fit(&train, 1).unwrap();
+    let scans: Vec<_> = train.records.iter().map(|r| &r.scan).collect();
+    let knn = knn_init::Settings::default().fit(&scans, &train.positions()).unwrap();
+    for damage in
+        [Damage::Noise(0.0), Damage::SwitchedOff(0.33), Damage::Moved(0.1), Damage::Offset(-10.0)]
+    {
+        let test = damage.apply(&test, 1);
+        let ours = error(&test, |scan| model.locate(scan).unwrap().map(|answer| answer.position));
+        let theirs = error(&test, |scan| knn.locate(scan).unwrap());
+        assert!(ours < 0.95 * theirs, "{damage:?}: {ours} against {theirs}");
+    }
+    let right_floor = |r: &&Record| model.locate(&r.scan).unwrap().unwrap().level == r.tags.level;
+    assert!(test.records.iter().filter(right_floor).count() > 285);
+}
+
+#[test]
+fn the_path_is_made_of_the_papers_moves_and_ends_at_the_answer() {
+    let survey = Simulation::default().survey(300, 1);
+    let model = Settings { steps: Some(20), ..quick() }.fit(&survey, 1).unwrap();
+    for record in &survey.records {
+        let Answer { path, position, .. } = model.locate(&record.scan).unwrap().unwrap();
+        assert!(path[0].holds(record.position) && path.last().unwrap().centre == position);
+        assert!(
+            path.windows(2)
+                .all(|pair| Action::ALL.iter().any(|action| action.apply(pair[0], 0.5) == pair[1]))
+        );
+    }
+    assert_eq!(model.locate(&[(999, -40.0)].into_iter().collect()).unwrap(), None);
+}
+
+#[test]
+fn units_change_nothing_but_the_numbers() {
+    let metres = Simulation::default().survey(300, 1);
+    // A power of two, so that no rounding sends the training down another path.
+    let moved = |p: Point| Point::new(1024.0 * p.x, 1024.0 * p.y);
+    let other = metres
+        .with(metres.records.iter().map(|r| Record { position: moved(r.position), ..r.clone() }));
+    let [a, b] = [&metres, &other]
+        .map(|survey| Settings { steps: Some(30), ..quick() }.fit(survey, 1).unwrap());
+    for record in &metres.records[..20] {
+        let [a, b] = [&a, &b].map(|model| model.locate(&record.scan).unwrap().unwrap().position);
+        assert_eq!(moved(a), b);
+    }
+}
+
+#[test]
+fn a_seed_repeats_on_any_number_of_threads_and_a_saved_model_answers_the_same() {
+    let (survey, settings) =
+        (Simulation::default().survey(300, 1), Settings { steps: Some(30), ..quick() });
+    let [(model, one), (_, two)] = [1, 2].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let (model, mut archive) =
+            (pool.install(|| settings.fit(&survey, 4)).unwrap(), Archive::default());
+        model.save(&mut archive).unwrap();
+        (model, archive)
+    });
+    assert!(one == two);
+    let loaded = Model::load(&settings, &survey, &one).unwrap();
+    assert!(
+        survey
+            .records
+            .iter()
+            .all(|r| loaded.locate(&r.scan).unwrap() == model.locate(&r.scan).unwrap())
+    );
+    assert!(matches!(settings.fit_with(&survey, 4, &|share| share < 0.3), Err(Error::Stopped)));
+}
