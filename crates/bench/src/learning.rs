@@ -1,0 +1,165 @@
+//! Training the paper's agent.
+
+use agent::{Settings, Training};
+use anyhow::{Result, ensure};
+use dqn::{Backend, Entry, Learner, Rows, Scratch, Transition};
+use ingest::datasets::{Library, Part};
+use rayon::prelude::*;
+use serde_json::json;
+use store::Archive;
+use survey::random::stream;
+use survey::{Level, Survey, label};
+
+use crate::peer::{Peer, put_survey};
+use crate::rounds::{Rounds, timed};
+
+const MID_TRAINING: usize = 400;
+const UPDATES: usize = 100;
+/// A curve runs in slices of this many iterations, ours and the peer's by turns.
+const SLICE: usize = 50;
+
+/// The training scans of Fig. 5.
+fn floor(library: &Library) -> Result<Survey> {
+    let level = Level { building: label("1"), floor: label("1") };
+    let floor = crate::uji(library, Part::Train)?.filter(|_, record| record.tags.level == level);
+    Ok(survey::split::at_random(&floor, 0.2, 1).0)
+}
+
+fn put_transitions(archive: &mut Archive, transitions: &[Transition], width: usize) {
+    let dense = |state: Option<&Vec<Entry>>| {
+        let mut row = vec![0.0; width];
+        state.into_iter().flatten().for_each(|&(input, value)| row[input as usize] = value);
+        row
+    };
+    let column = |value: fn(&Transition) -> f32| transitions.iter().map(value).collect::<Vec<_>>();
+    archive.put(
+        "states",
+        &transitions.iter().flat_map(|t| dense(Some(&t.state))).collect::<Vec<f32>>(),
+    );
+    archive.put(
+        "next",
+        &transitions.iter().flat_map(|t| dense(t.next.as_ref())).collect::<Vec<f32>>(),
+    );
+    archive.put("actions", &column(|t| t.action as f32));
+    archive.put("rewards", &column(|t| t.reward));
+    archive.put("goes_on", &column(|t| f32::from(t.next.is_some())));
+}
+
+pub fn update(library: &Library, peer: &mut Peer) -> Result<()> {
+    let (survey, settings) = (floor(library)?, Settings::default());
+    let mut training = Training::new(&settings, &survey, 1)?;
+    for (stage, until) in [("a fresh network", 1), ("mid-training", MID_TRAINING)] {
+        while training.iteration() < until {
+            training.iterate()?;
+        }
+        let (network, mut archive) = (training.learner().network(), Archive::default());
+        let transitions: Vec<Transition> = training.learner().replay().iter().cloned().collect();
+        training.save(&mut archive)?;
+        put_transitions(&mut archive, &transitions, network.inputs());
+        peer.share(&archive)?;
+
+        // Without dropout, and with a memory of one batch, an update is the same on both sides.
+        let random = &mut stream(1, "bench", 0);
+        let fixed = dqn::Settings {
+            dropout: 0.0,
+            memory: settings.learner.batch,
+            ..settings.learner.clone()
+        };
+        let mut learner = Learner::new(&fixed, network.snapshot()?)?;
+        transitions[..fixed.batch]
+            .iter()
+            .for_each(|transition| learner.remember(transition.clone()));
+        for theirs in peer.call("losses", json!([8]))?.1 {
+            let ours = learner.update(random)?.unwrap_or_default();
+            ensure!(
+                (ours / theirs - 1.0).abs() < 0.01,
+                "the losses differ: {ours} here, {theirs} in PyTorch"
+            );
+        }
+
+        let (mut states, mut scratch) = (Rows::default(), Scratch::default());
+        transitions.iter().for_each(|transition| states.push(transition.state.iter().copied()));
+        network.predict(&states, &mut scratch)?;
+        let live: Vec<String> =
+            scratch.live(network).iter().map(|share| format!("{:.0}%", 100.0 * share)).collect();
+        let mut ours = |backend| {
+            let mut learner = Learner::new(
+                &dqn::Settings { backend, ..settings.learner.clone() },
+                network.snapshot()?,
+            )?;
+            learner.restore(&archive)?;
+            timed(|| (0..UPDATES).try_for_each(|_| Ok(learner.update(random).map(drop)?)))
+        };
+        let work = format!("One update, {stage} (live: {})", live.join(", "));
+        Rounds::run(7, || Ok((ours(Backend::Tuned)?, peer.call("updates", json!([UPDATES]))?.0)))?
+            .print(&work, "PyTorch", UPDATES);
+        if until == MID_TRAINING {
+            Rounds::run(2, || Ok((ours(Backend::Tuned)?, ours(Backend::Plain)?)))?.print(
+                "The same",
+                "Our plain candle path",
+                UPDATES,
+            );
+        }
+    }
+    Ok(())
+}
+
+pub fn curve(library: &Library, peer: &mut Peer) -> Result<()> {
+    let (survey, settings, mut archive) =
+        (floor(library)?, Settings::default(), Archive::default());
+    put_survey(&mut archive, "train", &survey, &survey);
+    peer.share(&archive)?;
+    let mut training = Training::new(&settings, &survey, 1)?;
+    let (mut our_iow, mut their_iow) = (Vec::new(), Vec::new());
+    let rounds = Rounds::run(settings.iterations / SLICE, || {
+        our_iow.clear();
+        let ours = timed(|| {
+            (0..SLICE).try_for_each(|_| {
+                training
+                    .iterate()
+                    .and_then(|_| training.measure())
+                    .map(|means| our_iow.push(means.iow))
+                    .map_err(Into::into)
+            })
+        })?;
+        let theirs;
+        (theirs, their_iow) = peer.call("iterations", json!([SLICE]))?;
+        Ok((ours, theirs))
+    })?;
+    let [ours, theirs] = [our_iow, their_iow].map(|iow| survey::mean(iow).unwrap_or_default());
+    // The two draw other random numbers, so they agree as two seeds do.
+    ensure!(
+        (ours - theirs).abs() < 0.05,
+        "the curves end apart: IoW {ours} here, {theirs} in PyTorch"
+    );
+    rounds.print_total(
+        &format!("A whole Fig. 5 curve (final IoW {ours:.2}; the peer's {theirs:.2})"),
+        "PyTorch",
+    );
+    Ok(())
+}
+
+pub fn threads(library: &Library) -> Result<()> {
+    let (survey, settings) = (floor(library)?, Settings { iterations: 30, ..Settings::default() });
+    let four_runs = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let run = |seed: u64| {
+            let mut archive = Archive::default();
+            settings.fit(&survey, seed)?.save(&mut archive)?;
+            anyhow::Ok(archive)
+        };
+        let mut weights = Vec::new();
+        let seconds = timed(|| {
+            pool.install(|| (0..4_u64).into_par_iter().map(run).collect::<Result<_>>())
+                .map(|all| weights = all)
+        })?;
+        anyhow::Ok((seconds, weights))
+    };
+    let rounds = Rounds::run(3, || {
+        let (two, one) = (four_runs(2)?, four_runs(1)?);
+        ensure!(two.1 == one.1, "the weights depend on the number of threads");
+        Ok((two.0, one.0))
+    })?;
+    rounds.print("Four runs of 30 iterations on two threads", "Our own, on one", 1);
+    Ok(())
+}

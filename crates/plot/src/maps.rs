@@ -1,0 +1,76 @@
+//! Panels that show a survey from above.
+
+use survey::{Bounds, Level, Place, Point, Survey, Window};
+
+use crate::{Ink, Mark, Panel};
+
+/// The rectangle around `points`, with a margin.
+fn view(points: impl IntoIterator<Item = Point>) -> Bounds {
+    let bounds =
+        Bounds::of(points).unwrap_or(Bounds { min: Point::default(), max: Point::default() });
+    let side = bounds.width().max(bounds.height());
+    let margin = if side > 0.0 { 0.05 * side } else { 1.0 };
+    Bounds {
+        min: Point::new(bounds.min.x - margin, bounds.min.y - margin),
+        max: Point::new(bounds.max.x + margin, bounds.max.y + margin),
+    }
+}
+
+fn surveyed(places: &[Place], level: &Level, ink: Ink) -> Mark {
+    let here: Vec<Point> =
+        places.iter().filter(|place| place.level == *level).map(|place| place.position).collect();
+    Mark::dots("surveyed place", ink, if here.len() > 300 { 1.3 } else { 2.2 }, here)
+}
+
+/// A panel for each of `levels`, with its surveyed places in `ink`. The floors of a building share
+/// one view, which also takes in `also`.
+pub fn floor_maps(
+    survey: &Survey,
+    levels: &[Level],
+    ink: Ink,
+    also: &[(Level, Point)],
+) -> Vec<Panel> {
+    let places = survey.places();
+    let panel = |level: &Level| {
+        let all = places
+            .iter()
+            .map(|place| (&place.level, place.position))
+            .chain(also.iter().map(|(level, point)| (level, *point)));
+        let building =
+            all.filter(|(other, _)| other.building == level.building).map(|(_, point)| point);
+        let title = if *level == Level::default() { String::new() } else { level.to_string() };
+        Panel::map(view(building), survey.frame.unit())
+            .titled(title)
+            .with(surveyed(&places, level, ink))
+    };
+    levels.iter().map(panel).collect()
+}
+
+/// Dots at true positions, darker where the error is larger. `steps` are the four errors at which
+/// the colour changes.
+pub fn error_map(errors: &[(Point, f64)], steps: [f64; 4]) -> impl Iterator<Item = Mark> {
+    (0..=steps.len()).map(move |step| {
+        let name = match (step.checked_sub(1).map(|below| steps[below]), steps.get(step)) {
+            (None, above) => format!("error under {:.1}", above.unwrap_or(&0.0)),
+            (Some(below), Some(above)) => format!("{below:.1} to {above:.1}"),
+            (Some(below), None) => format!("over {below:.1}"),
+        };
+        let here = errors
+            .iter()
+            .filter(|(_, error)| steps.partition_point(|limit| limit <= error) == step);
+        Mark::dots(&name, Ink::Ramp(step), 3.2, here.map(|(point, _)| *point))
+    })
+}
+
+/// The windows of one search, closing in over the places of a floor.
+pub fn search_map(survey: &Survey, level: &Level, path: &[Window], truth: Option<Point>) -> Panel {
+    let corners = path
+        .iter()
+        .flat_map(|w| [-w.radius, w.radius].map(|r| Point::new(w.centre.x + r, w.centre.y + r)));
+    let view = view(corners.chain(survey.positions()).chain(truth));
+    Panel::map(view, survey.frame.unit())
+        .with(surveyed(&survey.places(), level, Ink::Faint))
+        .with_all(path.iter().map(|&window| Mark::window("window", Ink::Series(0), window)))
+        .with_all(truth.map(|truth| Mark::dots("true position", Ink::Black, 4.5, [truth])))
+        .with(Mark::dots("answer", Ink::Series(1), 3.0, path.last().map(|window| window.centre)))
+}

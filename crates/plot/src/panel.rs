@@ -1,0 +1,169 @@
+use kuva::prelude::{BarPlot, Layout, LegendEntry, LegendShape, LinePlot, Plot, ScatterPlot};
+use kuva::render::annotations::ReferenceLine;
+use survey::{Bounds, Point};
+
+use crate::mark::Shape;
+use crate::{Ink, Mark};
+
+/// One set of axes.
+#[derive(Clone, Debug, Default)]
+pub struct Panel {
+    title: String,
+    labels: [String; 2],
+    marks: Vec<Mark>,
+    /// The names of the series, and each group's name and values.
+    bars: (Vec<String>, Vec<(String, Vec<f64>)>),
+    level: Option<f64>,
+    ranges: [Option<(f64, f64)>; 2],
+    log_x: bool,
+    pub(crate) view: Option<Bounds>,
+}
+
+/// Text that stays text: kuva would typeset what stands between dollar signs.
+pub(crate) fn literal(text: &str) -> String {
+    let shown = text
+        .chars()
+        .take(110)
+        .map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { ' ' } else { c });
+    shown.collect::<String>().replace('$', "\\$")
+}
+
+impl Panel {
+    /// Empty axes with these labels.
+    pub fn new(x_label: &str, y_label: &str) -> Self {
+        Self { labels: [x_label.into(), y_label.into()], ..Self::default() }
+    }
+
+    /// Axes at equal scales that show `view`.
+    pub fn map(view: Bounds, unit: &str) -> Self {
+        Self { view: Some(view), ..Self::new(&format!("x ({unit})"), "y") }
+    }
+
+    /// Groups of bars, with a value for each of the `series` in each group.
+    pub fn bars(y_label: &str, series: Vec<String>, groups: Vec<(String, Vec<f64>)>) -> Self {
+        Self { bars: (series, groups), ..Self::new("", y_label) }
+    }
+
+    /// With a title.
+    pub fn titled(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// With one more mark, on top of the others.
+    pub fn with(self, mark: Mark) -> Self {
+        self.with_all([mark])
+    }
+
+    /// With more marks.
+    pub fn with_all(mut self, marks: impl IntoIterator<Item = Mark>) -> Self {
+        self.marks.extend(marks);
+        self
+    }
+
+    /// With a dashed line across, at `y`.
+    pub fn level(self, y: f64) -> Self {
+        Self { level: Some(y), ..self }
+    }
+
+    /// With a fixed x axis.
+    pub fn x_range(mut self, min: f64, max: f64) -> Self {
+        self.ranges[0] = Some((min, max));
+        self
+    }
+
+    /// With a fixed y axis.
+    pub fn y_range(mut self, min: f64, max: f64) -> Self {
+        self.ranges[1] = Some((min, max));
+        self
+    }
+
+    /// With a logarithmic x axis.
+    pub fn log_x(self) -> Self {
+        Self { log_x: true, ..self }
+    }
+
+    pub(crate) fn legend(&self) -> impl Iterator<Item = LegendEntry> {
+        let entry = |name: &str, ink: Ink, shape, dashed: bool| LegendEntry {
+            label: literal(name),
+            color: ink.css().into(),
+            shape,
+            dasharray: dashed.then(|| "5 3".into()),
+        };
+        let marks = self.marks.iter().filter(|mark| !mark.name.is_empty()).map(move |mark| {
+            match mark.shape {
+                Shape::Line { dashed, .. } => {
+                    entry(&mark.name, mark.ink, LegendShape::Line, dashed)
+                }
+                Shape::Dots { .. } => entry(&mark.name, mark.ink, LegendShape::Circle, false),
+            }
+        });
+        marks.chain(
+            (0..)
+                .zip(&self.bars.0)
+                .map(move |(i, name)| entry(name, Ink::Series(i), LegendShape::Rect, false)),
+        )
+    }
+
+    pub(crate) fn draw(&self) -> (Vec<Plot>, Layout) {
+        let mut plots: Vec<Plot> =
+            self.marks.iter().filter(|mark| !mark.points.is_empty()).map(plot).collect();
+        let groups = &self.bars.1;
+        if !groups.is_empty() {
+            let group = |bars: BarPlot, (name, values): &(String, Vec<f64>)| {
+                bars.with_group(
+                    literal(name),
+                    (0..).zip(values).map(|(i, &value)| (value, Ink::Series(i).css())),
+                )
+            };
+            plots.push(Plot::Bar(groups.iter().fold(BarPlot::new(), group)));
+        }
+        let mut layout = if plots.is_empty() {
+            Layout::new((0.0, 1.0), (0.0, 1.0))
+        } else {
+            Layout::auto_from_plots(&plots)
+        };
+        layout = layout
+            .with_title_size(15)
+            .with_label_size(13)
+            .with_tick_size(12)
+            .with_y_label(literal(&self.labels[1]));
+        layout.title = (!self.title.is_empty()).then(|| literal(&self.title));
+        layout.x_label = (!self.labels[0].is_empty()).then(|| literal(&self.labels[0]));
+        layout.x_tick_rotate = (groups.len() > 5).then_some(-30.0);
+        (layout.log_x, layout.equal_aspect, layout.show_grid) =
+            (self.log_x, self.view.is_some(), self.view.is_none());
+        let [x, y] = self.view.map_or(self.ranges, |Bounds { min, max }| {
+            [Some((min.x, max.x)), Some((min.y, max.y))]
+        });
+        (layout.x_axis_min, layout.x_axis_max) = x.unzip();
+        (layout.y_axis_min, layout.y_axis_max) = y.unzip();
+        layout
+            .reference_lines
+            .extend(self.level.map(|y| ReferenceLine::horizontal(y).with_color("#666666")));
+        if self.view.is_some() {
+            // Projected coordinates have seven digits, which kuva would round to 4.9e6.
+            layout = layout.with_ticks(4).with_tick_format(kuva::prelude::TickFormat::Custom(
+                std::sync::Arc::new(|value| ((value * 1e3).round() / 1e3 + 0.0).to_string()),
+            ));
+        }
+        (plots, layout)
+    }
+}
+
+fn plot(mark: &Mark) -> Plot {
+    let points = mark.points.iter().map(|&Point { x, y }| (x, y));
+    match &mark.shape {
+        Shape::Dots { radius } => Plot::Scatter(
+            ScatterPlot::new().with_data(points).with_color(mark.ink.css()).with_size(*radius),
+        ),
+        Shape::Line { dashed, band } => {
+            let mut line =
+                LinePlot::new().with_data(points).with_color(mark.ink.css()).with_stroke_width(1.6);
+            if let Some(band) = band {
+                line = line
+                    .with_band(band.iter().map(|edges| edges.0), band.iter().map(|edges| edges.1));
+            }
+            Plot::Line(if *dashed { line.with_dashed() } else { line })
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! Figures are written whatever they are given, and text stays text.
+
+use survey::{Record, Survey};
+use zoomloc_plot::*;
+
+#[test]
+fn text_from_a_survey_stays_text() {
+    let name = "<script>&$x^2$\u{1}";
+    let panel = Panel::new(name, name).titled(name).with(Mark::cdf(name, 0, &[1.0, 2.0]));
+    let svg = Figure::new(name, 1, vec![panel]).svg();
+    assert_eq!(svg.matches("&lt;script&gt;&amp;$x^2$ ").count(), 5);
+    assert!(!svg.contains("<script") && !svg.contains('\u{1}'));
+}
+
+#[test]
+fn one_place_and_no_values_still_make_a_picture() {
+    let survey = Survey { records: vec![Record::default()], ..Survey::default() };
+    let mut panels = floor_maps(&survey, &survey.levels(), Ink::Faint, &[]);
+    panels.extend(
+        [&[][..], &[0.0]].map(|errors| Panel::new("x", "y").with(Mark::cdf("none", 0, errors))),
+    );
+    let (figure, folder) = (Figure::new("Little", 2, panels), tempfile::tempdir().unwrap());
+    assert!(!figure.svg().contains("NaN"));
+    figure.save(&folder.path().join("a.PNG")).unwrap();
+    assert!(std::fs::read(folder.path().join("a.PNG")).unwrap().starts_with(b"\x89PNG"));
+    assert!(figure.save(&folder.path().join("a.pdf")).is_err());
+}

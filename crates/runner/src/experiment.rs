@@ -1,0 +1,253 @@
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use survey::setting::{Invalid, positive, require, within};
+use toml::{Table, Value};
+
+use crate::data::Data;
+use crate::kinds::{Claims, Kind};
+use crate::overrides::{lists, merge, nested};
+use crate::{Error, Overrides};
+
+const MOST_SERIES: usize = 1000;
+
+/// An experiment file as it stands. Its settings stay plain tables until each series has been laid
+/// over them.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    title: String,
+    kind: Kind,
+    claims: Option<Claims>,
+    seed: Option<u64>,
+    seeds: Option<u64>,
+    #[serde(default)]
+    measure: Measure,
+    data: Option<Table>,
+    agent: Option<Table>,
+    locator: Option<Table>,
+    #[serde(default)]
+    series: Vec<Table>,
+    #[serde(default)]
+    sweep: Table,
+    #[serde(default)]
+    quick: Table,
+}
+
+/// The values at which trained models are measured.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Measure {
+    /// `neighbours`: the largest k, and the two errors above which an estimate is an outlier.
+    pub k: usize,
+    pub outliers: [f64; 2],
+    /// `robustness`: dB of noise, and shares of access points switched off.
+    pub noise: Vec<f32>,
+    pub switched_off: Vec<f64>,
+    /// `search`: how many scans to draw.
+    pub scans: usize,
+}
+
+impl Default for Measure {
+    fn default() -> Self {
+        Self {
+            k: 20,
+            outliers: [20.0, 30.0],
+            noise: vec![0.0, 2.5, 5.0, 10.0, 15.0, 20.0],
+            switched_off: vec![0.0, 0.1, 0.2, 0.3, 0.4, 0.5],
+            scans: 3,
+        }
+    }
+}
+
+impl Measure {
+    fn validate(&self) -> Result<(), Invalid> {
+        within("measure.k", self.k, 1..=1000)?;
+        within("measure.scans", self.scans, 1..=24)?;
+        self.outliers.iter().try_for_each(|&limit| positive("measure.outliers", limit))?;
+        require(!self.noise.is_empty(), "measure.noise", "empty", "a list of dB")?;
+        require(
+            !self.switched_off.is_empty(),
+            "measure.switched_off",
+            "empty",
+            "a list of shares",
+        )?;
+        self.noise.iter().try_for_each(|&db| within("measure.noise", db, 0.0..=100.0))?;
+        self.switched_off
+            .iter()
+            .try_for_each(|&share| within("measure.switched_off", share, 0.0..=0.95))
+    }
+}
+
+/// All that one series runs with.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Setup {
+    /// `suite`: chooses KNN's settings on held-out places.
+    pub tune_knn: bool,
+    pub data: Data,
+    pub agent: agent::Settings,
+    pub locator: locator::Settings,
+}
+
+/// One `[[series]]` at one point of the sweep.
+#[derive(Clone, Debug)]
+pub(crate) struct Series {
+    /// Its own name and the swept values.
+    pub name: String,
+    /// Its own name, or the swept values if it has none.
+    pub own: String,
+    pub setup: Setup,
+}
+
+/// An experiment, with every series' settings worked out and checked.
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    pub(crate) name: String,
+    pub(crate) title: String,
+    pub(crate) kind: Kind,
+    pub(crate) claims: Option<Claims>,
+    pub(crate) seeds: Vec<u64>,
+    pub(crate) measure: Measure,
+    pub(crate) series: Vec<Series>,
+    pub(crate) quick: bool,
+}
+
+impl Experiment {
+    /// Reads an experiment file, which gives the experiment its name.
+    pub fn load(path: &Path, overrides: &Overrides) -> Result<Self, Error> {
+        let text = std::fs::read_to_string(path).map_err(|error| Error::in_file(path, error))?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        Self::expand(&name, &text, path.parent().unwrap_or(path), overrides)
+            .map_err(|cause| Error::in_file(path, cause))
+    }
+
+    /// Reads an experiment's TOML. Survey files are looked for from `folder`.
+    pub fn parse(
+        name: &str,
+        text: &str,
+        folder: &Path,
+        overrides: &Overrides,
+    ) -> Result<Self, Error> {
+        Self::expand(name, text, folder, overrides).map_err(|cause| Error::in_file(name, cause))
+    }
+
+    /// The name of each series, sweeps included.
+    pub fn series_names(&self) -> Vec<&str> {
+        self.series.iter().map(|series| series.name.as_str()).collect()
+    }
+
+    /// Puts the simulated building in the place of the data. Series that differed only in their
+    /// data set become one.
+    pub(crate) fn simulate(&mut self) {
+        let mut seen = std::collections::HashSet::new();
+        self.series.retain_mut(|series| {
+            series.name = series.name.replace(&series.setup.data.source(), "simulated");
+            series.setup.data = series.setup.data.simulated();
+            seen.insert(series.name.clone())
+        });
+    }
+
+    fn expand(
+        name: &str,
+        text: &str,
+        folder: &Path,
+        overrides: &Overrides,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
+        let file: File = toml::from_str(text)?;
+        let (first, seeds) = (
+            overrides.seed.or(file.seed).unwrap_or(1),
+            overrides.seeds.or(file.seeds.filter(|_| !overrides.quick)).unwrap_or(1),
+        );
+        within("seeds", seeds, 1..=1000)?;
+        within("seed", first, 0..=u64::from(u32::MAX))?;
+        file.measure.validate()?;
+
+        let mut base = Table::try_from(Setup::default())?;
+        let given = [("data", file.data), ("agent", file.agent), ("locator", file.locator)];
+        merge(
+            &mut base,
+            given
+                .into_iter()
+                .filter_map(|(key, table)| Some((key.into(), table?.into())))
+                .collect(),
+        );
+        let mut variants = Vec::new();
+        for mut own in if file.series.is_empty() {
+            vec![Table::from_iter([("name".into(), "".into())])]
+        } else {
+            file.series
+        } {
+            let Some(Value::String(name)) = own.remove("name") else {
+                return Err("each [[series]] needs a `name`".into());
+            };
+            let mut table = base.clone();
+            merge(&mut table, own);
+            variants.push((name, Vec::new(), table));
+        }
+        for (path, values) in lists(&file.sweep)? {
+            within("series (with the sweep)", variants.len() * values.len(), 1..=MOST_SERIES)?;
+            let vary = |(name, swept, table): &(String, Vec<String>, Table), value: &Value| {
+                let mut table = table.clone();
+                merge(&mut table, nested(&path, value.clone()));
+                let shown = value
+                    .as_str()
+                    .map_or_else(|| format!("{} = {value}", path[path.len() - 1]), Into::into);
+                (name.clone(), [&swept[..], &[shown]].concat(), table)
+            };
+            variants = variants
+                .iter()
+                .flat_map(|variant| values.iter().map(move |value| vary(variant, value)))
+                .collect();
+        }
+
+        let mut series: Vec<Series> = Vec::new();
+        for (own, swept, table) in variants {
+            // The quick settings are checked even when they are not used.
+            let mut smaller = table.clone();
+            merge(&mut smaller, if file.quick.is_empty() { quick() } else { file.quick.clone() });
+            let [full, smaller]: [Setup; 2] = [table.try_into()?, smaller.try_into()?];
+            let mut setup = if overrides.quick { smaller } else { full };
+            overrides.apply(&mut setup.agent);
+            setup.agent.validate()?;
+            setup.locator.validate()?;
+            setup.data.prepare(folder)?;
+            let parts: Vec<String> =
+                [own.clone()].into_iter().chain(swept).filter(|part| !part.is_empty()).collect();
+            let name = if parts.is_empty() { "agent".into() } else { parts.join(", ") };
+            require(
+                series.iter().all(|other| other.name != name),
+                "name",
+                &name,
+                "different for each series",
+            )?;
+            series.push(Series {
+                own: if own.is_empty() { name.clone() } else { own },
+                name,
+                setup,
+            });
+        }
+        let File { title, kind, claims, measure, .. } = file;
+        Ok(Self {
+            name: name.into(),
+            title,
+            kind,
+            claims,
+            seeds: (first..first + seeds).collect(),
+            measure,
+            series,
+            quick: overrides.quick,
+        })
+    }
+}
+
+/// What `--quick` means for a file without a `[quick]` table: a twenty-fifth of the iterations,
+/// with ε falling fast enough for something to be learned in them.
+fn quick() -> Table {
+    toml::toml! {
+        agent = { iterations = 40, learner = { epsilon_decay = 0.92 } }
+        [locator]
+        zoom = { networks = 1, steps = 150 }
+        paper = { iterations = 10, learner = { epsilon_decay = 0.7 } }
+    }
+}

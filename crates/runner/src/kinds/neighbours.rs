@@ -1,0 +1,118 @@
+//! KNN and weighted KNN against k: Fig. 6.
+
+use knn_init::{Settings, Weights};
+use plot::{Figure, Panel};
+use survey::Score;
+
+use super::{Runs, knn, line, number};
+use crate::Error;
+use crate::report::{Claim, Findings, Table, row};
+use crate::statistics::Sample;
+
+const VARIANTS: [(&str, Weights); 2] =
+    [("KNN", Weights::Uniform), ("weighted KNN", Weights::InverseDistance)];
+/// The paper's choice. We call it a good balance if its mean error is within a quarter of the best,
+/// and each share of outliers within a percentage point.
+const CHOSEN: usize = 5;
+const MARGINS: [fn(f64) -> f64; 3] = [|best| 1.25 * best, |best| best + 0.01, |best| best + 0.01];
+
+pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+    let (largest, [far, farther]) = (runs.experiment.measure.k, runs.experiment.measure.outliers);
+    let mut numbers = Table::new(row![
+        "series",
+        "seed",
+        "k",
+        "mean",
+        format!("over_{far}"),
+        format!("over_{farther}")
+    ]);
+    let mut summary = Table::new(row![
+        "Method",
+        "k",
+        "Mean error",
+        format!("Share over {far}"),
+        format!("Share over {farther}")
+    ]);
+    // For each line, for each k, the three quantities.
+    let mut lines: Vec<(String, Vec<[Sample; 3]>)> = Vec::new();
+    for (series, trials) in runs.by_series() {
+        let mut found = Vec::new();
+        for trial in trials {
+            let model = knn(Settings { k: largest, ..Settings::paper() }, &trial.split.train)?;
+            let neighbours = trial
+                .split
+                .test
+                .records
+                .iter()
+                .map(|record| Ok((model.neighbours(&record.scan)?, record.position)));
+            found.push(neighbours.collect::<Result<Vec<_>, Error>>()?);
+        }
+        for (variant, weights) in VARIANTS {
+            let (name, mut points) = (runs.label(variant, series), Vec::new());
+            for k in 1..=largest {
+                let mut by_seed = Vec::new();
+                for (trial, found) in trials.iter().zip(&found) {
+                    let score = Score::of(found.iter().map(|(near, truth)| {
+                        (near.as_ref().map(|near| near.reweighed(k, weights).position()), *truth)
+                    }));
+                    let values = [score.mean(), score.share_over(far), score.share_over(farther)];
+                    numbers.push([row![name, trial.seed, k], values.map(number).into()].concat());
+                    by_seed.push(values);
+                }
+                let point: [Sample; 3] =
+                    [0, 1, 2].map(|i| by_seed.iter().filter_map(|values| values[i]).collect());
+                if [1, CHOSEN, largest].contains(&k) {
+                    summary.push(row![
+                        name,
+                        k,
+                        point[0].show(2),
+                        point[1].show(3),
+                        point[2].show(3)
+                    ]);
+                }
+                points.push(point);
+            }
+            lines.push((name, points));
+        }
+    }
+
+    let labels = [
+        ("(a) Mean error".into(), runs.unit()),
+        (format!("(b) Errors over {far}"), "share"),
+        (format!("(c) Errors over {farther}"), "share"),
+    ];
+    let panel = |(quantity, (title, label)): (usize, (String, &str))| {
+        let marks = lines.iter().enumerate().map(|(i, (name, points))| {
+            line(name, i, (1..).map(f64::from).zip(points.iter().map(|p| p[quantity].clone())))
+        });
+        Panel::new("k", label).titled(title).x_range(0.0, largest as f64).with_all(marks)
+    };
+    let mut findings = Findings::new(
+        Figure::new("", 3, labels.into_iter().enumerate().map(panel).collect()),
+        numbers,
+    );
+    findings.sections.push((
+        "Euclidean distance between dBm, as in the paper. `table.csv` has every k.".into(),
+        summary,
+    ));
+    if let Some(chosen) = lines[1].1.get(CHOSEN - 1) {
+        let best = [0, 1, 2].map(|i| {
+            lines[..2]
+                .iter()
+                .flat_map(|line| &line.1)
+                .map(|point| point[i].mean())
+                .fold(f64::INFINITY, f64::min)
+        });
+        let [mean, over, well_over] = chosen.each_ref().map(Sample::mean);
+        findings.claims.push(Claim {
+            says: "Weighted KNN with k = 5 balances error and outliers (error within a quarter of the best, shares within a point)",
+            measured: format!(
+                "Mean error {mean:.2} (best of any k: {:.2}); over {far}: {:.1}% ({:.1}%); over {farther}: {:.1}% ({:.1}%)",
+                best[0], 100.0 * over, 100.0 * best[1], 100.0 * well_over, 100.0 * best[2]
+            ),
+            holds: Some((0..3).all(|i| chosen[i].mean() <= MARGINS[i](best[i]))),
+        });
+        findings.metrics.push(("weighted k = 5 error".into(), mean));
+    }
+    Ok(findings)
+}

@@ -1,0 +1,128 @@
+//! The agent and its rivals as the test scans get noise and lose access points.
+
+use plot::{Figure, Panel};
+use survey::Damage;
+
+use super::{Runs, Trial, answer, knn, line, number, score};
+use crate::Error;
+use crate::experiment::Series;
+use crate::report::{Claim, Findings, Table, row};
+use crate::statistics::Sample;
+use crate::tasks::rivals::Rivals;
+
+const METHODS: [&str; 4] = ["agent", "weighted KNN", "regressor", "grid classifier"];
+
+/// Each method's mean error under each damage.
+fn errors(
+    runs: &Runs,
+    series: &Series,
+    trial: &Trial,
+    damages: &[(f64, Damage)],
+) -> Result<Vec<[f64; 4]>, Error> {
+    let (agent, knn) =
+        (runs.agent(series, trial)?, knn(knn_init::Settings::paper(), &trial.split.train)?);
+    let rivals =
+        Rivals::load(&series.setup.agent, &trial.split.train, &trial.jobs[1].result(runs.folder)?)?;
+    let under = |(_, damage): &(f64, Damage)| {
+        let test = damage.apply(&trial.split.test, trial.seed);
+        let scores = [
+            score(&test, |scan| answer(&agent, scan))?,
+            score(&test, |scan| Ok(knn.locate(scan)?))?,
+            score(&test, |scan| Ok(Some(rivals.locate(scan)?[0])))?,
+            score(&test, |scan| Ok(Some(rivals.locate(scan)?[1])))?,
+        ];
+        Ok(scores.map(|score| score.mean().unwrap_or(f64::NAN)))
+    };
+    damages.iter().map(under).collect()
+}
+
+pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+    let measure = &runs.experiment.measure;
+    let axes: [(&str, &str, Vec<_>); 2] = [
+        (
+            "noise",
+            "noise on the test scans (dB)",
+            measure.noise.iter().map(|&db| (db.into(), Damage::Noise(db))).collect(),
+        ),
+        (
+            "switched off",
+            "share of access points switched off",
+            measure.switched_off.iter().map(|&share| (share, Damage::SwitchedOff(share))).collect(),
+        ),
+    ];
+    let mut numbers = Table::new(row!["series", "seed", "damage", "amount", "method", "mean"]);
+    let mut summary =
+        Table::new([row!["Series", "Damage"], METHODS.map(Into::into).into()].concat());
+    let (mut panels, mut claims, mut metrics) = (Vec::new(), Vec::new(), Vec::new());
+    for (series, trials) in runs.by_series() {
+        for (kind, label, damages) in &axes {
+            let by_seed = trials
+                .iter()
+                .map(|trial| errors(runs, series, trial, damages))
+                .collect::<Result<Vec<_>, _>>()?;
+            let sample = |damage: usize, method: usize| {
+                by_seed.iter().map(|errors| errors[damage][method]).collect::<Sample>()
+            };
+            for (damage, (amount, _)) in damages.iter().enumerate() {
+                for (trial, errors) in trials.iter().zip(&by_seed) {
+                    for (method, error) in METHODS.iter().zip(errors[damage]) {
+                        numbers.push(row![
+                            series.name,
+                            trial.seed,
+                            kind,
+                            amount,
+                            method,
+                            number(Some(error))
+                        ]);
+                    }
+                }
+                summary.push(
+                    [
+                        row![series.name, format!("{kind} {amount}")],
+                        (0..4).map(|method| sample(damage, method).show(2)).collect(),
+                    ]
+                    .concat(),
+                );
+            }
+            let marks = METHODS.iter().enumerate().map(|(m, name)| {
+                line(
+                    name,
+                    m,
+                    damages.iter().enumerate().map(|(d, (amount, _))| (*amount, sample(d, m))),
+                )
+            });
+            let last = damages.len() - 1;
+            panels.push(
+                Panel::new(label, &format!("mean error ({})", runs.unit()))
+                    .titled(&series.name)
+                    .with_all(marks),
+            );
+
+            let overall = [0, 1, 2, 3].map(|method| {
+                (0..=last).map(|damage| sample(damage, method).mean()).collect::<Sample>().mean()
+            });
+            metrics.extend(
+                METHODS
+                    .iter()
+                    .zip(overall)
+                    .map(|(method, error)| (format!("{}, {kind}: {method}", series.name), error)),
+            );
+            if *kind == "noise" {
+                let [agent, _, regressor, classifier] = overall;
+                claims.push(Claim {
+                    says: "The agent withstands RSSI fluctuation better than a regressor and a classifier (a lower error, averaged over the noise levels)",
+                    measured: format!("{}: agent {agent:.2}, regressor {regressor:.2}, classifier {classifier:.2}", series.name),
+                    holds: Some(agent < regressor.min(classifier)),
+                });
+            }
+        }
+    }
+    let about = "Mean error on damaged test scans. The regressor and the classifier have the agent's hidden layers, input and \
+        training noise; the classifier's cells are as large as the agent's target.";
+    Ok(Findings {
+        sections: vec![(about.into(), summary)],
+        claims,
+        metrics,
+        ..Findings::new(Figure::new("", 2, panels), numbers)
+    })
+}

@@ -1,0 +1,58 @@
+//! A picture of the windows closing in.
+
+use plot::Figure;
+use survey::Score;
+
+use super::{Runs, number};
+use crate::Error;
+use crate::report::{Findings, Table, row};
+
+pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+    let mut numbers =
+        Table::new(row!["series", "percentile", "step", "x", "y", "radius", "true_x", "true_y"]);
+    let mut summary = Table::new(row!["Series", "Percentile of the error", "Steps", "Error"]);
+    let (mut panels, count) = (Vec::new(), runs.experiment.measure.scans);
+    for (series, trials) in runs.by_series() {
+        let (agent, split) = (runs.agent(series, &trials[0])?, &trials[0].split);
+        let searches = split
+            .test
+            .records
+            .iter()
+            .map(|record| Ok((agent.search(&record.scan, agent.resolution())?, record)));
+        let searches = searches.collect::<Result<Vec<_>, Error>>()?;
+        let score = Score::of(
+            searches
+                .iter()
+                .map(|(path, record)| (path.last().map(|window| window.centre), record.position)),
+        );
+        let mut ranked: Vec<_> = searches.iter().zip(score.errors()).collect();
+        ranked.sort_by(|a, b| a.1.total_cmp(b.1));
+        for percentile in (0..count).map(|i| (100 * i + 50) / count) {
+            let ((path, record), error) = ranked[percentile * ranked.len() / 100];
+            for (step, window) in path.iter().enumerate() {
+                let values = [
+                    window.centre.x,
+                    window.centre.y,
+                    window.radius,
+                    record.position.x,
+                    record.position.y,
+                ];
+                numbers.push(
+                    [row![series.name, percentile, step], values.map(Some).map(number).into()]
+                        .concat(),
+                );
+            }
+            summary.push(row![series.name, percentile, path.len() - 1, format!("{error:.2}")]);
+            let title = runs.label(&format!("Percentile {percentile}: error {error:.1}"), series);
+            panels.push(
+                plot::search_map(&split.train, &record.tags.level, path, Some(record.position))
+                    .titled(title),
+            );
+        }
+    }
+    let about = "The test scans of the first seed are ranked by error, and those at evenly spaced percentiles are drawn, so that they are typical.";
+    Ok(Findings {
+        sections: vec![(about.into(), summary)],
+        ..Findings::new(Figure::new("", 3, panels), numbers)
+    })
+}

@@ -1,0 +1,114 @@
+//! The agent and KNN on each way of setting test scans apart.
+
+use knn_init::Settings;
+use plot::{Figure, Panel};
+use survey::Score;
+
+use super::{Runs, STATISTICS, Trial, distinct, knn, number, score};
+use crate::Error;
+use crate::report::{Findings, Table, row};
+use crate::statistics::Sample;
+
+pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+    // Each split, with each method's score under each seed.
+    let mut results: Vec<(String, String, Vec<Score>)> = Vec::new();
+    let mut overlap = Table::new(row![
+        "Test scans",
+        "At a place of a training scan",
+        "Exact repeats of a training scan"
+    ]);
+    let several =
+        distinct(runs.experiment.series.iter().map(|series| series.setup.data.describe())).len()
+            > 1;
+    for (series, trials) in runs.by_series() {
+        let data = &series.setup.data;
+        let split = if several {
+            format!("{}, {}", data.describe(), data.split.describe())
+        } else {
+            data.split.describe().into()
+        };
+        if results.iter().all(|result| result.0 != split) {
+            for (name, settings) in
+                [("KNN, Euclidean", Settings::paper()), ("KNN, Sørensen", Settings::default())]
+            {
+                let test = |trial: &Trial| {
+                    knn(settings, &trial.split.train)
+                        .and_then(|model| score(&trial.split.test, |scan| Ok(model.locate(scan)?)))
+                };
+                results.push((
+                    split.clone(),
+                    name.into(),
+                    trials.iter().map(test).collect::<Result<_, _>>()?,
+                ));
+            }
+            let [same_place, same_scan] = [false, true].map(|exact| {
+                trials.iter().map(|trial| seen(trial, exact)).collect::<Sample>().show(2)
+            });
+            overlap.push(row![split, same_place, same_scan]);
+        }
+        let taken = results.iter().any(|result| result.0 == split && result.1 == series.own);
+        let scores =
+            trials.iter().map(|trial| runs.test_agent(series, trial)).collect::<Result<_, _>>()?;
+        results.push((split, if taken { &series.name } else { &series.own }.clone(), scores));
+    }
+
+    let (splits, methods) = (
+        distinct(results.iter().map(|r| r.0.clone())),
+        distinct(results.iter().map(|r| r.1.clone())),
+    );
+    results.sort_by_key(|result| splits.iter().position(|split| *split == result.0));
+    let mut numbers = Table::new(row!["split", "method", "seed", "mean", "median", "p75", "p95"]);
+    let mut summary = Table::new(row!["Test scans", "Method", "Mean", "Median", "Share within 1"]);
+    let mut metrics = Vec::new();
+    for (split, method, scores) in &results {
+        for (seed, score) in runs.experiment.seeds.iter().zip(scores) {
+            numbers.push(
+                [
+                    row![split, method, seed],
+                    STATISTICS.map(|statistic| number(statistic(score))).into(),
+                ]
+                .concat(),
+            );
+        }
+        let [mean, median, ..] =
+            STATISTICS.map(|statistic| scores.iter().filter_map(statistic).collect::<Sample>());
+        let close: Sample =
+            scores.iter().filter_map(|score| Some(1.0 - score.share_over(1.0)?)).collect();
+        summary.push(row![split, method, mean.show(2), median.show(2), close.show(2)]);
+        metrics.push((format!("{method} on {split}"), mean.mean()));
+    }
+    let bar = |split: &String, method: &String| {
+        let name = format!("{method} on {split}");
+        metrics.iter().find(|metric| metric.0 == name).map_or(0.0, |metric| metric.1)
+    };
+    let groups = splits
+        .iter()
+        .map(|split| (split.clone(), methods.iter().map(|method| bar(split, method)).collect()))
+        .collect();
+    let panel = Panel::bars(&format!("mean error ({})", runs.unit()), methods.clone(), groups);
+    let hidden = "A random split hides that its test scans come from the very places that the model was trained on, so it measures \
+        recall of surveyed spots, not localisation. These are the shares of each split's test scans that training has already seen.";
+    let sections = vec![("Errors on the test scans.".into(), summary), (hidden.into(), overlap)];
+    Ok(Findings { sections, metrics, ..Findings::new(Figure::new("", 1, vec![panel]), numbers) })
+}
+
+/// The share of test scans at a training place or, if `exact`, with a training scan's readings too.
+fn seen(trial: &Trial, exact: bool) -> f64 {
+    let key = |r: &survey::Record| {
+        (
+            r.position.x.to_bits(),
+            r.position.y.to_bits(),
+            r.tags.level.clone(),
+            exact.then(|| r.scan.key()),
+        )
+    };
+    let trained: std::collections::HashSet<_> = trial.split.train.records.iter().map(key).collect();
+    trial
+        .split
+        .test
+        .records
+        .iter()
+        .map(|record| f64::from(trained.contains(&key(record))))
+        .collect::<Sample>()
+        .mean()
+}

@@ -1,0 +1,83 @@
+//! Laying one table of settings over another.
+
+use toml::{Table, Value};
+
+/// What the command line changes in every experiment.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// Applies the file's `[quick]` table.
+    pub quick: bool,
+    /// The first seed.
+    pub seed: Option<u64>,
+    /// How many seeds.
+    pub seeds: Option<u64>,
+    /// The agent's schedule.
+    pub schedule: Option<agent::Schedule>,
+    /// The agent's iterations.
+    pub iterations: Option<usize>,
+    /// Trains the agent on a GPU.
+    pub cuda: bool,
+}
+
+impl Overrides {
+    /// A folder's name for these options, so that one kind of run never replaces another. It is
+    /// empty if there are none.
+    pub fn folder(&self) -> String {
+        let parts = [
+            self.quick.then(|| "quick".into()),
+            self.schedule.map(|schedule| schedule.to_string()),
+            self.iterations.map(|iterations| format!("iterations-{iterations}")),
+            self.seed.map(|seed| format!("seed-{seed}")),
+            self.seeds.map(|seeds| format!("seeds-{seeds}")),
+            self.cuda.then(|| "cuda".into()),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("-")
+    }
+
+    pub(crate) fn apply(&self, agent: &mut agent::Settings) {
+        agent.schedule = self.schedule.unwrap_or(agent.schedule);
+        agent.iterations = self.iterations.unwrap_or(agent.iterations);
+        if self.cuda {
+            agent.learner.backend = dqn::Backend::Cuda;
+        }
+    }
+}
+
+/// Lays `top` over `base`, key by key. A table that names another `rule` replaces the one below,
+/// whose keys belong to the old rule.
+pub(crate) fn merge(base: &mut Table, top: Table) {
+    for (key, value) in top {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(below)), Value::Table(above))
+                if above.get("rule").is_none_or(|rule| below.get("rule") == Some(rule)) =>
+            {
+                merge(below, above);
+            }
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+/// Each list in a `[sweep]` table, with the keys that lead to it.
+pub(crate) fn lists(sweep: &Table) -> Result<Vec<(Vec<String>, Vec<Value>)>, String> {
+    let mut found = Vec::new();
+    for (key, value) in sweep {
+        let path: Vec<String> = key.split('.').map(Into::into).collect();
+        match value {
+            Value::Array(values) if !values.is_empty() => found.push((path, values.clone())),
+            Value::Table(inner) => found.extend(
+                lists(inner)?
+                    .into_iter()
+                    .map(|(rest, values)| ([path.clone(), rest].concat(), values)),
+            ),
+            _ => return Err(format!("`sweep.{key}` must be a list of values")),
+        }
+    }
+    Ok(found)
+}
+
+/// The table that has `value` at `path`, and nothing else.
+pub(crate) fn nested(path: &[String], value: Value) -> Table {
+    let wrap = |inner: Value, key: &String| Value::Table(Table::from_iter([(key.clone(), inner)]));
+    path.iter().rev().fold(value, wrap).as_table().cloned().unwrap_or_default()
+}

@@ -1,0 +1,53 @@
+//! Summaries over seeds.
+
+/// Student's t for a two-sided 95% interval, by degrees of freedom from 1.
+const T_95: [f64; 10] = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23];
+
+/// One quantity, measured once for each seed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sample(Vec<f64>);
+
+impl FromIterator<f64> for Sample {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
+
+impl Sample {
+    pub fn mean(&self) -> f64 {
+        survey::mean(self.0.iter().copied()).unwrap_or(f64::NAN)
+    }
+
+    pub fn geometric_mean(&self) -> f64 {
+        self.0.iter().map(|value| value.ln()).collect::<Self>().mean().exp()
+    }
+
+    /// The lowest and the highest.
+    pub fn range(&self) -> (f64, f64) {
+        self.0.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &value| {
+            (low.min(value), high.max(value))
+        })
+    }
+
+    /// The standard deviation, given at least two values.
+    pub fn deviation(&self) -> Option<f64> {
+        let (mean, count) = (self.mean(), self.0.len());
+        (count > 1).then(|| {
+            (self.0.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1) as f64)
+                .sqrt()
+        })
+    }
+
+    /// The mean, with half the width of its 95% interval if the seeds differ.
+    pub fn show(&self, decimals: usize) -> String {
+        let (mean, count) = (self.mean(), self.0.len() as f64);
+        match self.deviation().filter(|&deviation| deviation > 1e-12) {
+            _ if mean.is_nan() => "–".into(),
+            Some(deviation) => {
+                let t = T_95.get(self.0.len() - 2).copied().unwrap_or(1.96 + 2.6 / (count - 1.0));
+                format!("{mean:.decimals$} ± {:.decimals$}", t * deviation / count.sqrt())
+            }
+            None => format!("{mean:.decimals$}"),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The regressor and the grid classifier that the paper's introduction argues against. They have the
+//! agent's hidden layers, input, training noise, dropout, batch and learning rate.
+
+use agent::{Settings, Site};
+use dqn::{Backend, Network, Rows, Scratch, Trainer};
+use rand::seq::IndexedRandom;
+use store::Archive;
+use survey::random::stream;
+use survey::{Point, Scan, Survey};
+
+use crate::Error;
+use crate::job::{Job, Workspace};
+
+/// Passes over the training scans, for each of the agent's iterations. The loss is flat well before.
+const EPOCHS_PER_ITERATION: f64 = 0.4;
+const NAMES: [&str; 2] = ["regressor", "classifier"];
+
+/// Both networks.
+pub(crate) struct Rivals {
+    site: Site,
+    /// The centre of each cell that holds a training scan. A cell is as large as the agent's target.
+    cells: Vec<Point>,
+    networks: Vec<Network>,
+}
+
+impl Rivals {
+    fn without_networks(settings: &Settings, train: &Survey) -> Result<Self, Error> {
+        let mut rivals =
+            Self { site: Site::new(settings, train)?, cells: Vec::new(), networks: Vec::new() };
+        rivals.cells =
+            train.positions().into_iter().map(|position| rivals.cell(position)).collect();
+        rivals.cells.sort_by(by_position);
+        rivals.cells.dedup();
+        Ok(rivals)
+    }
+
+    pub fn load(settings: &Settings, train: &Survey, archive: &Archive) -> Result<Self, Error> {
+        let mut rivals = Self::without_networks(settings, train)?;
+        for (name, widths) in NAMES.into_iter().zip(rivals.widths()) {
+            rivals.networks.push(Network::load(&widths, Backend::Tuned, name, archive)?);
+        }
+        Ok(rivals)
+    }
+
+    fn widths(&self) -> [Vec<usize>; 2] {
+        [2, self.cells.len()]
+            .map(|outputs| self.site.settings().learner.widths(self.site.rssi_width(), outputs))
+    }
+
+    fn cell(&self, position: Point) -> Point {
+        let side = 2.0 * self.site.settings().env.target_radius;
+        Point::new((position.x / side).round() * side, (position.y / side).round() * side)
+    }
+
+    /// The regressor's answer and the classifier's.
+    pub fn locate(&self, scan: &Scan) -> Result<[Point; 2], Error> {
+        let (mut input, mut scratch, site) =
+            (Rows::default(), Scratch::default(), self.site.general());
+        input.push(self.site.rssi(scan, None));
+        let offset = self.networks[0].predict(&input, &mut scratch)?;
+        let regressed = Point::new(
+            site.centre.x + site.radius * f64::from(offset[0]),
+            site.centre.y + site.radius * f64::from(offset[1]),
+        );
+        Ok([regressed, self.cells[dqn::best(self.networks[1].predict(&input, &mut scratch)?)]])
+    }
+
+    /// Turns a network's outputs for one scan into the gradient of its loss: squared error for the
+    /// regressor, cross-entropy for the classifier.
+    fn grade(&self, rival: usize, outputs: &mut [f32], truth: Point) {
+        if rival == 0 {
+            let site = self.site.general();
+            outputs[0] -= ((truth.x - site.centre.x) / site.radius) as f32;
+            outputs[1] -= ((truth.y - site.centre.y) / site.radius) as f32;
+        } else {
+            dqn::softmax(outputs);
+            let cell = self.cell(truth);
+            outputs[self.cells.partition_point(|other| by_position(other, &cell).is_lt())] -= 1.0;
+        }
+    }
+}
+
+fn by_position(a: &Point, b: &Point) -> std::cmp::Ordering {
+    (a.x + 0.0).total_cmp(&(b.x + 0.0)).then((a.y + 0.0).total_cmp(&(b.y + 0.0)))
+}
+
+pub(crate) fn train(
+    settings: &Settings,
+    job: &Job,
+    workspace: &Workspace,
+) -> Result<Archive, Error> {
+    let (records, learner) = (&job.split.train.records, &settings.learner);
+    let rivals = Rivals::without_networks(settings, &job.split.train)?;
+    let steps = (EPOCHS_PER_ITERATION * (settings.iterations * records.len()) as f64
+        / learner.batch as f64)
+        .ceil() as usize;
+    let mut archive = Archive::default();
+    for (rival, widths) in rivals.widths().iter().enumerate() {
+        let random = &mut stream(job.seed, NAMES[rival], 0);
+        let mut network = Network::new(widths, learner.backend, random)?;
+        let (mut trainer, mut input) =
+            (Trainer::new(&network, learner.dropout as f32)?, Rows::default());
+        for step in 0..steps {
+            let batch: Vec<_> = records.choose_multiple(random, learner.batch).collect();
+            input.clear();
+            batch
+                .iter()
+                .for_each(|record| input.push(rivals.site.rssi(&record.scan, Some(random))));
+            let mut gradient = trainer.forward(&network, &input, random)?.to_vec();
+            for (outputs, record) in gradient.chunks_mut(network.outputs()).zip(&batch) {
+                rivals.grade(rival, outputs, record.position);
+            }
+            gradient.iter_mut().for_each(|value| *value /= batch.len() as f32);
+            trainer.descend(&mut network, &gradient, learner.learning_rate)?;
+            (workspace.progress)((rival * steps + step) as f64 / (2 * steps) as f64);
+        }
+        network.save(NAMES[rival], &mut archive)?;
+    }
+    Ok(archive)
+}

@@ -1,0 +1,150 @@
+//! Experiment files, shared runs, and the regression check, on the simulated building.
+
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use ingest::datasets::Library;
+use zoomloc_runner::*;
+
+const TINY: &str = "title = 'Tiny'
+data = { set = 'simulated', floor = 1, most_scans = 150, test_share = 0.05 }
+agent = { iterations = 6, learner = { hidden = [16] } }
+locator.zoom = { hidden = [16], code = 8, steps = 10, networks = 1 }
+";
+
+fn parse(text: &str) -> Result<Experiment, Error> {
+    Experiment::parse("tiny", text, Path::new("."), &Overrides::default())
+}
+
+/// What was written, and the runner's notes.
+fn reproduce(out: &Path, text: &str) -> (Finished, String) {
+    let notes = Mutex::new(String::new());
+    let events = |event| {
+        if let Event::Note(note) = event {
+            notes.lock().unwrap().push_str(&note);
+        }
+    };
+    let library = Library {
+        folders: Vec::new(),
+        cache: None,
+        offline: true,
+        ..Library::from_environment(None)
+    };
+    let runner = Runner {
+        library,
+        may_simulate: false,
+        out: out.into(),
+        runs: out.join("runs"),
+        checkpoint_every: Duration::MAX,
+        events: &events,
+    };
+    (runner.reproduce(&[parse(text).unwrap()]).unwrap().remove(0), notes.into_inner().unwrap())
+}
+
+#[test]
+fn the_experiments_that_ship_are_valid() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../experiments");
+    let files = [folder.join("check"), folder]
+        .into_iter()
+        .flat_map(|folder| std::fs::read_dir(folder).unwrap())
+        .map(|file| file.unwrap().path());
+    let files: Vec<_> =
+        files.filter(|file| file.is_file() && !file.ends_with("expected.toml")).collect();
+    assert!(files.len() > 10);
+    for (file, quick) in files.iter().flat_map(|file| [(file, false), (file, true)]) {
+        Experiment::load(file, &Overrides { quick, ..Overrides::default() }).unwrap();
+    }
+}
+
+#[test]
+fn a_misspelt_key_or_a_value_out_of_range_is_named() {
+    for (line, name) in [
+        ("seds = 2", "seds"),
+        ("agent.learner.dropuot = 0.1", "dropuot"),
+        ("agent.learner.discount = 1.5", "`discount` is 1.5"),
+        ("agent.learner.batch = 5000", "`batch`"),
+        ("agent.iterations = -1", "iterations"),
+        ("agent.noise = 'loud'", "noise"),
+        ("agent.env.scaling = { rule = 'fixed', alpha = 1.0 }", "scaling.alpha"),
+        ("agent.env.scaling = { rule = 'gentle' }", "gentle"),
+        ("agent.env.reward.fuond = 1", "fuond"),
+        ("sweep.agent.nosie = [1, 2]", "nosie"),
+        ("sweep.agent.noise = 1", "must be a list"),
+        ("quick.agent.iteratons = 1", "iteratons"),
+        ("data.flor = 1", "flor"),
+        ("measure.k = 0", "measure.k"),
+        ("series = [{ name = 'a' }, { name = 'a' }]", "`name` is a"),
+    ] {
+        let error = parse(&format!("title = ''\nkind = 'curves'\ndata.set = 'simulated'\n{line}"))
+            .unwrap_err();
+        assert!(error.to_string().contains(name), "{line}: {error}");
+    }
+}
+
+#[test]
+fn a_run_is_shared_until_its_settings_data_or_seed_change() {
+    let out = tempfile::tempdir().unwrap();
+    let curves = format!("{TINY}kind = 'curves'\n");
+    for (text, new_runs) in [
+        (curves.clone(), 1),
+        (curves.replace("Tiny", "Another title").replace("curves", "cdf"), 0),
+        (format!("{curves}sweep.agent.noise = [10.0, 5.0]"), 1),
+        (format!("{curves}seeds = 3"), 2),
+        (curves.replace("floor = 1", "floor = 2"), 1),
+    ] {
+        let (_, notes) = reproduce(out.path(), &text);
+        assert!(notes.starts_with(&format!("runs to do: {new_runs};")), "{text}: {notes}");
+    }
+    for run in std::fs::read_dir(out.path().join("runs")).unwrap() {
+        std::fs::write(run.unwrap().path(), "half written").unwrap();
+    }
+    assert!(reproduce(out.path(), &curves).1.starts_with("runs to do: 1;"));
+}
+
+#[test]
+fn every_kind_writes_its_figure_numbers_and_report() {
+    let out = tempfile::tempdir().unwrap();
+    // Rows of numbers for two series and two seeds.
+    let kinds = [
+        ("curves", 24),
+        ("neighbours", 160),
+        ("cdf", 4),
+        ("splits", 8),
+        ("resolution", 32),
+        ("robustness", 192),
+        ("search", 48),
+        ("suite", 4),
+        ("ablation", 4),
+    ];
+    for (kind, rows) in kinds {
+        let text = format!(
+            "{TINY}kind = '{kind}'\nseeds = 2\nseries = [{{ name = '=a|b' }}, {{ name = 'c', agent.noise = 1, tune_knn = true }}]"
+        );
+        let folder = reproduce(out.path(), &text).0.folder;
+        let read = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
+        let numbers = read(if kind == "curves" { "curves.csv" } else { "table.csv" });
+        assert_eq!(numbers.lines().count(), rows + 1, "{kind}");
+        assert!(!numbers.contains("\n=") && !numbers.contains(",=") && !numbers.contains("NaN"));
+        assert!(read("tiny.svg").contains("simulated") && folder.join("tiny.png").is_file());
+        assert!(read("report.md").contains("no verdict") && !read("report.md").contains("Holds"));
+        std::fs::remove_dir_all(folder).unwrap();
+    }
+}
+
+#[test]
+fn the_check_passes_another_seed_and_fails_a_changed_reward_or_a_missing_metric() {
+    let out = tempfile::tempdir().unwrap();
+    let text = TINY.replace("iterations = 6, learner = {", "iterations = 60, schedule.custom = { episodes = 32, transitions = 8 }, learner = { epsilon_decay = 0.9, batch = 32,");
+    let run = |seed: u64, more: &str| {
+        reproduce(out.path(), &format!("{text}kind = 'curves'\nseed = {seed}\n{more}")).0
+    };
+    let path = out.path().join("expected.toml");
+    Expected::record(&path, &(2..8).map(|seed| run(seed, "")).collect::<Vec<_>>()).unwrap();
+    let passes = |finished: &[Finished]| {
+        Expected::load(&path).unwrap().compare(finished).iter().all(Comparison::passes)
+    };
+    assert!(passes(&[run(1, "")]));
+    assert!(!passes(&[run(1, "series = [{ name = 'agent', agent.env.reward.closer = -1 }]")]));
+    assert!(!passes(&[]));
+}

@@ -1,0 +1,82 @@
+//! `cargo xtask`: the project's automation. It parses arguments and calls the crates.
+
+mod check;
+mod lint;
+mod reproduce;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use ingest::datasets::{Manifest, Part};
+use zoomloc::console::{self, note};
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Command {
+    /// Run an experiment, and write its figure, numbers and report
+    Reproduce(reproduce::Args),
+    /// Rerun shortened experiments on the real data, and fail on drift
+    Check(check::Args),
+    /// Measure speed, beside the peers
+    Bench {
+        /// What to measure [default: update, threads, knn, locate, read]
+        #[arg(value_parser = bench::WORKS)]
+        works: Vec<String>,
+        /// A Python with the packages of crates/bench/requirements.txt
+        #[arg(long, default_value = "python3")]
+        python: PathBuf,
+        /// Where to look for the data sets first
+        #[arg(long, value_name = "DIR")]
+        data: Option<PathBuf>,
+    },
+    /// Download and verify the data sets that have an address
+    Data {
+        /// Where to look for them first
+        #[arg(long, value_name = "DIR")]
+        data: Option<PathBuf>,
+    },
+    /// Run rustfmt, clippy and rustdoc, then ruff and mypy
+    Lint,
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}
+
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+fn fetch(data: Option<PathBuf>) -> Result<()> {
+    let library = console::library(data);
+    for manifest in Manifest::all() {
+        match library
+            .fetch(&manifest, Part::Train)
+            .and_then(|_| library.fetch(&manifest, Part::Test))
+        {
+            Ok(_) => print(format_args!(
+                "{}: verified ({}; licence: {})",
+                manifest.name, manifest.citation, manifest.licence
+            ))?,
+            Err(error) if error.unavailable && !manifest.can_be_downloaded() => note(error),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Reproduce(args) => args.run(),
+        Command::Check(args) => args.run(),
+        Command::Bench { works, python, data } => {
+            bench::run(&works, &python, &console::library(data))
+        }
+        Command::Data { data } => fetch(data),
+        Command::Lint => lint::run(),
+    };
+    console::exit_status(outcome).into()
+}
