@@ -1,0 +1,121 @@
+//! Who may use the service.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header::{
+    AUTHORIZATION, CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY,
+    X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::uri::Authority;
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::Response;
+use subtle::ConstantTimeEq;
+
+use crate::Service;
+use crate::failure::Failure;
+
+/// Why the server will not start.
+#[derive(Debug, thiserror::Error)]
+pub enum Unsafe {
+    /// Anyone who can reach the address could read the survey.
+    #[error("{0} is not a loopback address, so a token is needed")]
+    Open(IpAddr),
+    /// The token could not be sent as it is.
+    #[error("a token is made of letters, digits and - . _ ~ + / =")]
+    Token,
+}
+
+/// Fails unless it is safe to listen on `address` with `token`.
+pub fn check_access(address: SocketAddr, token: Option<&str>) -> Result<(), Unsafe> {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || "-._~+/=".contains(c);
+    match token {
+        None if !address.ip().is_loopback() => Err(Unsafe::Open(address.ip())),
+        Some(token) if token.is_empty() || !token.chars().all(allowed) => Err(Unsafe::Token),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) async fn guard(
+    State(service): State<Arc<Service>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Failure> {
+    match &service.token {
+        // A browser never adds the token by itself, so another site has nothing to ride on.
+        Some(token) if has_token(&request, token) => {}
+        Some(_) => {
+            return Err(Failure::new(
+                StatusCode::UNAUTHORIZED,
+                "keyInvalid",
+                "Send the token as `Authorization: Bearer TOKEN`, or as ?key=TOKEN",
+            ));
+        }
+        None if is_local(&request) => {}
+        None => {
+            return Err(Failure::new(
+                StatusCode::FORBIDDEN,
+                "forbidden",
+                "Without a token, only this machine's programs and the server's own page may ask",
+            ));
+        }
+    }
+    Ok(next.run(request).await)
+}
+
+fn has_token(request: &Request, token: &str) -> bool {
+    let header =
+        request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let bearer = header
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.trim().to_owned());
+    // These are the only characters of a token that a client escapes.
+    let unescaped = |key: &str| {
+        [("%2B", "+"), ("%2F", "/"), ("%3D", "="), ("%7E", "~")]
+            .iter()
+            .fold(key.to_owned(), |key, (from, to)| key.replace(from, to))
+    };
+    let keys = request
+        .uri()
+        .query()
+        .unwrap_or_default()
+        .split('&')
+        .filter_map(|pair| pair.strip_prefix("key="))
+        .map(unescaped);
+    bearer.into_iter().chain(keys).any(|given| given.as_bytes().ct_eq(token.as_bytes()).into())
+}
+
+/// Another site can make a visitor's browser post here, and can point its own name at loopback. The
+/// first shows in `Origin` and `Sec-Fetch-Site`, the second in `Host`.
+fn is_local(request: &Request) -> bool {
+    let header =
+        |name: &str| request.headers().get(name).map(|value| value.to_str().unwrap_or("?"));
+    let is_loopback = |host: &str| {
+        let Ok(authority) = host.parse::<Authority>() else { return false };
+        let name = authority.host().trim_matches(['[', ']']);
+        name.eq_ignore_ascii_case("localhost")
+            || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    };
+    let host = header(HOST.as_str());
+    host.is_none_or(is_loopback)
+        && header(ORIGIN.as_str())
+            .is_none_or(|origin| host.is_some() && origin.strip_prefix("http://") == host)
+        && header("sec-fetch-site").is_none_or(|site| matches!(site, "same-origin" | "none"))
+}
+
+/// Keeps every response out of caches and frames, and the page from loading anything from outside.
+pub(crate) async fn confine(mut response: Response) -> Response {
+    let policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
+    let headers = [
+        (CONTENT_SECURITY_POLICY, policy),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (CACHE_CONTROL, "no-store"),
+        (REFERRER_POLICY, "same-origin"),
+    ];
+    response
+        .headers_mut()
+        .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}

@@ -1,0 +1,164 @@
+//! Accepting, limiting and closing connections.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::HeaderValue;
+use axum::http::header::CONNECTION;
+use hyper::server::conn::http1;
+use hyper::service::{Service as _, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Runtime;
+use tokio::sync::{Notify, Semaphore, watch};
+use tokio::time::{sleep, timeout};
+
+use crate::{Limits, Service};
+
+/// At shutdown, a connection stays open this long for a request that is already on its way.
+const GRACE: Duration = Duration::from_millis(500);
+/// Refusals in hand at a time. Further connections are just closed.
+const REFUSALS: usize = 256;
+const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
+
+/// A service with a socket.
+pub struct Server {
+    runtime: Runtime,
+    listener: TcpListener,
+    address: SocketAddr,
+    router: Router,
+    limits: Limits,
+}
+
+impl Server {
+    /// Takes the address, which must be a loopback one unless the service has a token.
+    pub fn bind(address: SocketAddr, service: Service) -> io::Result<Self> {
+        crate::check_access(address, service.token.as_deref()).map_err(io::Error::other)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .enable_all()
+            .max_blocking_threads(2)
+            .build()?;
+        let listener = runtime.block_on(TcpListener::bind(address))?;
+        Ok(Self {
+            address: listener.local_addr()?,
+            runtime,
+            listener,
+            limits: service.limits,
+            router: service.into_router(),
+        })
+    }
+
+    /// The address, with the port that the system chose if it was 0.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves until Ctrl-C or SIGTERM.
+    pub fn run_until_signal(self) {
+        self.run_until(async {
+            #[cfg(unix)]
+            if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+                return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
+            }
+            tokio::signal::ctrl_c().await.ok();
+        });
+    }
+
+    /// Serves until `stop` is ready, then answers the requests in hand.
+    pub fn run_until(self, stop: impl Future<Output = ()>) {
+        let Self { runtime, listener, router, limits, .. } = self;
+        let (stopping, stopped) = watch::channel(false);
+        let (slots, refusals) =
+            (Arc::new(Semaphore::new(limits.connections)), Arc::new(Semaphore::new(REFUSALS)));
+        let admit = |stream: TcpStream| {
+            if let Ok(slot) = slots.clone().try_acquire_owned() {
+                let serving = serve(stream, router.clone(), limits.patience, stopped.clone());
+                tokio::spawn(async move {
+                    serving.await;
+                    drop(slot);
+                });
+            } else if let Ok(slot) = refusals.clone().try_acquire_owned() {
+                tokio::spawn(async move {
+                    timeout(GRACE, refuse(stream)).await.ok();
+                    drop(slot);
+                });
+            }
+        };
+        runtime.block_on(async {
+            let mut stop = std::pin::pin!(stop);
+            loop {
+                tokio::select! {
+                    () = &mut stop => break,
+                    accepted = listener.accept() => match accepted {
+                        Ok((stream, _)) => admit(stream),
+                        // Out of file descriptors, most likely; some will come back.
+                        Err(_) => sleep(Duration::from_millis(20)).await,
+                    },
+                }
+            }
+            // The system has already told these clients that they are connected.
+            for _ in 0..limits.connections {
+                let Ok(Ok((stream, _))) =
+                    timeout(Duration::from_millis(1), listener.accept()).await
+                else {
+                    break;
+                };
+                admit(stream);
+            }
+            drop(listener);
+            stopping.send_replace(true);
+            slots.acquire_many(limits.connections as u32).await.map(drop).ok();
+        });
+    }
+}
+
+async fn refuse(mut stream: TcpStream) -> io::Result<()> {
+    stream.write_all(BUSY).await?;
+    stream.shutdown().await?;
+    // Closing with a request unread would reset the connection, and lose the answer.
+    while stream.read(&mut [0; 4096]).await? > 0 {}
+    Ok(())
+}
+
+async fn serve(
+    stream: TcpStream,
+    router: Router,
+    patience: Duration,
+    mut stopped: watch::Receiver<bool>,
+) {
+    stream.set_nodelay(true).ok();
+    let (router, is_stopped, asked) =
+        (TowerToHyperService::new(router), stopped.clone(), Notify::new());
+    let service = service_fn(|request| {
+        asked.notify_one();
+        let (answer, is_stopped) = (router.call(request), is_stopped.clone());
+        async move {
+            let mut response = answer.await?;
+            if *is_stopped.borrow() {
+                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            }
+            Ok::<_, std::convert::Infallible>(response)
+        }
+    });
+    let mut builder = http1::Builder::new();
+    builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(64 << 10);
+    let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
+    // Nothing else limits a client that never reads its answer.
+    let mut stalled =
+        std::pin::pin!(async { while timeout(3 * patience, asked.notified()).await.is_ok() {} });
+    let closing = async {
+        stopped.wait_for(|&stopped| stopped).await.map(drop).ok();
+        sleep(GRACE).await;
+    };
+    tokio::select! {
+        _ = &mut connection => return,
+        () = &mut stalled => return,
+        () = closing => connection.as_mut().graceful_shutdown(),
+    }
+    tokio::select! { _ = connection => {}, () = stalled => {} }
+}

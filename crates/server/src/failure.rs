@@ -1,0 +1,51 @@
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+
+/// A refusal. All have the body that Google's and Ichnaea's clients expect.
+pub(crate) struct Failure {
+    status: StatusCode,
+    reason: &'static str,
+    message: String,
+}
+
+impl Failure {
+    pub fn new(status: StatusCode, reason: &'static str, message: impl ToString) -> Self {
+        Self { status, reason, message: message.to_string() }
+    }
+
+    pub fn malformed(message: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "parseError", message)
+    }
+
+    pub fn too_large(limit: usize, what: &str) -> Self {
+        Self::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "tooLarge",
+            format!("More than {limit} {what}, which is the limit"),
+        )
+    }
+
+    pub fn no_fix() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "notFound", "Not found")
+    }
+}
+
+impl From<locator::Error> for Failure {
+    fn from(error: locator::Error) -> Self {
+        match error {
+            locator::Error::Setting(invalid) => Self::malformed(invalid),
+            error => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "backendError", error),
+        }
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let Self { status, reason, message } = self;
+        let domain = if reason == "notFound" { "geolocation" } else { "global" };
+        let errors = json!([{ "domain": domain, "reason": reason, "message": message }]);
+        (status, Json(json!({ "error": { "errors": errors, "code": status.as_u16(), "message": message } }))).into_response()
+    }
+}

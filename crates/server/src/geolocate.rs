@@ -1,0 +1,90 @@
+//! `POST /v1/geolocate`, in the format of Google's Geolocation API and of Ichnaea.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use locator::{Query, Status};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use survey::Frame;
+
+use crate::Service;
+use crate::body::Body;
+use crate::failure::Failure;
+
+/// The format's `accuracy` is the radius of a 95% circle.
+const COVERAGE: f64 = 0.95;
+/// An access point without a strength was heard, and most that are heard are weak.
+const UNMEASURED_DBM: f32 = -80.0;
+/// A reading this much older than the newest was heard somewhere else.
+const STALE_MS: f64 = 10_000.0;
+
+/// Cell towers, beacons and fallbacks are not read.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Request {
+    wifi_access_points: Option<Vec<AccessPoint>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AccessPoint {
+    mac_address: Option<String>,
+    signal_strength: Option<Number>,
+    age: Option<Number>,
+    ssid: Option<String>,
+}
+
+/// Shell scripts and small devices often put numbers in quotes.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Number(f64);
+
+impl TryFrom<Value> for Number {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        value
+            .as_f64()
+            .or_else(|| value.as_str()?.trim().parse().ok())
+            .map(Self)
+            .ok_or("expected a number")
+    }
+}
+
+pub(crate) async fn geolocate(
+    State(service): State<Arc<Service>>,
+    body: Body,
+) -> Result<Json<Value>, Failure> {
+    let (model, frame) = (&service.model, service.model.survey().frame);
+    let request: Request =
+        if body.0.trim_ascii().is_empty() { Request::default() } else { body.json()? };
+    if frame == Frame::Plane {
+        let message = "This model is not georeferenced: train it on a survey with lat and lon, or ask /v1/locate";
+        return Err(Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "notGeoreferenced", message));
+    }
+    let points = request.wifi_access_points.unwrap_or_default();
+    if points.len() > service.limits.readings {
+        return Err(Failure::too_large(service.limits.readings, "access points"));
+    }
+    let newest =
+        points.iter().filter_map(|point| Some(point.age.as_ref()?.0)).fold(f64::INFINITY, f64::min);
+    let heard = points.iter().filter_map(|point| {
+        let stale = point.age.as_ref().is_some_and(|age| age.0 > newest + STALE_MS);
+        let opted_out = point.ssid.as_ref().is_some_and(|ssid| ssid.ends_with("_nomap"));
+        // Clients send 0 for a strength that they do not have.
+        let dbm = point.signal_strength.as_ref().map(|dbm| dbm.0 as f32).filter(|&dbm| dbm < 0.0);
+        Some((
+            point.mac_address.as_ref().filter(|_| !stale && !opted_out)?,
+            dbm.unwrap_or(UNMEASURED_DBM),
+        ))
+    });
+    let fix = model.locate(&model.scan(heard)?, Query { coverage: COVERAGE, resolution: None })?;
+    let metres =
+        fix.position.and_then(|position| Some(fix.radius? * frame.metres_per_unit(position)?));
+    let (at, accuracy) =
+        fix.degrees.zip(metres).filter(|_| fix.status == Status::Ok).ok_or_else(Failure::no_fix)?;
+    Ok(Json(json!({ "location": { "lat": at.lat, "lng": at.lon }, "accuracy": accuracy })))
+}

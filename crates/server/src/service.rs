@@ -1,0 +1,69 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use locator::{Evaluation, Model};
+
+use crate::failure::Failure;
+use crate::{access, geolocate, locate, page};
+
+/// Turns the text that was pasted into the page into access points and dBm, or says why not.
+pub type ReadScan = fn(&str) -> Result<Vec<(String, f32)>, String>;
+
+/// What a client may ask of the server.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Bytes in a request's body, before and after unpacking.
+    pub body: usize,
+    /// Readings in a scan.
+    pub readings: usize,
+    /// Open connections. Each has one request in hand at most, so this bounds the queue too.
+    pub connections: usize,
+    /// The time to send a request's head, and again its body. An idle connection is closed after it.
+    pub patience: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        // Half of the 1,024 files that a process may usually open.
+        Self { body: 1 << 20, readings: 2000, connections: 512, patience: Duration::from_secs(10) }
+    }
+}
+
+/// What is served.
+pub struct Service {
+    /// The model that answers.
+    pub model: Model,
+    /// Test scans for the page.
+    pub test: Option<Evaluation>,
+    /// What clients must send, if anything.
+    pub token: Option<String>,
+    /// Reads a scan that is pasted into the page.
+    pub read_scan: ReadScan,
+    /// What a client may ask.
+    pub limits: Limits,
+}
+
+impl Service {
+    /// Every route. The page's own files hold no data, so they need no token.
+    pub fn into_router(self) -> Router {
+        let service = Arc::new(self);
+        Router::new()
+            .route("/v1/locate", post(locate::locate))
+            .route("/v1/geolocate", post(geolocate::geolocate))
+            .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
+            .route("/page/survey", get(page::survey))
+            .route("/page/tests/{number}", get(page::test_scan))
+            .route("/page/scan", post(page::pasted_scan))
+            .route_layer(axum::middleware::from_fn_with_state(service.clone(), access::guard))
+            .merge(page::files())
+            .route("/healthz", get(async || "ok\n"))
+            .fallback(async || {
+                Failure::new(StatusCode::NOT_FOUND, "noSuchPath", "There is nothing at this path")
+            })
+            .layer(axum::middleware::map_response(access::confine))
+            .with_state(service)
+    }
+}

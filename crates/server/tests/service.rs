@@ -1,0 +1,235 @@
+//! The service over real sockets on loopback.
+
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::time::Duration;
+
+use locator::{Method, Model, Query, Settings};
+use serde_json::{Value, json};
+use survey::{Frame, LatLon, Point, Record, Simulation, Survey};
+use zoomloc_server::*;
+
+struct Running {
+    address: SocketAddr,
+    stop: tokio::sync::oneshot::Sender<()>,
+    thread: std::thread::JoinHandle<()>,
+}
+
+fn model(survey: &Survey) -> Model {
+    Settings { method: Method::Knn, ..Settings::default() }.fit(survey).unwrap()
+}
+
+fn building() -> Survey {
+    Simulation::default().survey(400, 1)
+}
+
+fn start(survey: &Survey, token: Option<&str>, limits: Limits) -> Running {
+    let service = Service {
+        model: model(survey),
+        test: None,
+        token: token.map(Into::into),
+        read_scan: |_| Ok(Vec::new()),
+        limits,
+    };
+    let server = Server::bind("127.0.0.1:0".parse().unwrap(), service).unwrap();
+    let (address, (stop, stopped)) = (server.address(), tokio::sync::oneshot::channel());
+    Running {
+        address,
+        stop,
+        thread: std::thread::spawn(|| server.run_until(async { stopped.await.unwrap_or(()) })),
+    }
+}
+
+fn answer(mut stream: TcpStream) -> (u16, Value) {
+    let mut text = String::new();
+    stream.read_to_string(&mut text).unwrap();
+    (
+        text[9..12].parse().unwrap(),
+        serde_json::from_str(text.split_once("\r\n\r\n").unwrap().1).unwrap_or_default(),
+    )
+}
+
+impl Running {
+    /// Sends a request's head, which promises `length` bytes.
+    fn begin(&self, path: &str, headers: &str, length: usize) -> TcpStream {
+        let mut stream = TcpStream::connect(self.address).unwrap();
+        let host = if headers.contains("Host") { "" } else { "Host: localhost\r\n" };
+        write!(stream, "POST {path} HTTP/1.1\r\n{host}{headers}Connection: close\r\nContent-Length: {length}\r\n\r\n").unwrap();
+        stream
+    }
+
+    fn post(&self, path: &str, headers: &str, body: impl AsRef<[u8]>) -> (u16, Value) {
+        let mut stream = self.begin(path, headers, body.as_ref().len());
+        stream.write_all(body.as_ref()).unwrap();
+        answer(stream)
+    }
+}
+
+fn readings(survey: &Survey) -> impl Iterator<Item = (String, f32)> {
+    survey.records[9]
+        .scan
+        .readings()
+        .iter()
+        .map(|r| (survey.access_points.names()[r.ap as usize].clone(), r.dbm))
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    gzip.write_all(bytes).unwrap();
+    gzip.finish().unwrap()
+}
+
+const NOTHING: &str = r#"{"readings": {}}"#;
+
+#[test]
+fn locate_gives_the_librarys_answer() {
+    let survey = building();
+    let server = start(&survey, None, Limits::default());
+    let (status, reply) = server.post(
+        "/v1/locate",
+        "",
+        json!({ "readings": readings(&survey).collect::<Value>() }).to_string(),
+    );
+    let fix = model(&survey).locate(&survey.records[9].scan, Query::default()).unwrap();
+    assert_eq!(
+        (status, &reply["x"], &reply["radius"]),
+        (200, &json!(fix.position.unwrap().x), &json!(fix.radius))
+    );
+    assert_eq!(reply["windows"][0]["x"], reply["x"]);
+    assert_eq!(server.post("/v1/locate", "", NOTHING).1["status"], "no-signal");
+    for body in [
+        "",
+        "[]",
+        "{}",
+        r#"{"readings": {"a": 61}}"#,
+        r#"{"readings": {}, "coverage": 1}"#,
+        &"[".repeat(9999),
+    ] {
+        assert_eq!(server.post("/v1/locate", "", body).0, 400, "{body}");
+    }
+    assert!(
+        server.post("/v1/geolocate", "", "{}").1["error"]["message"]
+            .as_str()
+            .unwrap()
+            .contains("not georeferenced")
+    );
+}
+
+#[test]
+fn geolocate_speaks_the_format_of_google_and_ichnaea() {
+    // At 60° north, a unit of Web Mercator is half a metre.
+    let (plane, north) =
+        (building(), Frame::WebMercator.project(LatLon { lat: 60.0, lon: 0.0 }).unwrap().y);
+    let shifted = plane
+        .records
+        .iter()
+        .map(|r| Record { position: Point::new(r.position.x, r.position.y + north), ..r.clone() });
+    let survey = Survey { frame: Frame::WebMercator, ..plane.with(shifted) };
+    let server = start(&survey, None, Limits::default());
+    let point = |(name, dbm): (String, f32)| json!({ "macAddress": name.to_uppercase().replace(':', "-"), "signalStrength": dbm });
+    let mut points: Vec<Value> = readings(&survey).map(point).collect();
+    points.push(json!({ "macAddress": points[0]["macAddress"].as_str().unwrap().replace('-', ""), "signalStrength": "-104" }));
+    points.push(json!({ "macAddress": "02:ff:ff:ff:ff:ff" }));
+    let body =
+        json!({ "considerIp": true, "cellTowers": [{ "cellId": 1 }], "wifiAccessPoints": points })
+            .to_string();
+
+    let (status, reply) = server.post("/v1/geolocate?key=any", "", &body);
+    let fix = model(&survey)
+        .locate(&survey.records[9].scan, Query { coverage: 0.95, resolution: None })
+        .unwrap();
+    assert_eq!(
+        (status, &reply["location"]),
+        (200, &json!({ "lat": fix.degrees.unwrap().lat, "lng": fix.degrees.unwrap().lon }))
+    );
+    assert!((reply["accuracy"].as_f64().unwrap() / fix.radius.unwrap() - 0.5).abs() < 1e-4);
+    assert_eq!(
+        server
+            .post("/geolocation/v1/geolocate", "Content-Encoding: gzip\r\n", gzip(body.as_bytes()))
+            .1,
+        reply
+    );
+
+    let unfamiliar: Vec<_> = readings(&survey)
+        .take(1)
+        .chain((0..40).map(|i| (format!("0400000000{i:02}"), -40.0)))
+        .map(point)
+        .collect();
+    let errors = json!([{ "domain": "geolocation", "reason": "notFound", "message": "Not found" }]);
+    for body in [String::new(), "{}".into(), json!({ "wifiAccessPoints": unfamiliar }).to_string()]
+    {
+        assert_eq!(
+            server.post("/v1/geolocate", "", body),
+            (404, json!({ "error": { "errors": errors, "code": 404, "message": "Not found" } }))
+        );
+    }
+    let (status, reply) = server.post("/v1/geolocate", "", r#"{"wifiAccessPoints": 7}"#);
+    assert_eq!((status, &reply["error"]["errors"][0]["reason"]), (400, &json!("parseError")));
+}
+
+#[test]
+fn other_sites_and_clients_without_the_token_are_refused() {
+    let open = start(&building(), None, Limits::default());
+    for (headers, status) in [
+        ("Origin: http://localhost\r\nSec-Fetch-Site: same-origin\r\n", 200),
+        ("Host: [::1]:80\r\n", 200),
+        ("Origin: https://other.example\r\n", 403),
+        ("Origin: null\r\n", 403),
+        ("Origin: http://localhost:81\r\n", 403),
+        ("Sec-Fetch-Site: cross-site\r\n", 403),
+        ("Host: rebound.example\r\n", 403),
+    ] {
+        assert_eq!(open.post("/v1/locate", headers, NOTHING).0, status, "{headers}");
+    }
+    let locked = start(&building(), Some("s3+cret"), Limits::default());
+    for (query, headers, status) in [
+        ("", "", 401),
+        ("?key=s3", "", 401),
+        ("?key=s3%2Bcret", "", 200),
+        ("", "Authorization: Bearer s3+cret\r\n", 200),
+    ] {
+        assert_eq!(locked.post(&format!("/v1/locate{query}"), headers, NOTHING).0, status);
+    }
+    let get = |path: &str| ureq::get(format!("http://{}{path}", locked.address)).call().is_ok();
+    assert!(get("/healthz") && get("/") && !get("/page/survey"));
+    let everywhere = "0.0.0.0:0".parse().unwrap();
+    assert!(check_access(everywhere, None).is_err() && check_access(everywhere, Some("")).is_err());
+}
+
+#[test]
+fn large_slow_and_surplus_clients_are_refused() {
+    let limits = Limits {
+        body: 2000,
+        readings: 3,
+        patience: Duration::from_millis(400),
+        ..Limits::default()
+    };
+    let server = start(&building(), None, limits);
+    assert_eq!(answer(server.begin("/v1/locate", "", 2001)).0, 413);
+    assert_eq!(
+        server.post("/v1/locate", "Content-Encoding: gzip\r\n", gzip(&[b' '; 100_000])).0,
+        413
+    );
+    assert_eq!(
+        server.post("/v1/locate", "", r#"{"readings": {"a": -1, "b": -1, "c": -1, "d": -1}}"#).0,
+        413
+    );
+    assert_eq!(answer(server.begin("/v1/locate", "", 10)).0, 408);
+    assert_eq!(TcpStream::connect(server.address).unwrap().read(&mut [0]).unwrap(), 0);
+
+    let server = start(&building(), None, Limits { connections: 2, ..Limits::default() });
+    let _held = [(); 2].map(|()| server.begin("/v1/locate", "", 10));
+    assert_eq!(server.post("/v1/locate", "", NOTHING).0, 503);
+}
+
+#[test]
+fn a_request_in_hand_at_shutdown_is_answered() {
+    let server = start(&building(), None, Limits::default());
+    let mut stream = server.begin("/v1/locate", "", NOTHING.len());
+    server.stop.send(()).unwrap();
+    std::thread::sleep(Duration::from_millis(800));
+    stream.write_all(NOTHING.as_bytes()).unwrap();
+    assert_eq!(answer(stream).0, 200);
+    server.thread.join().unwrap();
+    assert!(TcpStream::connect(server.address).is_err());
+}

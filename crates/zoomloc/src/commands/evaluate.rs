@@ -1,0 +1,167 @@
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use locator::{Evaluation, Model, Query, Summary};
+use plot::{Figure, Ink, Mark, Panel};
+use serde_json::json;
+
+use super::{floors_to_draw, length, percent};
+use crate::console::{note, table, wrong_call};
+use crate::input::Reading;
+
+/// With more floors or devices than this, the figures are not given for each.
+const MOST_GROUPS: usize = 200;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A model from `zoomloc train`
+    model: PathBuf,
+    /// Scans with positions that the model was not trained on: a file, `-`, or a data set
+    survey: PathBuf,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    /// The probability with which the radius is to hold the true position
+    #[arg(long, default_value_t = 0.9, value_name = "P", allow_negative_numbers = true)]
+    coverage: f64,
+    /// Stop each search at windows of this radius
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    resolution: Option<f64>,
+    /// Draw the CDF and a map of the errors, as .svg or .png
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// Locates the scans of a test survey, and says so if the model was trained on them.
+pub fn evaluate(model: &Model, reading: &Reading, name: &Path, query: Query) -> Result<Evaluation> {
+    let evaluation = model
+        .evaluate(reading.table(name)?.into_survey()?, query)
+        .with_context(|| name.display().to_string())?;
+    if evaluation.in_training > 0 {
+        let (seen, scans) = (evaluation.in_training, evaluation.fixes.len());
+        note(format_args!(
+            "warning: {seen} of these {scans} scans were in the training data, so the errors look smaller than they will be"
+        ));
+    }
+    Ok(evaluation)
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let query = Query { coverage: self.coverage, resolution: self.resolution };
+        query.validate().map_err(wrong_call)?;
+        self.reading.guard_plot(self.plot.as_ref(), [&self.model, &self.survey])?;
+        let model = Model::load(&self.model)?;
+        let evaluation = evaluate(&model, &self.reading, &self.survey, query)?;
+
+        let all = evaluation.summary(|_| true);
+        let levels = Some(evaluation.survey.levels())
+            .filter(|levels| levels.len() <= MOST_GROUPS)
+            .unwrap_or_default();
+        let floors: Vec<_> = levels
+            .iter()
+            .map(|level| (level.to_string(), evaluation.summary(|r| r.tags.level == *level)))
+            .collect();
+        let devices: BTreeSet<&str> = evaluation
+            .survey
+            .records
+            .iter()
+            .filter_map(|record| record.tags.device.as_deref())
+            .collect();
+        let device = |&name: &&str| {
+            (
+                format!("device {name}"),
+                evaluation.summary(|r| r.tags.device.as_deref() == Some(name)),
+            )
+        };
+        let devices: Vec<_> =
+            devices.iter().filter(|_| devices.len() <= MOST_GROUPS).map(device).collect();
+
+        if let Some(path) = &self.plot {
+            draw(&model, &evaluation).save(path)?;
+        }
+        let text = if self.json {
+            let by_name = |groups: &[(String, Summary)]| {
+                groups.iter().map(|(name, summary)| (name.clone(), json!(summary))).collect()
+            };
+            let mut json = json!(all);
+            json["in_training"] = json!(evaluation.in_training);
+            (json["by_floor"], json["by_device"]) = (by_name(&floors), by_name(&devices));
+            format!("{json}\n")
+        } else {
+            let groups = [floors, devices].into_iter().filter(|groups| groups.len() > 1).flatten();
+            describe(&all, groups.collect(), model.survey().frame.unit(), query)
+        };
+        Ok(std::io::stdout().write_all(text.as_bytes())?)
+    }
+}
+
+fn describe(all: &Summary, groups: Vec<(String, Summary)>, unit: &str, query: Query) -> String {
+    let mut rows = vec![
+        [
+            "", "scans", "mean", "median", "p75", "p95", "floor", "building", "room", "covered",
+            "radius",
+        ]
+        .map(String::from)
+        .to_vec(),
+    ];
+    for (name, s) in [("all".into(), all.clone())].into_iter().chain(groups) {
+        let (errors, shares) = (
+            [s.mean, s.median, s.p75, s.p95],
+            [s.floor_hit, s.building_hit, s.room_hit, s.coverage],
+        );
+        rows.push(
+            [name, s.scans.to_string()]
+                .into_iter()
+                .chain(errors.map(length))
+                .chain(shares.map(percent))
+                .chain([length(s.mean_radius)])
+                .collect(),
+        );
+    }
+    for column in (0..rows[0].len()).rev() {
+        if rows[1][column] == "-" {
+            rows.iter_mut().for_each(|row| drop(row.remove(column)));
+        }
+    }
+    let (silent, asked) = (all.scans - all.located, percent(Some(query.coverage)));
+    let statuses = format!(
+        "Unfamiliar scans: {}. Scans that heard no known access point: {silent}.",
+        all.unfamiliar
+    );
+    format!(
+        "{}\nErrors and radii are in {unit}; the radius is to cover {asked}.\n{statuses}\n",
+        table(&rows)
+    )
+}
+
+fn draw(model: &Model, evaluation: &Evaluation) -> Figure {
+    let (score, located) = (evaluation.score(|_| true), evaluation.located());
+    let cdf = Panel::new(&format!("error ({})", model.survey().frame.unit()), "share of scans")
+        .titled("All scans")
+        .y_range(0.0, 1.0);
+    let cdf = cdf
+        .with(Mark::cdf("", 0, score.errors()))
+        .x_range(0.0, score.quantile(0.99).filter(|&error| error > 0.0).unwrap_or(1.0) * 1.05);
+    let steps = [0.5, 0.75, 0.9, 0.97].map(|p| score.quantile(p).unwrap_or_default());
+    let levels = floors_to_draw(evaluation.survey.levels());
+    let truths: Vec<_> =
+        located.iter().map(|(record, ..)| (record.tags.level.clone(), record.position)).collect();
+    let maps = plot::floor_maps(model.survey(), &levels, Ink::Faint, &truths)
+        .into_iter()
+        .zip(&levels)
+        .map(|(panel, level)| {
+            let here = located.iter().filter(|(record, ..)| record.tags.level == *level);
+            let errors: Vec<_> = here.map(|(record, _, error)| (record.position, *error)).collect();
+            panel.with_all(plot::error_map(&errors, steps))
+        });
+    Figure::new(
+        "Errors, and where the scans were taken",
+        if levels.len() > 3 { 3 } else { 2 },
+        [cdf].into_iter().chain(maps).collect(),
+    )
+}

@@ -1,0 +1,36 @@
+//! One module for each subcommand.
+
+pub mod evaluate;
+pub mod inspect;
+pub mod locate;
+pub mod record;
+pub mod serve;
+pub mod simulate;
+pub mod train;
+
+use survey::Level;
+
+use crate::console::note;
+
+/// A figure has a panel for at most this many floors.
+const MOST_FLOORS: usize = 24;
+
+fn floors_to_draw(mut levels: Vec<Level>) -> Vec<Level> {
+    if levels.len() > MOST_FLOORS {
+        note(format_args!(
+            "note: the figure shows the first {MOST_FLOORS} of {} floors",
+            levels.len()
+        ));
+        levels.truncate(MOST_FLOORS);
+    }
+    levels
+}
+
+/// A figure for a person to read, or a dash if it does not apply.
+fn length(value: Option<f64>) -> String {
+    value.map_or("-".into(), |value| format!("{value:.2}"))
+}
+
+fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
+}

@@ -1,0 +1,86 @@
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use ingest::Spot;
+use survey::{Level, Point, Tags};
+
+use crate::console::{note, wrong_call};
+use crate::input::Reading;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("position").required(true).args(["at", "lat"]))]
+pub struct Args {
+    /// The survey to add to; it is made if it does not exist
+    survey: PathBuf,
+    /// Where the scan was taken, in metres from any corner
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
+    at: Option<Point>,
+    /// The latitude, in place of --at
+    #[arg(long, requires = "lon", allow_negative_numbers = true)]
+    lat: Option<f64>,
+    /// The longitude
+    #[arg(long, requires = "lat", conflicts_with = "at", allow_negative_numbers = true)]
+    lon: Option<f64>,
+    /// The floor's number or name
+    #[arg(long, allow_negative_numbers = true)]
+    floor: Option<String>,
+    /// The building's name
+    #[arg(long, allow_negative_numbers = true)]
+    building: Option<String>,
+    /// The room's name
+    #[arg(long, allow_negative_numbers = true)]
+    room: Option<String>,
+    /// The device that scanned
+    #[arg(long)]
+    device: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+fn point(text: &str) -> Result<Point, &'static str> {
+    let parse =
+        |(x, y): (&str, &str)| Some(Point::new(x.trim().parse().ok()?, y.trim().parse().ok()?));
+    text.split_once(',')
+        .and_then(parse)
+        .filter(|point| point.is_finite())
+        .ok_or("expected two numbers, such as 3.5,7")
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let degrees = self.lon.zip(self.lat).map(Point::from);
+        if degrees.is_some_and(|at| !(at.x.abs() <= 180.0 && at.y.abs() <= 90.0)) {
+            return Err(wrong_call("--lat runs from -90 to 90, and --lon from -180 to 180"));
+        }
+        if self.survey == Path::new("-") || std::io::stdin().is_terminal() {
+            return Err(wrong_call(
+                "the survey is a file, and the scan comes on standard input\n  iw dev wlan0 scan | zoomloc record survey.csv --at 3.5,7",
+            ));
+        }
+        self.reading.guard(&self.survey, [&"-".into()])?;
+        let scans = self.reading.table(Path::new("-"))?;
+        if scans.has_positions {
+            bail!(
+                "standard input is a survey with positions of its own, not a scan\n  `zoomloc train` takes several surveys."
+            );
+        }
+        let [floor, building, room, device] =
+            [self.floor, self.building, self.room, self.device].map(|text| survey::label(&text?));
+        let tags = Tags { level: Level { building, floor }, room, device, ..Tags::default() };
+        let spot = Spot {
+            position: self.at.or(degrees).unwrap_or_default(),
+            degrees: degrees.is_some(),
+            tags,
+        };
+        let survey = ingest::record(&self.survey, &scans, &spot)?;
+        let readings: usize =
+            scans.survey.records.iter().map(|record| record.scan.readings().len()).sum();
+        let (name, scans, places) =
+            (self.survey.display(), survey.records.len(), survey.places().len());
+        note(format_args!(
+            "recorded {readings} readings; {name} now has {scans} scan(s) at {places} place(s)"
+        ));
+        Ok(())
+    }
+}

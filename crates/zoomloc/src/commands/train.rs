@@ -1,0 +1,123 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use locator::{Backend, Method, Model, Settings};
+use survey::Survey;
+
+use super::{length, percent};
+use crate::console::{Progress, note, wrong_call};
+use crate::input::Reading;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, `-`, or data sets such as ujiindoorloc:train
+    #[arg(required = true, value_name = "SURVEY")]
+    surveys: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    out: PathBuf,
+    /// How to turn a scan into a position [default: zoom]
+    #[arg(long, value_parser = PossibleValuesParser::new(Method::ALL.map(Method::name)).try_map(|name| name.parse::<Method>()))]
+    method: Option<Method>,
+    /// The source of all randomness [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// A TOML file with a table of settings for the method: zoom, paper or knn
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Train `--method paper` on an NVIDIA GPU
+    #[arg(long)]
+    cuda: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        self.reading.guard(&self.out, self.surveys.iter().chain(&self.config))?;
+        let is_table = |extension: &std::ffi::OsStr| {
+            ["csv", "tsv", "txt", "gz", "parquet"]
+                .iter()
+                .any(|known| extension.eq_ignore_ascii_case(known))
+        };
+        if self.out.exists() && self.out.extension().is_some_and(is_table) {
+            return Err(wrong_call(format!(
+                "{} looks like a survey, and would be overwritten\n  Give the model another name.",
+                self.out.display()
+            )));
+        }
+        let (settings, survey) = (self.settings()?, self.survey()?);
+        let (scans, places) = (survey.records.len(), survey.places().len());
+        note(format_args!(
+            "training {} on {scans} scans at {places} places",
+            settings.method.name()
+        ));
+        let progress = Progress::new("training");
+        let model = settings.fit_with(&survey, &|share| {
+            progress.set(share);
+            true
+        });
+        drop(progress);
+        let names: Vec<String> =
+            self.surveys.iter().map(|name| name.display().to_string()).collect();
+        let model = model.with_context(|| names.join(", "))?;
+        model.save(&self.out)?;
+        Ok(writeln!(std::io::stdout(), "{}\nwrote {}", held_out(&model), self.out.display())?)
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let read = |path: &PathBuf| {
+            let parse = || {
+                anyhow::Ok(
+                    Settings::parse(&std::fs::read_to_string(path)?)
+                        .map_err(|error| anyhow::anyhow!("{error}"))?,
+                )
+            };
+            parse().with_context(|| path.display().to_string())
+        };
+        let mut settings = self.config.as_ref().map(read).transpose()?.unwrap_or_default();
+        settings.method = self.method.unwrap_or(settings.method);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        if self.cuda {
+            Backend::Cuda.check()?;
+            if settings.method != Method::Paper {
+                return Err(wrong_call(
+                    "--cuda is for --method paper; the other methods run on the CPU",
+                ));
+            }
+            settings.paper.learner.backend = Backend::Cuda;
+        }
+        Ok(settings)
+    }
+
+    fn survey(&self) -> Result<Survey> {
+        if self.surveys.len() > 1 && self.reading.is_paired() {
+            return Err(wrong_call("--positions goes with one survey only"));
+        }
+        let mut all = self.reading.table(&self.surveys[0])?.into_survey()?;
+        for name in &self.surveys[1..] {
+            all.extend(self.reading.table(name)?.into_survey()?)
+                .with_context(|| name.display().to_string())?;
+        }
+        Ok(all)
+    }
+}
+
+fn held_out(model: &Model) -> String {
+    let (held, survey) = (model.held_out(), model.survey());
+    let [median, p95] = [0.5, 0.95].map(|p| length(held.score.quantile(p)));
+    let floors = if survey.levels().len() > 1 {
+        format!("; right floor {}", percent(Some(held.level_hit)))
+    } else {
+        String::new()
+    };
+    format!(
+        "error on {} scans at {} held-out places: mean {} {}, median {median}, 95th percentile {p95}{floors}",
+        held.score.errors().len(),
+        held.places,
+        length(held.score.mean()),
+        survey.frame.unit()
+    )
+}

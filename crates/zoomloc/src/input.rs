@@ -1,0 +1,142 @@
+//! From a SURVEY on the command line to scans, and the guard that keeps inputs from being overwritten.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use ingest::datasets::Manifest;
+use ingest::{Options, Source, Table};
+
+use crate::console::{self, note, wrong_call};
+
+/// The options for what a file cannot tell about itself.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// Positions are in a second file, row by row
+    #[arg(long, value_name = "FILE")]
+    positions: Option<PathBuf>,
+    /// Roles of the columns of a file with no header (of --positions, if given); `_` skips one
+    #[arg(long, value_name = "x,y,_,floor")]
+    columns: Option<String>,
+    /// Roles of headers that are not recognised
+    #[arg(long, value_name = "x=Pos_x,floor=Level")]
+    map: Vec<String>,
+    /// Which columns are readings, where it cannot be told
+    #[arg(long, value_name = "GLOB")]
+    aps: Option<String>,
+    /// The file's marker for "not heard", where it cannot be told
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    missing: Option<f32>,
+    /// Where to look for a data set's folder, before $ZOOMLOC_DATA and the cache
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+fn source(name: &Path) -> Source {
+    if name == "-" { Source::Stdin } else { Source::File(name.into()) }
+}
+
+fn noted(table: Table) -> Table {
+    table.notes.iter().for_each(|text| note(format_args!("note: {}: {text}", table.name)));
+    table
+}
+
+impl Reading {
+    fn options(&self) -> Result<Options> {
+        let map = (!self.map.is_empty()).then(|| Options::parse_map(&self.map.join(",")));
+        Ok(Options {
+            positions: self.positions.clone(),
+            columns: self
+                .columns
+                .as_deref()
+                .map(Options::parse_columns)
+                .transpose()
+                .map_err(wrong_call)?,
+            map: map.transpose().map_err(wrong_call)?.unwrap_or_default(),
+            aps: self.aps.as_deref().map(Options::parse_aps).transpose().map_err(wrong_call)?,
+            missing: self.missing,
+        })
+    }
+
+    /// Whether positions come from a second file.
+    pub fn is_paired(&self) -> bool {
+        self.positions.is_some()
+    }
+
+    fn data_set(&self, name: &Path) -> Result<Option<Table>> {
+        let Some(set) = name.to_str().filter(|_| !name.exists()).and_then(Manifest::referred_to)
+        else {
+            return Ok(None);
+        };
+        if self.is_paired()
+            || self.columns.is_some()
+            || !self.map.is_empty()
+            || self.aps.is_some()
+            || self.missing.is_some()
+        {
+            note(format_args!(
+                "note: {} is read as its manifest says, without the reading options",
+                name.display()
+            ));
+        }
+        let (manifest, part) = set?;
+        Ok(Some(console::library(self.data.clone()).read(&manifest, part)?))
+    }
+
+    /// Reads a file, standard input or a data set.
+    pub fn table(&self, name: &Path) -> Result<Table> {
+        let options = self.options()?;
+        Ok(noted(self.data_set(name)?.map_or_else(|| ingest::read(&source(name), &options), Ok)?))
+    }
+
+    /// Reads scans to locate, and hands each table to `each` as it arrives.
+    pub fn scans(&self, name: &Path, mut each: impl FnMut(Table) -> Result<()>) -> Result<()> {
+        let options = self.options()?;
+        match self.data_set(name)? {
+            Some(table) => each(table),
+            None => ingest::read_scans(&source(name), &options)
+                .try_for_each(|table| each(noted(table?))),
+        }
+    }
+
+    /// Fails if `output` is one of the `inputs`, under any name, or cannot be written.
+    pub fn guard<'a>(
+        &'a self,
+        output: &Path,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<()> {
+        let real = |path: &Path| {
+            if path == "-" { Path::new("/dev/stdin") } else { path }
+                .canonicalize()
+                .ok()
+                .filter(|path| path.is_file())
+        };
+        if real(output).is_some()
+            && inputs.into_iter().chain(&self.positions).any(|input| real(input) == real(output))
+        {
+            return Err(wrong_call(format!(
+                "{} is an input too, and would be overwritten\n  Give the output another name.",
+                output.display()
+            )));
+        }
+        let folder = output.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        if !folder.is_dir() || output.is_dir() {
+            bail!(
+                "{}: cannot be written\n  Name a file in a folder that exists.",
+                output.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// As [`Self::guard`], for a figure.
+    pub fn guard_plot<'a>(
+        &'a self,
+        plot: Option<&PathBuf>,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<()> {
+        let Some(plot) = plot else { return Ok(()) };
+        plot::Figure::check_name(plot).map_err(wrong_call)?;
+        self.guard(plot, inputs)
+    }
+}

@@ -1,0 +1,60 @@
+//! The `zoomloc` command: from a Wi-Fi survey of your building to positions.
+//!
+//! ```text
+//! zoomloc inspect survey.csv
+//! zoomloc train survey.csv -o building.model
+//! iw dev wlan0 scan | zoomloc locate building.model -
+//! ```
+//!
+//! Rust programs want the `zoomloc-locator` crate. This one only exposes the command, so that the
+//! Python package can install it:
+//!
+//! ```
+//! assert_eq!(zoomloc::run(["zoomloc", "--version"]), 0);
+//! ```
+
+mod commands;
+pub mod console;
+mod input;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+/// Wi-Fi fingerprint positioning: from a survey of your building to positions you can trust.
+///
+/// A SURVEY or SCANS is a file, `-` for standard input, or a public data set as NAME:train or
+/// NAME:test.
+#[derive(Parser)]
+#[command(name = "zoomloc", version)]
+enum Command {
+    /// Show how a survey was understood, and what it covers
+    Inspect(commands::inspect::Args),
+    /// Train a model, and measure its error on places that it held out
+    Train(commands::train::Args),
+    /// Give a position for each scan
+    Locate(commands::locate::Args),
+    /// Measure a model on scans whose positions are known
+    Evaluate(commands::evaluate::Args),
+    /// Add the scan on standard input to a survey
+    Record(commands::record::Args),
+    /// Write a survey of a simulated building
+    Simulate(commands::simulate::Args),
+    /// Serve positions over HTTP, and a page that shows the search
+    Serve(commands::serve::Args),
+}
+
+/// Runs the command line `args`, whose first is the program's name. Returns the exit status: 0, 2
+/// for a wrong call, or 1.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let command = Command::try_parse_from(args).map_err(anyhow::Error::from);
+    console::exit_status(command.and_then(|command| match command {
+        Command::Inspect(args) => args.run(),
+        Command::Train(args) => args.run(),
+        Command::Locate(args) => args.run(),
+        Command::Evaluate(args) => args.run(),
+        Command::Record(args) => args.run(),
+        Command::Simulate(args) => args.run(),
+        Command::Serve(args) => args.run(),
+    }))
+}
