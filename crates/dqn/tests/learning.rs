@@ -10,11 +10,10 @@ fn batch(rows: usize, width: usize, live: f64, step: usize, random: &mut Random)
     let mut batch = Rows::default();
     let width = if step.is_multiple_of(170) { width } else { width - 1 };
     for _ in 0..rows {
-        batch.push(
-            (0..width as u32).filter_map(|i| {
-                random.random_bool(live).then(|| (i, random.random_range(-1.0..1.0)))
-            }),
-        );
+        batch.push((0..width as u32).filter_map(|i| {
+            let value = random.random_range(-1.0..1.0);
+            random.random_bool(live).then_some((i, value))
+        }));
     }
     batch
 }

@@ -57,6 +57,7 @@ fn every_spelling_of_a_table_gives_the_same_survey() {
         CLEAN.replace(",1,", ",1.0,").trim_end().into(),
         CLEAN.replace("x,y,floor", "Pos_X (m),POS_Y (m),Level"),
         format!("\u{feff}Survey of floor 1, building A\nexported 2026-01-02,,,,,\n\n{CLEAN}"),
+        CLEAN.replacen('\n', "\nm,m,,dBm,dBm,dBm\n", 1),
         format!("sep=;\n{}", CLEAN.replace(',', ";")),
         "id,note,AP3,AP1 RTT(mm),floor,y,x,AP2,AP1,max_rssi\n0,\"a, \"\"b\"\"\nc\",-104,9,1,1.5,0,,-40,-40\n0,,,9,1,1.5,4,-55,,-55\n0,,-61,9,2,-3,8.25,-70,,-61".into(),
         "time,x,y,floor,bssid,level\n1,0,1.5,1,AP1,-48\n2,4,1.5,1,AP2,-55\n3,8.25,-3,2,AP2,-70\n1,0,1.5,1,AP3,-104\n3,8.25,-3,2,ap3,-61\n1,0,1.5,1,AP1,-40".into(),
@@ -142,6 +143,25 @@ fn two_files_without_headers_match_row_by_row() {
     assert!(pair("-40,100\n", "1,2,3\n", None).unwrap_err().to_string().contains("--columns"));
     assert!(
         pair("-40,100\n", "1,2\n3,4\n", None).unwrap_err().to_string().contains("1 scans, but")
+    );
+}
+
+#[test]
+fn a_mistake_in_the_first_row_is_not_taken_for_a_title() {
+    let error = read_with("Scans\n-40,#REF!\n-50,-60\n", &Options::default()).unwrap_err();
+    assert!(
+        error.to_string().contains("line 2: under `column 2`, `#REF!` is not a number"),
+        "{error}"
+    );
+}
+
+#[test]
+fn labels_that_differ_in_case_or_spacing_are_one_within_and_between_files() {
+    let mut first = survey("x,y,building,AP1\n1,2,Main Hall,-40\n3,4,main  hall,-50\n");
+    first.extend(survey("x,y,building,AP1\n5,6,MAIN HALL,-60\n")).unwrap();
+    assert_eq!(
+        first.levels().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["building Main Hall"]
     );
 }
 

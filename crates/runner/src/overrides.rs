@@ -58,8 +58,11 @@ pub(crate) fn merge(base: &mut Table, top: Table) {
     }
 }
 
-/// Each list in a `[sweep]` table, with the keys that lead to it.
-pub(crate) fn lists(sweep: &Table) -> Result<Vec<(Vec<String>, Vec<Value>)>, String> {
+/// The keys that lead to a swept setting, and its values.
+type Axis = (Vec<String>, Vec<Value>);
+
+/// Each list in a `[sweep]` table.
+pub(crate) fn lists(sweep: &Table) -> Result<Vec<Axis>, String> {
     let mut found = Vec::new();
     for (key, value) in sweep {
         let path: Vec<String> = key.split('.').map(Into::into).collect();

@@ -27,7 +27,7 @@ mod survey;
 pub use damage::Damage;
 pub use frame::{Frame, LatLon};
 pub use geometry::{Bounds, Point, Window};
-pub use names::{AccessPoints, address, label, numbered};
+pub use names::{AccessPoints, Spellings, address, label, numbered};
 pub use nearby::Nearby;
 pub use scan::{FLOOR_DBM, Reading, Scan};
 pub use score::{Score, mean, quantile};

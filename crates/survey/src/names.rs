@@ -45,6 +45,18 @@ pub fn label(text: &str) -> Label {
     }
 }
 
+/// Labels that differ only in letter case or spacing are one, and keep their first spelling.
+#[derive(Clone, Debug, Default)]
+pub struct Spellings(HashMap<String, Label>);
+
+impl Spellings {
+    /// The first spelling of `label`.
+    pub fn first(&mut self, label: Label) -> Label {
+        let key = label.as_deref()?.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        self.0.entry(key).or_insert(label).clone()
+    }
+}
+
 /// A numbered list of access points, looked up by any spelling of their names.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AccessPoints {

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{AccessPoints, Bounds, Frame, Point, Scan};
+use crate::{AccessPoints, Bounds, Frame, Point, Scan, Spellings};
 
 /// The name of a floor, a building, a room or a device, where the survey gives one.
 pub type Label = Option<Arc<str>>;
@@ -166,8 +166,8 @@ impl Survey {
         self.with(kept.map(|(_, r)| r.clone()))
     }
 
-    /// This survey in the frame of `other`, and with its numbers for access points. Those that
-    /// `other` lacks are numbered after its own.
+    /// This survey in the frame of `other`, with its spelling of labels and its numbers for access
+    /// points. Those that `other` lacks are numbered after its own.
     pub fn aligned_with(mut self, other: &Self) -> Result<Self, Mismatch> {
         other.access_points.comparable(&self.access_points)?;
         let mut access_points = other.access_points.clone();
@@ -176,7 +176,17 @@ impl Survey {
         // A file does not say that it is in Web Mercator, so plane coordinates are taken as they are.
         let local = |frame| matches!(frame, Frame::Local(_));
         let moves = self.frame != other.frame && (local(self.frame) || local(other.frame));
+        let mut spellings: [Spellings; 3] = Default::default();
+        let mut respell = |Tags { level, room, .. }: &mut Tags| {
+            for (label, spellings) in
+                [&mut level.building, &mut level.floor, room].into_iter().zip(&mut spellings)
+            {
+                *label = spellings.first(label.take());
+            }
+        };
+        other.records.iter().for_each(|record| respell(&mut record.tags.clone()));
         for record in &mut self.records {
+            respell(&mut record.tags);
             record.scan = record.scan.renumber(|ap| Some(numbers[ap as usize]));
             if moves {
                 let place = self.frame.to_degrees(record.position);

@@ -23,7 +23,9 @@ pub(crate) fn draw(site: &Site, settings: &Settings, random: &mut Random) -> Exa
     let spot = &site.spots[random.random_range(0..site.spots.len())];
     let (mut readings, mut position) = (any_scan(spot, random).to_vec(), spot.position);
     if random.random_bool(settings.blend) {
-        let other = spot.partners.choose(random).map_or(spot, |&other| &site.spots[other]);
+        // Nearer partners are likelier, or the network would learn to blur what it can tell apart.
+        let rank = random.random::<f64>().powi(2) * spot.partners.len() as f64;
+        let other = &site.spots[spot.partners[rank as usize]];
         let share = random.random();
         readings = blend(&readings, any_scan(other, random), share, random);
         position = position.towards(other.position, share.into());

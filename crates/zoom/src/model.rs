@@ -14,6 +14,10 @@ use crate::{Error, Settings, training};
 /// The search ends at a window of this radius, in reaches: far below any error.
 const FINEST: f64 = 0.01;
 
+/// A place of the radio map pulls as if it were at most this many spreads away, so the map moves a
+/// sure network little.
+const PULL: f64 = 2.0;
+
 /// Points and their probabilities.
 type Belief = Vec<(Point, f64)>;
 
@@ -96,12 +100,13 @@ impl Model {
                 .map(|&(point, chance)| chance * near(point, site.spots[spot].position))
                 .sum()
         };
-        let mut goal = middle;
+        let (mut goal, most_pull) = (middle, PULL * spread(&belief, middle));
         floors.iter_mut().for_each(|chance| *chance *= 1.0 - map_share);
         for (spot, weight) in self.map.weigh(site, scan, belief_in) {
             let (spot, weight) = (&site.spots[spot], map_share * weight);
-            goal.x += weight * (spot.position.x - middle.x);
-            goal.y += weight * (spot.position.y - middle.y);
+            let pull = weight * (most_pull / spot.position.distance(middle)).min(1.0);
+            goal.x += pull * (spot.position.x - middle.x);
+            goal.y += pull * (spot.position.y - middle.y);
             floors[spot.level] += weight;
         }
 
@@ -114,7 +119,7 @@ impl Model {
         let position = path[path.len() - 1].centre;
         let level = (0..floors.len())
             .fold(0, |best, level| if floors[level] > floors[best] { level } else { best });
-        let spread = belief.iter().map(|(point, chance)| chance * point.distance(position)).sum();
+        let spread = spread(&belief, position);
         Ok(Some(Answer { position, level: site.levels[level].clone(), path, spread }))
     }
 
@@ -142,6 +147,11 @@ impl Model {
         }
         Ok(Some((belief, floors)))
     }
+}
+
+/// The expected distance from `at`.
+fn spread(belief: &Belief, at: Point) -> f64 {
+    belief.iter().map(|(point, chance)| chance * point.distance(at)).sum()
 }
 
 /// Weiszfeld's geometric median, which has the least expected error. Distances below `soft` are

@@ -52,7 +52,7 @@ impl Default for Settings {
             offset: 5.0,
             trusted_at: 10,
             beam: 24,
-            map_share: 0.6,
+            map_share: 0.7,
         }
     }
 }

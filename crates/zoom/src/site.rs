@@ -17,7 +17,7 @@ pub(crate) struct Spot {
     pub level: usize,
     /// Its distinct scans, none of them empty.
     pub scans: Vec<Scan>,
-    /// The places of its floor within twice its reach, itself among them.
+    /// The places of its floor within twice its reach, nearest first, itself among them.
     pub partners: Vec<usize>,
     /// How far its neighbourhood reaches. Every length in the method is a multiple of this, so the
     /// survey's units and density need no setting.

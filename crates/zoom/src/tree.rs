@@ -12,7 +12,7 @@ pub(crate) const ALPHA: f64 = 0.5;
 /// Enough for centimetres on a campus a hundred kilometres wide.
 const DEEPEST: usize = 24;
 /// The network scores no move from a window of this radius, in reaches.
-const LEAF: f64 = 0.5;
+const LEAF: f64 = 0.25;
 const NONE: u32 = u32::MAX;
 
 /// Every window that a search can reach, down to a fraction of the distance between places.

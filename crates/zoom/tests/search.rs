@@ -6,7 +6,7 @@ use survey::{Damage, Point, Record, Scan, Score, Simulation, Survey};
 use zoomloc_zoom::*;
 
 fn quick() -> Settings {
-    Settings { hidden: vec![64, 64], code: 32, steps: Some(700), ..Settings::default() }
+    Settings { hidden: vec![128, 128], code: 64, steps: Some(1500), ..Settings::default() }
 }
 
 fn error(test: &Survey, locate: impl Fn(&Scan) -> Option<Point>) -> f64 {

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use polars::prelude::StringChunked;
-use survey::{Label, Level, Point, Record, Tags};
+use survey::{Label, Level, Point, Record, Spellings, Tags};
 
 use super::block::{Block, text};
 use super::numbers::{self, Marks};
@@ -25,8 +25,8 @@ pub(super) struct Assembler {
     readings: usize,
     /// A long table's scans, by what their rows have in common.
     scans: HashMap<String, usize>,
-    /// Labels by their spelling, so that each is held once.
-    labels: HashMap<String, Label>,
+    /// The labels of each role.
+    spellings: [Spellings; Role::ALL.len()],
 }
 
 /// The cells of one row that have a role, by role.
@@ -44,7 +44,7 @@ impl Assembler {
             heard: Vec::new(),
             readings: 0,
             scans: HashMap::new(),
-            labels: HashMap::new(),
+            spellings: Default::default(),
         }
     }
 
@@ -164,10 +164,7 @@ impl Assembler {
                 format!("the {} {} is not UTF-8", role.name(), quoted(text)),
                 "Save the file as UTF-8.",
             )),
-            Some(text) => Ok(match self.labels.get(text) {
-                Some(label) => label.clone(),
-                None => self.labels.entry(text.into()).or_insert(spelled(text)).clone(),
-            }),
+            Some(text) => Ok(self.spellings[role as usize].first(spelled(text))),
         };
         Ok(Tags {
             level: Level { building: label(Role::Building)?, floor: label(Role::Floor)? },

@@ -3,6 +3,7 @@
 
 use super::dialect::split;
 use super::gathered::Gathered;
+use super::headers::are_units;
 use super::{Assembler, Dialect, Plan, Wanted};
 use crate::lines::{Line, Lines};
 use crate::{Error, Options, Table, limits};
@@ -43,7 +44,7 @@ pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Resul
     );
     for (count, what) in [
         (dialect.skipped, "above the table"),
-        (rows.skipped, "that are comments or repeat the header"),
+        (rows.skipped, "that are comments, units or the header again"),
     ] {
         table.notes.extend((count > 0).then(|| format!("lines {what}, not read: {count}")));
     }
@@ -117,7 +118,8 @@ impl Rows<'_> {
             }
         };
         let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        let is_header = headers.as_ref().is_some_and(|headers| *headers == cells);
+        let is_header =
+            headers.as_ref().is_some_and(|headers| *headers == cells || are_units(&cells));
         if is_header || text.starts_with('#') && cells.len() != width {
             self.skipped += 1;
             return Ok(false);

@@ -1,4 +1,4 @@
-use super::headers;
+use super::headers::{self, ANY_CASE};
 use crate::lines::{Line, Lines};
 use crate::{Error, Options, limits};
 
@@ -82,7 +82,10 @@ impl Dialect {
                 && (headers::is_role(cell)
                     || headers::hint(cell).is_some()
                     || options.map.iter().any(|(_, header)| header.eq_ignore_ascii_case(cell))
-                    || options.aps.as_ref().is_some_and(|pattern| pattern.matches(cell)))
+                    || options
+                        .aps
+                        .as_ref()
+                        .is_some_and(|pattern| pattern.matches_with(cell, ANY_CASE)))
         };
         let mut best: Option<(usize, Self)> = None;
         for (skipped, line) in sample.iter().enumerate() {
@@ -134,7 +137,14 @@ impl Dialect {
         let first = |(skipped, line)| {
             Some((skipped, Self::of_row(line, options.columns.as_ref().map(Vec::len))?))
         };
-        let (skipped, (separator, mut width)) = sample.iter().enumerate().find_map(first)?;
+        let (clean, (separator, mut width)) = sample.iter().enumerate().find_map(first)?;
+        // A first row with a mistake in it is still a row, not a title.
+        let is_row = |line: &&Line| {
+            split(&line.text, separator).is_some_and(|cells| {
+                cells.len() == width && cells.iter().any(|cell| is_number(cell))
+            })
+        };
+        let skipped = clean - sample[..clean].iter().rev().take_while(is_row).count();
         // A separator at the end of every line opens no column, unless empty cells are in use.
         let rows: Vec<_> =
             sample[skipped..].iter().filter_map(|line| split(&line.text, separator)).collect();
@@ -162,7 +172,7 @@ impl Dialect {
                         && numbers >= 1
                         && (4 * numbers >= cells.len() || words < columns)
                 }
-                None => words == 0 || numbers > 4 * words,
+                None => words == 0 || numbers > 20 * words,
             };
             is_row.then_some((separator, cells.len()))
         })

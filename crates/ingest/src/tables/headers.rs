@@ -40,6 +40,23 @@ const RADIOS: &str = "ap wap mac bssid wifi wlan beacon router accesspoint";
 const BOOKKEEPING: &str = "id note notes comment comments remark unnamed label tag user phone device sample scan floor room pos coord \
     date extra info flag";
 
+/// How `--aps` matches a header.
+pub(super) const ANY_CASE: glob::MatchOptions = glob::MatchOptions {
+    case_sensitive: false,
+    require_literal_separator: false,
+    require_literal_leading_dot: false,
+};
+
+/// Whether a row is the units of the columns, which some programs write under the header.
+pub(super) fn are_units(cells: &[String]) -> bool {
+    let is_unit = |cell: &String| {
+        ["m", "cm", "mm", "dbm", "deg", "°"]
+            .contains(&cell.trim_matches(['(', ')', '[', ']']).to_lowercase().as_str())
+    };
+    cells.iter().any(is_unit)
+        && !cells.iter().any(|cell| cell.contains(|c: char| c.is_ascii_digit()))
+}
+
 /// How a header suggests that it is a reading.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Hint {

@@ -208,9 +208,8 @@ impl Plan {
         let free = (0..self.headers.len())
             .filter(|&column| self.is_free(column) && !self.headers[column].is_empty());
         if let Some(pattern) = &options.aps {
-            let any_case = glob::MatchOptions { case_sensitive: false, ..Default::default() };
             let columns = free
-                .filter(|&column| pattern.matches_with(&self.headers[column], any_case))
+                .filter(|&column| pattern.matches_with(&self.headers[column], headers::ANY_CASE))
                 .collect();
             return self.take_readings(columns);
         }

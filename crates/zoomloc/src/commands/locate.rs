@@ -15,8 +15,10 @@ use crate::input::Reading;
 const MOST_SEARCHES: usize = 6;
 /// Scans located at a time, so that output starts early and paths do not pile up.
 const BATCH: usize = 4096;
-const ECHOED: [(&str, fn(&Tags) -> &Label); 3] =
+const ECHOED: [(&str, Tag); 3] =
     [("scan", |tags| &tags.scan), ("device", |tags| &tags.device), ("time", |tags| &tags.time)];
+
+type Tag = fn(&Tags) -> &Label;
 
 #[derive(clap::Args)]
 pub struct Args {
