@@ -13,6 +13,7 @@
 //! ```
 
 mod agent;
+mod episodes;
 mod settings;
 mod site;
 mod tally;

@@ -39,11 +39,8 @@ impl Site {
         if side > 0.0 && !PROPORTIONS.contains(&(side / target)) {
             return Err(Error::Units { side, target });
         }
-        let scans: Vec<&Scan> = survey.records.iter().map(|record| &record.scan).collect();
         let knn = knn_init::Settings { k: settings.knn_k, ..knn_init::Settings::paper() };
-        let knn = (settings.init == Init::Knn)
-            .then(|| knn.fit(&scans, &survey.positions()))
-            .transpose()?;
+        let knn = (settings.init == Init::Knn).then(|| knn.fit_survey(survey)).transpose()?;
         Ok(Self {
             settings: settings.clone(),
             general: settings.env.general_window(bounds),

@@ -16,7 +16,9 @@ class Learner:
             *(nn.Linear(512, 512), nn.ReLU(inplace=True), nn.Dropout(dropout)),
             nn.Linear(512, ACTIONS),
         )
-        self.without_dropout = nn.Sequential(*(m for m in self.network if type(m) is not nn.Dropout))
+        self.without_dropout = nn.Sequential(
+            *(m for m in self.network if type(m) is not nn.Dropout)
+        )
         self.adam = torch.optim.Adam(self.network.parameters(), lr=1e-3, fused=True)
         self.memory: list[Tensor] = []
         self.seen = 0

@@ -18,11 +18,7 @@ const SECONDS: usize = 20;
 /// A script for wrk that posts the test scans in turn.
 fn script(test: &Survey) -> String {
     let body = |record: &survey::Record| {
-        let readings = record
-            .scan
-            .readings()
-            .iter()
-            .map(|r| (test.access_points.names()[r.ap as usize].as_str(), r.dbm));
+        let readings = test.named(&record.scan);
         format!("[==[{}]==],", json!({ "readings": readings.collect::<Value>() }))
     };
     let bodies: String = test.records.iter().map(body).collect();

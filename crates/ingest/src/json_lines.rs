@@ -5,17 +5,27 @@ use survey::{Record, Tags};
 
 use crate::error::quoted;
 use crate::lines::{Line, Lines};
-use crate::tables::reading_of;
+use crate::tables::Markers;
 use crate::{Error, Table, limits};
 
 const FORM: &str = r#"Each line is one scan, such as {"readings": {"aa:bb:cc:dd:ee:ff": -61}}."#;
 
 pub(crate) fn recognise(lines: &mut Lines) -> Result<bool, Error> {
-    // A lone brace opens one object over many lines, which is how termux reports an error.
-    Ok(lines
-        .peek(1)?
-        .first()
-        .is_some_and(|line| line.text.trim().starts_with('{') && line.text.trim() != "{"))
+    Ok(lines.peek(1)?.first().is_some_and(|line| line.text.trim_start().starts_with('{')))
+}
+
+/// The next object. One that is laid out for reading runs from a lone brace to another.
+fn next(lines: &mut Lines) -> Result<Option<Line>, Error> {
+    let Some(mut object) = lines.next()? else { return Ok(None) };
+    let mut open = object.text.trim() == "{";
+    while open
+        && object.text.len() < limits::LINE
+        && let Some(line) = lines.next()?
+    {
+        object.text += &line.text;
+        open = !line.text.starts_with('}');
+    }
+    Ok(Some(object))
 }
 
 /// A table for each line.
@@ -23,7 +33,7 @@ pub(crate) fn each(
     mut lines: Lines<'_>,
     missing: Option<f32>,
 ) -> impl Iterator<Item = Result<Table, Error>> {
-    std::iter::from_fn(move || lines.next().transpose()).map(move |line| {
+    std::iter::from_fn(move || next(&mut lines).transpose()).map(move |line| {
         let mut table = Table::default();
         add(&mut table, &line?, missing).map(|()| table)
     })
@@ -32,7 +42,7 @@ pub(crate) fn each(
 /// One table for all lines.
 pub(crate) fn read(lines: &mut Lines, missing: Option<f32>) -> Result<Table, Error> {
     let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..Table::default() };
-    while let Some(line) = lines.next()? {
+    while let Some(line) = next(lines)? {
         if table.survey.records.len() >= limits::SCANS {
             return Err(Error::over(limits::SCANS, "scans"));
         }
@@ -45,18 +55,25 @@ fn add(table: &mut Table, line: &Line, missing: Option<f32>) -> Result<(), Error
     let wrong = |cause: String| Error::new(cause, FORM).at(line.number);
     let object: Map<String, Value> =
         serde_json::from_str(&line.text).map_err(|error| wrong(format!("not JSON: {error}")))?;
+    if let Some(reason) = object.get("API_ERROR") {
+        return Err(Error::new(
+            format!("termux failed: {reason}"),
+            "Turn location on, and allow Termux:API to use it.",
+        ));
+    }
     let readings = object
         .get("readings")
         .and_then(Value::as_object)
         .ok_or_else(|| wrong("no `readings`".into()))?;
-    let mut heard = Vec::new();
+    let (mut heard, mut markers) = (Vec::new(), Markers::new(missing));
     for (name, value) in readings.iter().filter(|(_, value)| !value.is_null()) {
         let number = value
             .as_f64()
             .ok_or_else(|| wrong(format!("the reading of {} is not a number", quoted(name))))?;
-        let dbm = reading_of(number as f32, missing).map_err(|error| error.at(line.number))?;
+        let dbm = markers.sift(number as f32).map_err(|error| error.at(line.number))?;
         heard.extend(dbm.map(|dbm| (table.survey.access_points.add(name), dbm)));
     }
+    markers.remove_marker(std::slice::from_mut(&mut heard));
     if table.survey.access_points.len() > limits::COLUMNS {
         return Err(Error::over(limits::COLUMNS, "access points").at(line.number));
     }
@@ -65,8 +82,12 @@ fn add(table: &mut Table, line: &Line, missing: Option<f32>) -> Result<(), Error
         Value::String(text) => Some(text.as_str().into()),
         other => Some(other.to_string().into()),
     };
-    let tags =
-        Tags { scan: tag("scan"), device: tag("device"), time: tag("time"), ..Tags::default() };
+    let tags = Tags {
+        scan: tag("scan").or(tag("scan_id")),
+        device: tag("device"),
+        time: tag("time").or(tag("timestamp")),
+        ..Tags::default()
+    };
     table.survey.records.push(Record {
         scan: heard.into_iter().collect(),
         tags,

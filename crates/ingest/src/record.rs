@@ -67,6 +67,13 @@ fn append(path: &Path, scans: &Survey, spot: &Spot) -> Result<Survey, Error> {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
 
     let Tags { level, room, device, .. } = &spot.tags;
+    let own = &scans.records[0].tags.device;
+    let device =
+        if device.is_none() && scans.records.iter().all(|record| record.tags.device == *own) {
+            own
+        } else {
+            device
+        };
     let labels = [
         (Role::Floor, &level.floor),
         (Role::Building, &level.building),
@@ -109,7 +116,14 @@ fn append(path: &Path, scans: &Survey, spot: &Spot) -> Result<Survey, Error> {
                 spreadsheet_text(&scans.access_points.names()[reading.ap as usize]).into_owned();
             for (role, value) in [
                 (Role::Scan, id.to_string()),
-                (Role::Time, now.to_string()),
+                (
+                    Role::Time,
+                    record
+                        .tags
+                        .time
+                        .as_deref()
+                        .map_or(now.to_string(), |time| spreadsheet_text(time).into()),
+                ),
                 (Role::Ap, ap),
                 (Role::Rssi, reading.dbm.to_string()),
             ] {

@@ -11,6 +11,8 @@ pub struct Table {
     pub survey: Survey,
     /// Whether the input gave positions, and they were read.
     pub has_positions: bool,
+    /// The input's own marker for "not heard", if it is none of those that always mean that.
+    pub missing: Option<f32>,
     /// How each rule of reading applied: a topic and a finding.
     pub understood: Vec<(&'static str, String)>,
     /// What was left out, for the user to see.

@@ -34,6 +34,8 @@ fn each_scanner_gives_dbm_by_its_own_rule_without_stale_or_opted_out_networks() 
         "02\\:00\\:00\\:00\\:00\\:0A:50\n02\\:00\\:00\\:00\\:00\\:0A:31\n",
         "BSSID:  02:00:00:00:00:0A\nSSID:   --\nSIGNAL: 50\nBSSID:  02:00:00:00:00:0C\nSSID:   x_nomap\nSIGNAL: 80\n",
         "IN-USE  BSSID              SSID  MODE   CHAN  RATE       SIGNAL  BARS\n*       02:00:00:00:00:0A  咖啡  Infra  6     54 Mbit/s  50      ▂▄__\n",
+        "=====\nWLAN\n=====\nBSSID              SSID     KAN  RATE       SIGNAL\n-------\n02:00:00:00:00:0A  Cafe -5  6    54 Mbit/s  50\n",
+        "{\n  \"readings\": {\n    \"02:00:00:00:00:0a\": -70,\n    \"other\": 0\n  }\n}\n",
         "BSSID              CHAN  SIGNAL\n02:00:00:00:00:0A  6     50\n",
         r#"[{"bssid": "02:00:00:00:00:0a", "rssi": -70, "timestamp": 50000000}, {"bssid": "02:00:00:00:00:0b", "rssi": -40, "timestamp": 9000000}]"#,
         r#"{"readings": {"02-00-00-00-00-0A": -70, "other": 100, "another": null}}"#,
@@ -48,6 +50,7 @@ fn a_number_that_may_be_a_channel_is_not_taken_for_the_signal() {
         "02\\:00\\:00\\:00\\:00\\:0A:11\n",
         "02\\:00\\:00\\:00\\:00\\:0A:6:64\n",
         "SSID  SIGNAL\nhome  70\n",
+        "BSSID              SSID              SIGNAL  CHAN\n02:00:00:00:00:0A  我的家庭网络无线  70      11\n",
     ] {
         assert!(table(text).unwrap_err().to_string().contains("nmcli --mode multiline"), "{text}");
     }

@@ -140,6 +140,12 @@ fn two_files_without_headers_match_row_by_row() {
         expected
     );
     assert_eq!(pair("-40,\n,\n", "X;Y;Floor\n1;2;3\n4;5;6\n", None).unwrap(), expected);
+    assert!(
+        pair("scan,AP1\n2,-40\n1,-50\n", "scan,x,y\n1,0,0\n2,5,0\n", None)
+            .unwrap_err()
+            .to_string()
+            .contains("Sort both")
+    );
     assert!(pair("-40,100\n", "1,2,3\n", None).unwrap_err().to_string().contains("--columns"));
     assert!(
         pair("-40,100\n", "1,2\n3,4\n", None).unwrap_err().to_string().contains("1 scans, but")
@@ -163,6 +169,42 @@ fn labels_that_differ_in_case_or_spacing_are_one_within_and_between_files() {
         first.levels().iter().map(ToString::to_string).collect::<Vec<_>>(),
         ["building Main Hall"]
     );
+}
+
+#[test]
+fn headers_name_their_access_points() {
+    let address = "aa:bb:cc:00:00:01";
+    for (headers, names) in [
+        ("Best WiFi (AA:BB:CC:00:00:01),aa:bb:cc:00:00:01 rtt,mean_rssi_5g", address),
+        ("mac_aa_bb_cc_00_00_01,note,id", address),
+        ("aa:bb:cc:00:00:01_24,note,rssi", address),
+        ("rssi_hall,rssi_lab,rssi_room2", "rssi_hall rssi_lab rssi_room2"),
+        ("0,1,2", "column 1 of 3 column 2 of 3 column 3 of 3"),
+    ] {
+        assert_eq!(
+            survey(CLEAN.replace("AP1,AP2,AP3", headers)).access_points.names().join(" "),
+            names
+        );
+    }
+}
+
+#[test]
+fn what_would_be_misread_in_silence_is_a_question() {
+    for (file, message) in [
+        ("x,y,note,AP1\n0,0,\"door,-40\n1,0,ok,-41\n2,0,24\" screen,-42\n", "line 2: a quote"),
+        (
+            "scan,device,ap,rssi\n1,a,AP1,-50\n1,b,AP1,-70\n",
+            "line 3: scan `1` has another place or device",
+        ),
+        ("time,ap,rssi\n1.01,a,-40\n1.02,b,-50\n1.03,c,-60\n", "--map scan="),
+        ("AP1,AP2\n-1,-50\n-60,-1\n", "--missing -1"),
+        ("AP1,AP2,AP3\n-99,-50,-99\n-60,-99,-99\n-99,-99,-70\n", "--missing -99"),
+    ] {
+        let error = read_with(file, &Options::default()).unwrap_err();
+        assert!(error.to_string().contains(message), "{error}");
+    }
+    assert_eq!(spelled(&survey(CLEAN.replace("100", "-100"))), MEANING);
+    assert_eq!(survey(CLEAN.replace(",2,", ",NA,")).records[2].tags.level.floor, None);
 }
 
 #[test]

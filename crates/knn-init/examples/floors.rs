@@ -5,8 +5,7 @@ use survey::{Score, Simulation};
 fn main() -> Result<(), knn_init::Error> {
     let building = Simulation::default();
     let (train, test) = (building.survey(2000, 1), building.survey(300, 2));
-    let scans: Vec<_> = train.records.iter().map(|record| &record.scan).collect();
-    let model = knn_init::Settings::default().fit(&scans, &train.positions())?;
+    let model = knn_init::Settings::default().fit_survey(&train)?;
 
     let (mut pairs, mut right_floor) = (Vec::new(), 0);
     for record in &test.records {

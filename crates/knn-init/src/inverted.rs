@@ -63,7 +63,7 @@ impl Inverted {
     }
 
     /// Whether any row heard `ap`.
-    pub fn knows(&self, ap: u32) -> bool {
+    pub(crate) fn knows(&self, ap: u32) -> bool {
         self.postings.contains_key(&ap)
     }
 

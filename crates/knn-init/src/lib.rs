@@ -15,4 +15,4 @@ pub use model::{Fingerprint, Model};
 pub use neighbours::{Neighbour, Neighbours};
 pub use settings::{Index, Settings, Weights};
 pub use survey::setting::Invalid;
-pub use survey::{Point, Reading, Scan, Window};
+pub use survey::{Point, Reading, Scan, Survey, Window};

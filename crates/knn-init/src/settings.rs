@@ -75,4 +75,10 @@ impl Settings {
         self.validate()?;
         Model::new(*self, scans, positions.iter().map(|&p| p.into()).collect())
     }
+
+    /// Indexes the scans of a survey.
+    pub fn fit_survey(&self, survey: &survey::Survey) -> Result<Model, Error> {
+        let scans: Vec<_> = survey.records.iter().map(|record| &record.scan).collect();
+        self.fit(&scans, &survey.positions())
+    }
 }

@@ -10,8 +10,8 @@ use survey::{Level, Point, Score, mean, quantile};
 use crate::Error;
 use crate::estimator::Guess;
 
-/// Added to a scan's mismatch, so that an exact repeat of a training scan keeps a radius.
-const LEAST_MISMATCH: f64 = 0.05;
+/// No real scan matches better than this, unless the survey repeats it at another place.
+const LEAST_MISMATCH: f64 = 0.02;
 /// A scan is unfamiliar when it is less than `FAMILIAR` times as similar to the survey as the
 /// poorest `POOREST` of held-out scans. Buildings drift, so the quantile alone would flag many
 /// ordinary scans a few months on.
@@ -39,8 +39,7 @@ pub struct HeldOut {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Calibration {
     pub held_out: HeldOut,
-    /// Added to a scan's spread, since evidence that agrees can still be wrong.
-    least_spread: f64,
+    scale: Scale,
     /// Each held-out error over its scale, rising.
     ratios: Vec<f64>,
     least_similarity: f64,
@@ -50,8 +49,21 @@ fn similarity(guess: &Guess) -> f64 {
     (1.0 - guess.mismatch) * guess.known
 }
 
-fn scale(least_spread: f64, guess: &Guess) -> f64 {
-    (least_spread + guess.spread) * (LEAST_MISMATCH + guess.mismatch).sqrt()
+/// How large an error to expect of a guess, up to a factor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Scale {
+    /// The median held-out error. It is added to the spread, since evidence that agrees can still
+    /// be wrong.
+    error: f64,
+    /// The median held-out mismatch. Another device or a later day matches worse than the survey
+    /// matches itself, and its errors grow about in proportion.
+    mismatch: f64,
+}
+
+impl Scale {
+    fn of(self, guess: &Guess) -> f64 {
+        (self.error + guess.spread) * (guess.mismatch / self.mismatch).max(1.0)
+    }
 }
 
 impl Calibration {
@@ -63,8 +75,10 @@ impl Calibration {
         let typical = score.quantile(0.5).ok_or_else(|| {
             Error::Survey("no held-out place shares an access point with the others, so the error cannot be measured\n  Survey places closer together.".into())
         })?;
-        let least_spread = typical.max(1e-9);
-        let ratio = |(trial, error): (&&Trial, &f64)| error / scale(least_spread, &trial.guess);
+        let mismatch =
+            quantile(trials.iter().map(|trial| trial.guess.mismatch), 0.5).unwrap_or_default();
+        let scale = Scale { error: typical.max(1e-9), mismatch: mismatch.max(LEAST_MISMATCH) };
+        let ratio = |(trial, error): (&&Trial, &f64)| error / scale.of(&trial.guess);
         let mut ratios: Vec<f64> = trials.iter().zip(score.errors()).map(ratio).collect();
         ratios.sort_by(f64::total_cmp);
         let poorest = quantile(trials.iter().map(|trial| similarity(&trial.guess)), POOREST)
@@ -77,7 +91,7 @@ impl Calibration {
             score,
             level_hit,
         };
-        Ok(Self { held_out, least_spread, ratios, least_similarity: FAMILIAR * poorest })
+        Ok(Self { held_out, scale, ratios, least_similarity: FAMILIAR * poorest })
     }
 
     /// Whether a stored calibration can be used.
@@ -85,9 +99,12 @@ impl Calibration {
         let lengths = self
             .ratios
             .iter()
-            .chain([&self.least_spread])
+            .chain([&self.scale.error])
             .all(|length| (0.0..1e30).contains(length));
-        lengths && !self.ratios.is_empty() && self.held_out.places > 0
+        lengths
+            && self.scale.mismatch >= LEAST_MISMATCH
+            && !self.ratios.is_empty()
+            && self.held_out.places > 0
     }
 
     /// The radius that holds the truth with probability `coverage`.
@@ -98,7 +115,7 @@ impl Calibration {
         let ratio = self.ratios[rank.clamp(1, self.ratios.len()) - 1];
         // Beyond that, errors are taken to fall off exponentially.
         let beyond = (-(1.0 - coverage).ln() / (places + 1.0).ln()).max(1.0);
-        ratio * beyond * scale(self.least_spread, guess)
+        ratio * beyond * self.scale.of(guess)
     }
 
     pub fn is_familiar(&self, guess: &Guess) -> bool {

@@ -83,14 +83,15 @@ impl Estimator {
     fn new(fitted: Fitted, survey: &Survey) -> Result<Self, Error> {
         Ok(Self {
             fitted,
-            reference: knn(knn_init::Settings::default(), survey)?,
+            reference: knn_init::Settings::default().fit_survey(survey)?,
             levels: survey.records.iter().map(|record| record.tags.level.clone()).collect(),
             heard: survey.places_hearing().into_iter().map(|places| places > 0).collect(),
         })
     }
 
-    /// `None` if the scan heard no known access point.
-    pub fn guess(&self, scan: &Scan) -> Result<Option<Guess>, Error> {
+    /// `None` if the scan heard no known access point. The paper's agent goes on past its usual
+    /// resolution if a `finer` one is asked for.
+    pub fn guess(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Guess>, Error> {
         let Some(nearest) = self.reference.neighbours(scan)? else { return Ok(None) };
         let by_vote = |neighbours: &Neighbours, position: Point, path| {
             let spread = neighbours.as_slice().iter().map(|n| n.position.distance(position));
@@ -107,7 +108,8 @@ impl Estimator {
                 (answer.position, answer.level, answer.path, answer.spread)
             }
             Fitted::Paper(agent) => {
-                let path = agent.search(scan, agent.resolution())?;
+                let path =
+                    agent.search(scan, agent.resolution().min(finer.unwrap_or(f64::INFINITY)))?;
                 by_vote(&nearest, path[path.len() - 1].centre, path)
             }
             Fitted::Knn(own) => {
@@ -133,12 +135,7 @@ impl Estimator {
     }
 }
 
-fn knn(settings: knn_init::Settings, survey: &Survey) -> Result<knn_init::Model, Error> {
-    let scans: Vec<&Scan> = survey.records.iter().map(|record| &record.scan).collect();
-    Ok(settings.fit(&scans, &survey.positions())?)
-}
-
 fn own_knn(settings: &Settings, survey: &Survey) -> Result<Fitted, Error> {
     let differs = settings.knn != knn_init::Settings::default();
-    Ok(Fitted::Knn(differs.then(|| knn(settings.knn, survey)).transpose()?.map(Box::new)))
+    Ok(Fitted::Knn(differs.then(|| settings.knn.fit_survey(survey)).transpose()?.map(Box::new)))
 }

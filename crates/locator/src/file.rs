@@ -54,7 +54,7 @@ impl Model {
     /// The content of a model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut archive = Archive::default();
-        let Settings { method, seed, zoom, paper, knn } = &self.settings;
+        let Settings { method, seed, missing, zoom, paper, knn } = &self.settings;
         let own = match method {
             Method::Zoom => serde_json::json!(zoom),
             Method::Paper => serde_json::json!(paper),
@@ -62,7 +62,7 @@ impl Model {
         };
         archive.put_json(
             "settings",
-            &serde_json::json!({ "method": method, "seed": seed, method.name(): own }),
+            &serde_json::json!({ "method": method, "seed": seed, "missing": missing, method.name(): own }),
         );
         archive.put_json("calibration", &self.calibration);
         save_survey(&self.survey, &mut archive);

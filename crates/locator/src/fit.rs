@@ -15,6 +15,8 @@ const PLACES_PER_PATCH_MEMBER: usize = 30;
 /// Scans at one place are much alike, so a few of them stand for it, and each place counts about
 /// the same.
 const SCANS_PER_PLACE: usize = 8;
+/// More held-out places than this would add time, and no precision that matters.
+const MOST_PLACES: usize = 1000;
 
 impl Settings {
     /// Trains on all of `survey`. Copies trained without some of its places measure the error
@@ -84,11 +86,16 @@ impl Settings {
                 place.records.iter().step_by(place.records.len().div_ceil(SCANS_PER_PLACE));
             let try_record = |record: &Record| {
                 let (position, level) = (record.position, record.tags.level.clone());
-                Ok(estimator.guess(&record.scan)?.map(|guess| Trial { guess, position, level }))
+                Ok(estimator.guess(&record.scan, None)?.map(|guess| Trial {
+                    guess,
+                    position,
+                    level,
+                }))
             };
             records.filter_map(|&record| try_record(&held.records[record]).transpose()).collect()
         };
-        held.places().par_iter().map(try_place).collect()
+        let places = held.places();
+        places.par_iter().step_by(places.len().div_ceil(MOST_PLACES)).map(try_place).collect()
     }
 }
 

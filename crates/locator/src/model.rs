@@ -57,7 +57,8 @@ impl Model {
         &self.calibration.held_out
     }
 
-    /// A scan for this model, from access points' names and dBm.
+    /// A scan for this model, from access points' names and dBm. The survey's own marker
+    /// for "not heard" is understood.
     pub fn scan(
         &self,
         readings: impl IntoIterator<Item = (impl AsRef<str>, f32)>,
@@ -74,7 +75,11 @@ impl Model {
             // An unknown access point says nothing about the position, but does about the status.
             Ok((known.find(name).unwrap_or_else(|| known.len() as u32 + unknown.add(name)), dbm))
         };
-        readings.into_iter().map(number).collect()
+        readings
+            .into_iter()
+            .filter(|&(_, dbm)| Some(dbm) != self.settings.missing)
+            .map(number)
+            .collect()
     }
 
     /// The scans of another survey, with their access points matched to this model's by name.
@@ -94,7 +99,9 @@ impl Model {
     /// Locates a scan from [`Self::scan`] or [`Self::scans`].
     pub fn locate(&self, scan: &Scan, query: Query) -> Result<Fix, Error> {
         query.validate()?;
-        let Some(guess) = self.estimator.guess(scan)? else { return Ok(Fix::default()) };
+        let Some(guess) = self.estimator.guess(scan, query.resolution)? else {
+            return Ok(Fix::default());
+        };
         let status =
             if self.calibration.is_familiar(&guess) { Status::Ok } else { Status::Unfamiliar };
         let radius = self.calibration.radius(&guess, query.coverage);

@@ -4,7 +4,7 @@ use survey::setting::Invalid;
 use crate::Error;
 
 /// Episodes in each of the paper's iterations, whatever the survey's size.
-const EPISODES: usize = 500;
+const EPISODES: usize = 400;
 
 /// A way of turning a scan into a position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,9 +50,12 @@ pub struct Settings {
     pub method: Method,
     /// The source of all randomness.
     pub seed: u64,
+    /// The survey's own marker for "not heard", such as 0. A single scan is too little to tell it
+    /// from a reading, so the model remembers it.
+    pub missing: Option<f32>,
     /// The settings of [`Method::Zoom`].
     pub zoom: zoom::Settings,
-    /// The settings of [`Method::Paper`]. Without `episodes`, an iteration has 500.
+    /// The settings of [`Method::Paper`]. Without `episodes`, an iteration has 400.
     pub paper: agent::Settings,
     /// The settings of [`Method::Knn`].
     pub knn: knn_init::Settings,

@@ -6,7 +6,7 @@ use zoomloc_locator::*;
 
 fn small(method: Method) -> Settings {
     let text = "zoom = { hidden = [48], code = 16, steps = 300, batch = 64, learning_rate = 0.01, networks = 1 }
-        paper = { iterations = 20, episodes = 200, noise = 3, schedule.custom = { episodes = 32, transitions = 16 }, learner = { hidden = [32], batch = 32, learning_rate = 0.005, epsilon_decay = 0.8 } }";
+        paper = { iterations = 60, episodes = 200, noise = 3, schedule.custom = { episodes = 32, transitions = 16 }, learner = { hidden = [32], batch = 32, learning_rate = 0.005, epsilon_decay = 0.92 } }";
     Settings { method, ..Settings::parse(text).unwrap() }
 }
 

@@ -181,7 +181,7 @@ impl<'a> Loader<'a> {
             SplitBy::Official => {
                 let official = self.load(data, Part::Test)?;
                 files.extend(official.1.clone());
-                let test = official.0.filter(chosen).aligned_with(&all)?;
+                let test = official.0.clone().aligned_with(&all)?.filter(chosen);
                 (all, test)
             }
         };

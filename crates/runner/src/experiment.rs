@@ -209,6 +209,7 @@ impl Experiment {
             let [full, smaller]: [Setup; 2] = [table.try_into()?, smaller.try_into()?];
             let mut setup = if overrides.quick { smaller } else { full };
             overrides.apply(&mut setup.agent);
+            overrides.apply(&mut setup.locator.paper);
             setup.agent.validate()?;
             setup.locator.validate()?;
             setup.data.prepare(folder)?;
@@ -247,7 +248,7 @@ fn quick() -> Table {
     toml::toml! {
         agent = { iterations = 40, learner = { epsilon_decay = 0.92 } }
         [locator]
-        zoom = { networks = 1, steps = 150 }
+        zoom = { steps = 150 }
         paper = { iterations = 10, learner = { epsilon_decay = 0.7 } }
     }
 }

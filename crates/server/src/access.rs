@@ -71,19 +71,13 @@ fn has_token(request: &Request, token: &str) -> bool {
     let bearer = header
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| token.trim().to_owned());
-    // These are the only characters of a token that a client escapes.
-    let unescaped = |key: &str| {
-        [("%2B", "+"), ("%2F", "/"), ("%3D", "="), ("%7E", "~")]
-            .iter()
-            .fold(key.to_owned(), |key, (from, to)| key.replace(from, to))
-    };
     let keys = request
         .uri()
         .query()
         .unwrap_or_default()
         .split('&')
         .filter_map(|pair| pair.strip_prefix("key="))
-        .map(unescaped);
+        .map(|key| percent_encoding::percent_decode_str(key).decode_utf8_lossy().into_owned());
     bearer.into_iter().chain(keys).any(|given| given.as_bytes().ct_eq(token.as_bytes()).into())
 }
 

@@ -31,7 +31,13 @@ impl FromRequest<Arc<Service>> for Body {
         let bytes = bytes.map_err(|_| {
             Failure::new(StatusCode::REQUEST_TIMEOUT, "timeout", "The body came too slowly")
         })?;
-        let bytes = bytes.map_err(|_| too_large())?;
+        let bytes = bytes.map_err(|error| {
+            Failure::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "tooLarge",
+                format!("The body broke off, or has more than {limit} bytes ({error})"),
+            )
+        })?;
         if !packed || bytes.is_empty() {
             return Ok(Self(bytes));
         }

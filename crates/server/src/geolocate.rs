@@ -75,11 +75,10 @@ pub(crate) async fn geolocate(
         let stale = point.age.as_ref().is_some_and(|age| age.0 > newest + STALE_MS);
         let opted_out = point.ssid.as_ref().is_some_and(|ssid| ssid.ends_with("_nomap"));
         // Clients send 0 for a strength that they do not have.
-        let dbm = point.signal_strength.as_ref().map(|dbm| dbm.0 as f32).filter(|&dbm| dbm < 0.0);
-        Some((
-            point.mac_address.as_ref().filter(|_| !stale && !opted_out)?,
-            dbm.unwrap_or(UNMEASURED_DBM),
-        ))
+        let dbm = point.signal_strength.as_ref().map(|dbm| dbm.0 as f32).filter(|&dbm| dbm != 0.0);
+        let address =
+            point.mac_address.as_ref().filter(|_| !stale && !opted_out && dbm != Some(100.0))?;
+        Some((address, dbm.unwrap_or(UNMEASURED_DBM)))
     });
     let fix = model.locate(&model.scan(heard)?, Query { coverage: COVERAGE, resolution: None })?;
     let metres =

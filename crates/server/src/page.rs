@@ -63,7 +63,7 @@ pub(crate) async fn survey(State(service): State<Arc<Service>>) -> Json<Value> {
     }))
 }
 
-fn readings(pairs: impl Iterator<Item = (String, f32)>) -> Json<Value> {
+fn readings(pairs: impl Iterator<Item = (impl Into<String>, f32)>) -> Json<Value> {
     Json(json!({ "readings": pairs.collect::<Value>() }))
 }
 
@@ -74,11 +74,7 @@ pub(crate) async fn test_scan(
 ) -> Result<Json<Value>, Failure> {
     let survey = &service.test.as_ref().ok_or_else(Failure::no_fix)?.survey;
     let scan = &survey.records.get(number).ok_or_else(Failure::no_fix)?.scan;
-    Ok(readings(
-        scan.readings()
-            .iter()
-            .map(|r| (survey.access_points.names()[r.ap as usize].clone(), r.dbm)),
-    ))
+    Ok(readings(survey.named(scan)))
 }
 
 /// Pasted text, as `/v1/locate` takes it.
@@ -86,8 +82,8 @@ pub(crate) async fn pasted_scan(
     State(service): State<Arc<Service>>,
     Body(bytes): Body,
 ) -> Result<Json<Value>, Failure> {
+    // In place, so that the connection's slot is held for as long as the work is.
     let read =
-        tokio::task::spawn_blocking(move || (service.read_scan)(&String::from_utf8_lossy(&bytes)))
-            .await;
-    Ok(readings(read.map_err(Failure::malformed)?.map_err(Failure::malformed)?.into_iter()))
+        tokio::task::block_in_place(|| (service.read_scan)(&String::from_utf8_lossy(&bytes)));
+    Ok(readings(read.map_err(Failure::malformed)?.into_iter()))
 }

@@ -48,6 +48,7 @@ pub struct Service {
 
 impl Service {
     /// Every route. The page's own files hold no data, so they need no token.
+    /// Whoever listens with them must call [`check_access`](crate::check_access) first.
     pub fn into_router(self) -> Router {
         let service = Arc::new(self);
         Router::new()

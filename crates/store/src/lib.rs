@@ -14,7 +14,11 @@
 //! ```
 
 mod archive;
+mod checksum;
 mod file;
+mod spreadsheet;
 
 pub use archive::{Archive, Element, Error, FORMAT};
-pub use file::{replace, replace_with, sha256, sha256_of_file, spreadsheet_text};
+pub use checksum::{sha256, sha256_of_file};
+pub use file::{replace, replace_with};
+pub use spreadsheet::spreadsheet_text;

@@ -15,6 +15,8 @@ pub enum Damage {
     SwitchedOff(f64),
     /// This share of the access points has changed places.
     Moved(f64),
+    /// This share of the access points, the most rarely heard, is now heard wherever a common one is.
+    SwitchedOn(f64),
 }
 
 impl Damage {
@@ -26,11 +28,20 @@ impl Damage {
         heard.shuffle(&mut random);
         let some = |share: f64| &heard[..(share.min(1.0) * heard.len() as f64).round() as usize];
         let mut becomes: Vec<Option<u32>> = (0..counts.len() as u32).map(Some).collect();
+        let mut twins = vec![None; counts.len()];
         let (mut noise, mut offset) = (0.0, 0.0);
         match self {
             Self::Noise(db) => noise = db,
             Self::Offset(db) => offset = db,
             Self::SwitchedOff(share) => some(share).iter().for_each(|&ap| becomes[ap] = None),
+            Self::SwitchedOn(share) => {
+                let mut by_count = heard.clone();
+                by_count.sort_by_key(|&ap| counts[ap]);
+                let (rare, common) = by_count.split_at(some(share).len());
+                for (&rare, &common) in rare.iter().zip(common.iter().rev()) {
+                    twins[common] = Some(rare as u32);
+                }
+            }
             Self::Moved(share) => {
                 for (&ap, &next) in some(share).iter().zip(some(share).iter().cycle().skip(1)) {
                     becomes[ap] = Some(next as u32);
@@ -38,9 +49,10 @@ impl Damage {
             }
         }
         survey.with(survey.records.iter().map(|record| {
-            let readings = record.scan.readings().iter().filter_map(|r| {
+            let readings = record.scan.readings().iter().flat_map(|r| {
                 let dbm = r.dbm + offset + noise * random::normal(&mut random);
-                Some((becomes[r.ap as usize]?, dbm.min(0.0)))
+                let names = [becomes[r.ap as usize], twins[r.ap as usize]];
+                names.into_iter().flatten().map(move |ap| (ap, dbm.min(0.0)))
             });
             Record {
                 scan: readings.collect(),

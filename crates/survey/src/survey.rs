@@ -53,6 +53,14 @@ pub struct Record {
     pub tags: Tags,
 }
 
+impl Record {
+    /// Equal for records of one place, and hashable.
+    pub fn place(&self) -> (u64, u64, &Level) {
+        // Adding zero turns −0 into 0.
+        ((self.position.x + 0.0).to_bits(), (self.position.y + 0.0).to_bits(), &self.tags.level)
+    }
+}
+
 /// A position on a floor of a building, with the scans taken there.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
@@ -115,9 +123,8 @@ impl Survey {
     pub fn places(&self) -> Vec<Place> {
         let mut numbers = HashMap::new();
         let mut places = Vec::new();
-        for (i, Record { position, tags, .. }) in self.records.iter().enumerate() {
-            let key = ((position.x + 0.0).to_bits(), (position.y + 0.0).to_bits(), &tags.level);
-            let number = *numbers.entry(key).or_insert_with(|| {
+        for (i, record @ Record { position, tags, .. }) in self.records.iter().enumerate() {
+            let number = *numbers.entry(record.place()).or_insert_with(|| {
                 let level = tags.level.clone();
                 places.push(Place { position: *position, level, records: Vec::new() });
                 places.len() - 1
@@ -152,6 +159,13 @@ impl Survey {
             }
         }
         counts
+    }
+
+    /// The readings of `scan`, by the names of their access points.
+    pub fn named<'a>(&'a self, scan: &'a Scan) -> impl Iterator<Item = (&'a str, f32)> {
+        scan.readings()
+            .iter()
+            .map(|reading| (self.access_points.names()[reading.ap as usize].as_str(), reading.dbm))
     }
 
     /// Other records over the same access points and frame.

@@ -155,6 +155,9 @@ fn damage_does_what_it_says() {
     );
     let moved = Damage::Moved(0.25).apply(&survey, 1).places_hearing();
     assert_eq!(moved.iter().zip(survey.places_hearing()).filter(|(a, b)| *a != b).count(), 9);
+    let on = Damage::SwitchedOn(1.0 / 36.0).apply(&survey, 1).places_hearing();
+    let (before, most) = (survey.places_hearing(), *survey.places_hearing().iter().max().unwrap());
+    assert!(on[(0..36).min_by_key(|&ap| before[ap]).unwrap()] >= most);
     let first = |s: &Survey| s.records[0].scan.readings()[0].dbm;
     assert_eq!(first(&Damage::Offset(10.0).apply(&survey, 1)), first(&survey) + 10.0);
 }

@@ -46,7 +46,7 @@ pub(crate) fn draw(site: &Site, settings: &Settings, random: &mut Random) -> Exa
         readings.extend(like.map(|like| Reading { ap, dbm: like.dbm }));
     }
     let offset = settings.offset * normal(random);
-    readings.iter_mut().for_each(|reading| reading.dbm += offset + settings.noise * normal(random));
+    readings.iter_mut().for_each(|reading| reading.dbm += offset);
     Example { readings, position, level: spot.level }
 }
 

@@ -15,6 +15,8 @@ const PLACES: usize = 16;
 const CANDIDATES: usize = 80;
 /// The Sørensen distance that a factor of e in the network's belief is worth.
 const BELIEF: f64 = 0.05;
+/// The Sørensen distance over which a place's vote falls by a factor of e.
+const VOTE: f64 = 0.025;
 /// The variance of a scan that no other shares.
 const NUGGET: f64 = 0.02;
 /// Rows are divided by this power of their sum, which takes out part of a device's gain and keeps
@@ -22,6 +24,15 @@ const NUGGET: f64 = 0.02;
 const LEVELLING: f64 = 1.0 / 3.0;
 
 type Row = Vec<(u32, f64)>;
+
+/// Two weightings of the surveyed places.
+pub(crate) struct Evidence {
+    /// Kriging's. They may be negative, and add up to less than 1 where the map has little to say.
+    pub weights: Vec<(usize, f64)>,
+    /// By similarity alone, adding up to 1. They owe nothing to the network, so they can outvote it
+    /// on the floor.
+    pub votes: Vec<(usize, f64)>,
+}
 
 pub(crate) struct Map {
     rows: Vec<Row>,
@@ -51,14 +62,8 @@ impl Map {
         Self { index: Inverted::new(&rows, Distance::Sorensen), rows, spots }
     }
 
-    /// Places and their kriging weights, given the network's `belief` in each place. The weights
-    /// may be negative, and add up to less than 1 where the map has little to say.
-    pub fn weigh(
-        &self,
-        site: &Site,
-        scan: &Scan,
-        belief: impl Fn(usize) -> f64,
-    ) -> Vec<(usize, f64)> {
+    /// What the map says about `scan`, given the network's `belief` in each place.
+    pub fn consult(&self, site: &Site, scan: &Scan, belief: impl Fn(usize) -> f64) -> Evidence {
         let query = row(site, scan);
         // A place is represented by its most similar scan, which is often from a similar device.
         let mut closest = vec![(1.0, usize::MAX); site.spots.len()];
@@ -70,6 +75,11 @@ impl Map {
         });
         closest.retain(|&(_, row)| row != usize::MAX);
         keep_least(&mut closest, CANDIDATES);
+        let mut votes: Vec<f32> =
+            closest.iter().map(|(distance, _)| (-distance / VOTE) as f32).collect();
+        dqn::softmax(&mut votes);
+        let votes = self.by_place(&closest, votes.into_iter().map(f64::from));
+
         closest
             .iter_mut()
             .for_each(|(distance, row)| *distance -= BELIEF * belief(self.spots[*row]).ln());
@@ -80,7 +90,15 @@ impl Map {
         let covariance =
             |i: usize, j: usize| if i == j { 1.0 + NUGGET } else { similarity(rows[i], rows[j]) };
         let weights = solve(covariance, rows.iter().map(|row| similarity(row, &query)).collect());
-        closest.iter().map(|&(_, row)| self.spots[row]).zip(weights).collect()
+        Evidence { weights: self.by_place(&closest, weights), votes }
+    }
+
+    fn by_place(
+        &self,
+        rows: &[(f64, usize)],
+        values: impl IntoIterator<Item = f64>,
+    ) -> Vec<(usize, f64)> {
+        rows.iter().map(|&(_, row)| self.spots[row]).zip(values).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use store::Archive;
 use survey::{Level, Point, Scan, Survey, Window};
 
-use crate::map::Map;
+use crate::map::{Evidence, Map};
 use crate::scorer::{Scorer, Sizes};
 use crate::site::Site;
 use crate::tree::{ALPHA, Tree};
@@ -28,7 +28,8 @@ pub struct Answer {
     pub position: Point,
     /// The building and floor.
     pub level: Level,
-    /// The windows from the whole site down, each one move from the one before.
+    /// The windows from the whole site down, each one move from the one before. The beam follows
+    /// many paths and the map then shifts its answer; this is the path that leads to the result.
     pub path: Vec<Window>,
     /// How far from the position the networks expect the truth to be. It is not calibrated.
     pub spread: f64,
@@ -59,7 +60,7 @@ impl Settings {
         self.validate()?;
         let site = Site::new(self, survey)?;
         let tree = Tree::new(&site);
-        let (done, steps) = (AtomicUsize::new(1), self.networks * self.steps_for(site.spots.len()));
+        let (done, steps) = (AtomicUsize::new(1), self.networks * self.steps_for(&site));
         let tick = || progress(done.fetch_add(1, Ordering::Relaxed) as f64 / steps as f64);
         let train = |number| training::train(self, &site, &tree, (seed, number), &tick);
         let scorers = (0..self.networks).into_par_iter().map(train).collect::<Result<_, _>>()?;
@@ -101,13 +102,15 @@ impl Model {
                 .sum()
         };
         let (mut goal, most_pull) = (middle, PULL * spread(&belief, middle));
+        let Evidence { weights, votes } = self.map.consult(site, scan, belief_in);
+        for &(spot, weight) in &weights {
+            let at = site.spots[spot].position;
+            let pull = map_share * weight * (most_pull / at.distance(middle)).min(1.0);
+            goal = Point::new(goal.x + pull * (at.x - middle.x), goal.y + pull * (at.y - middle.y));
+        }
         floors.iter_mut().for_each(|chance| *chance *= 1.0 - map_share);
-        for (spot, weight) in self.map.weigh(site, scan, belief_in) {
-            let (spot, weight) = (&site.spots[spot], map_share * weight);
-            let pull = weight * (most_pull / spot.position.distance(middle)).min(1.0);
-            goal.x += pull * (spot.position.x - middle.x);
-            goal.y += pull * (spot.position.y - middle.y);
-            floors[spot.level] += weight;
+        for (spot, weight) in weights.into_iter().chain(votes) {
+            floors[site.spots[spot].level] += map_share * weight / 2.0;
         }
 
         let descend = |&window: &Window| {

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use survey::setting::{Invalid, within};
 
+use crate::site::Site;
+
 /// The method's settings. One set of defaults serves every survey; they were chosen on places and
 /// devices held out of the suite's training files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,7 +14,7 @@ pub struct Settings {
     pub hidden: Vec<usize>,
     /// Values in a scan's code.
     pub code: usize,
-    /// Updates of each network. Without it, they grow with the number of places.
+    /// Updates of each network. Without it, they grow with the survey.
     pub steps: Option<usize>,
     /// Examples in an update.
     pub batch: usize,
@@ -24,8 +26,6 @@ pub struct Settings {
     pub drop: f32,
     /// The most readings from access points out of place, as a share of an example's own.
     pub stray: f32,
-    /// The deviation of the noise on each reading, in dB.
-    pub noise: f32,
     /// The deviation of the gain on a whole example, in dB.
     pub offset: f32,
     /// An access point counts fully once it was heard at this many places.
@@ -39,7 +39,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            networks: 2,
+            networks: 1,
             hidden: vec![256, 256],
             code: 128,
             steps: None,
@@ -48,7 +48,6 @@ impl Default for Settings {
             blend: 0.8,
             drop: 0.3,
             stray: 0.2,
-            noise: 2.5,
             offset: 5.0,
             trusted_at: 10,
             beam: 24,
@@ -70,16 +69,17 @@ impl Settings {
         within("blend", self.blend, 0.0..=1.0)?;
         within("drop", self.drop, 0.0..=1.0)?;
         within("stray", self.stray, 0.0..=1.0)?;
-        within("noise", self.noise, 0.0..=50.0)?;
         within("offset", self.offset, 0.0..=50.0)?;
         within("trusted_at", self.trusted_at, 1..=10_000)?;
         within("beam", self.beam, 1..=1000)?;
         within("map_share", self.map_share, 0.0..=1.0)
     }
 
-    /// Eight updates a place. Small surveys need more than that, and very large ones gain little
-    /// past the cap.
-    pub(crate) fn steps_for(&self, places: usize) -> usize {
-        self.steps.unwrap_or((8 * places).clamp((25 * places).clamp(500, 2500), 40_000))
+    /// Eight updates for each place and one for every two scans. Small surveys need more than that,
+    /// and very large ones gain little past the cap.
+    pub(crate) fn steps_for(&self, site: &Site) -> usize {
+        let (places, scans) =
+            (site.spots.len(), site.spots.iter().map(|spot| spot.scans.len()).sum::<usize>());
+        self.steps.unwrap_or((8 * places + scans / 2).clamp((25 * places).clamp(500, 2500), 30_000))
     }
 }

@@ -29,7 +29,7 @@ pub(crate) fn train(
     let (mut inputs, mut choices, mut lesson) =
         (Rows::default(), Rows::default(), Lesson::default());
 
-    let steps = settings.steps_for(site.spots.len());
+    let steps = settings.steps_for(site);
     for step in 0..steps {
         inputs.clear();
         choices.clear();

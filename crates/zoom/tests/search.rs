@@ -6,7 +6,13 @@ use survey::{Damage, Point, Record, Scan, Score, Simulation, Survey};
 use zoomloc_zoom::*;
 
 fn quick() -> Settings {
-    Settings { hidden: vec![128, 128], code: 64, steps: Some(1500), ..Settings::default() }
+    Settings {
+        networks: 2,
+        hidden: vec![128, 128],
+        code: 64,
+        steps: Some(1500),
+        ..Settings::default()
+    }
 }
 
 fn error(test: &Survey, locate: impl Fn(&Scan) -> Option<Point>) -> f64 {
@@ -15,11 +21,9 @@ fn error(test: &Survey, locate: impl Fn(&Scan) -> Option<Point>) -> f64 {
 
 #[test]
 fn it_beats_knn_at_new_places_and_under_damage() {
-    let (train, test) =
-        (Simulation::default().survey(1000, 1), Simulation::default().survey(300, 2));
+    let (train, test) = survey::split::by_place(&Simulation::default().survey(1300, 1), 0.2, 1);
     let model = quick().fit(&train, 1).unwrap();
-    let scans: Vec<_> = train.records.iter().map(|r| &r.scan).collect();
-    let knn = knn_init::Settings::default().fit(&scans, &train.positions()).unwrap();
+    let knn = knn_init::Settings::default().fit_survey(&train).unwrap();
     for damage in
         [Damage::Noise(0.0), Damage::SwitchedOff(0.33), Damage::Moved(0.1), Damage::Offset(-10.0)]
     {
@@ -29,7 +33,7 @@ fn it_beats_knn_at_new_places_and_under_damage() {
         assert!(ours < 0.95 * theirs, "{damage:?}: {ours} against {theirs}");
     }
     let right_floor = |r: &&Record| model.locate(&r.scan).unwrap().unwrap().level == r.tags.level;
-    assert!(test.records.iter().filter(right_floor).count() > 285);
+    assert!(test.records.iter().filter(right_floor).count() > test.records.len() * 95 / 100);
 }
 
 #[test]

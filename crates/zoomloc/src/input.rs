@@ -1,8 +1,8 @@
-//! From a SURVEY on the command line to scans, and the guard that keeps inputs from being overwritten.
+//! From a SURVEY on the command line to scans.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use ingest::datasets::Manifest;
 use ingest::{Options, Source, Table};
 
@@ -30,6 +30,8 @@ pub struct Reading {
     /// Where to look for a data set's folder, before $ZOOMLOC_DATA and the cache
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    #[arg(skip)]
+    usual_missing: Option<f32>,
 }
 
 fn source(name: &Path) -> Source {
@@ -54,13 +56,8 @@ impl Reading {
                 .map_err(wrong_call)?,
             map: map.transpose().map_err(wrong_call)?.unwrap_or_default(),
             aps: self.aps.as_deref().map(Options::parse_aps).transpose().map_err(wrong_call)?,
-            missing: self.missing,
+            missing: self.missing.or(self.usual_missing),
         })
-    }
-
-    /// Whether positions come from a second file.
-    pub fn is_paired(&self) -> bool {
-        self.positions.is_some()
     }
 
     fn data_set(&self, name: &Path) -> Result<Option<Table>> {
@@ -68,7 +65,7 @@ impl Reading {
         else {
             return Ok(None);
         };
-        if self.is_paired()
+        if self.positions.is_some()
             || self.columns.is_some()
             || !self.map.is_empty()
             || self.aps.is_some()
@@ -99,44 +96,13 @@ impl Reading {
         }
     }
 
-    /// Fails if `output` is one of the `inputs`, under any name, or cannot be written.
-    pub fn guard<'a>(
-        &'a self,
-        output: &Path,
-        inputs: impl IntoIterator<Item = &'a PathBuf>,
-    ) -> Result<()> {
-        let real = |path: &Path| {
-            if path == "-" { Path::new("/dev/stdin") } else { path }
-                .canonicalize()
-                .ok()
-                .filter(|path| path.is_file())
-        };
-        if real(output).is_some()
-            && inputs.into_iter().chain(&self.positions).any(|input| real(input) == real(output))
-        {
-            return Err(wrong_call(format!(
-                "{} is an input too, and would be overwritten\n  Give the output another name.",
-                output.display()
-            )));
-        }
-        let folder = output.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        if !folder.is_dir() || output.is_dir() {
-            bail!(
-                "{}: cannot be written\n  Name a file in a folder that exists.",
-                output.display()
-            );
-        }
-        Ok(())
+    /// The second file that is read, if any.
+    pub fn positions(&self) -> Option<&PathBuf> {
+        self.positions.as_ref()
     }
 
-    /// As [`Self::guard`], for a figure.
-    pub fn guard_plot<'a>(
-        &'a self,
-        plot: Option<&PathBuf>,
-        inputs: impl IntoIterator<Item = &'a PathBuf>,
-    ) -> Result<()> {
-        let Some(plot) = plot else { return Ok(()) };
-        plot::Figure::check_name(plot).map_err(wrong_call)?;
-        self.guard(plot, inputs)
+    /// The same options, with the marker that `model` was trained with unless another is given.
+    pub fn like(self, model: &locator::Model) -> Self {
+        Self { usual_missing: model.settings().missing, ..self }
     }
 }

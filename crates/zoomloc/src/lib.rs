@@ -15,7 +15,9 @@
 
 mod commands;
 pub mod console;
+mod guard;
 mod input;
+mod rows;
 
 use std::ffi::OsString;
 

@@ -24,9 +24,14 @@ fn is_table(start: &[Line]) -> bool {
     let negative = |line: &Line| {
         line.text.split_whitespace().any(|word| word.parse::<f32>().is_ok_and(|n| n < 0.0))
     };
-    start[0].text.split_whitespace().all(is_field)
-        && !start[0].text.contains('\t')
-        && !start.iter().skip(1).any(negative)
+    let labelled = start[0].text.split_whitespace().all(is_field) && !start[0].text.contains('\t');
+    // Headers are translated, but the rate's unit and the gaps around it are not.
+    labelled && !start.iter().skip(1).any(negative)
+        || start.iter().any(|line| line.text.contains("it/s  ") && address_in(line).is_some())
+}
+
+fn address_in(line: &Line) -> Option<String> {
+    line.text.split_whitespace().filter(|word| word.len() == 17).find_map(survey::address)
 }
 
 fn is_multiline(start: &[Line]) -> bool {
@@ -44,7 +49,7 @@ pub(super) fn parse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
     if is_multiline(lines) {
         multiline(lines)
     } else if is_table(lines) {
-        table(&lines[0], &lines[1..])
+        table(lines)
     } else {
         terse(lines)
     }
@@ -84,29 +89,30 @@ fn multiline(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
     lines.chunk_by(|_, next| field(next).map(|(key, _)| key) != first).map(entry).collect()
 }
 
-fn table(header: &Line, rows: &[Line]) -> Result<Vec<Sighting>, Error> {
-    let column = header.text.find("SIGNAL");
+fn table(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
+    // `--pretty` puts a title above the header, and a rule below it.
+    let (header, rows) = lines.split_at(
+        lines.iter().position(|line| line.text.contains("SSID")).map_or(0, |header| header + 1),
+    );
+    let header = header.last().map_or("", |line| &line.text);
+    let after_rate = header.split_whitespace().skip_while(|name| *name != "RATE").nth(1);
+    let follows_rate = after_rate == Some("SIGNAL") || !header.split_whitespace().all(is_field);
+    let column = header.find("SIGNAL").map(|at| header[..at].chars().count());
     let row = |line: &Line| {
         let words: Vec<&str> = line.text.split_whitespace().collect();
-        // Wide characters in a name shift what follows, so the column is the last resort.
-        let after_rate = words.iter().rposition(|word| word.ends_with("it/s")).filter(|_| {
-            header.text.split_whitespace().skip_while(|f| *f != "RATE").nth(1) == Some("SIGNAL")
-        });
-        let in_column = column.and_then(|column| {
-            let rest: String = format!(" {}", line.text).chars().skip(column).collect();
-            percent(rest.strip_prefix(' ')?.split(' ').next()?)
-        });
-        let quality = after_rate.and_then(|rate| percent(words.get(rate + 1)?)).or(in_column);
-        let address =
-            words.iter().filter(|word| word.len() == 17).find_map(|word| survey::address(word));
-        sighting(
-            line,
-            address,
-            words.iter().find(|word| word.to_lowercase().ends_with("_nomap")).unwrap_or(&""),
-            quality,
-        )
+        let rate = words.iter().rposition(|word| word.ends_with("it/s")).filter(|_| follows_rate);
+        // Wide and combining characters in a name shift what follows them.
+        let in_column = column
+            .filter(|&column| line.text.chars().take(column).all(|c| c < '\u{300}'))
+            .and_then(|column| {
+                let rest: String = format!(" {}", line.text).chars().skip(column).collect();
+                percent(rest.strip_prefix(' ')?.split(' ').next()?)
+            });
+        let quality = rate.and_then(|rate| percent(words.get(rate + 1)?)).or(in_column);
+        let network = words.iter().find(|word| word.to_lowercase().ends_with("_nomap"));
+        sighting(line, address_in(line), network.unwrap_or(&""), quality)
     };
-    rows.iter().map(row).collect()
+    rows.iter().filter(|line| !line.text.starts_with("---")).map(row).collect()
 }
 
 fn terse_fields(line: &Line) -> Vec<String> {

@@ -18,25 +18,16 @@ struct Entry {
 
 pub(super) fn recognise(start: &[Line]) -> bool {
     let first = start[0].text.trim();
-    first == "{"
-        || first
-            .strip_prefix('[')
-            .is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['{', ']']))
+    first
+        .strip_prefix('[')
+        .is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['{', ']']))
 }
 
 pub(super) fn parse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
     let text: String = lines.iter().flat_map(|line| [&line.text, "\n"]).collect();
     let entries: Vec<Entry> = serde_json::from_str(&text).map_err(|error| {
-        match serde_json::from_str::<serde_json::Value>(&text) {
-            Ok(value) if value["API_ERROR"].is_string() => Error::new(
-                format!("termux failed: {}", value["API_ERROR"]),
-                "Turn location on, and allow Termux:API to use it.",
-            ),
-            _ => Error::new(
-                format!("this JSON is not termux-wifi-scaninfo's list: {error}"),
-                r#"Other scans go one to a line: {"readings": {"aa:bb:cc:dd:ee:ff": -61}}"#,
-            ),
-        }
+        let remedy = r#"Other scans go one to a line: {"readings": {"aa:bb:cc:dd:ee:ff": -61}}"#;
+        Error::new(format!("this JSON is not termux-wifi-scaninfo's list: {error}"), remedy)
     })?;
     // The list does not say what time it is now, so ages count from its newest entry.
     let newest = entries.iter().filter_map(|entry| entry.timestamp).fold(0.0, f64::max);

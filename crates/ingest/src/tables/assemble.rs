@@ -114,11 +114,13 @@ impl Assembler {
         }
         match self.records.get(scan) {
             Some(first)
-                if (first.position, &first.tags.level) != (record.position, &record.tags.level) =>
+                if (first.place(), &first.tags.device) != (record.place(), &record.tags.device) =>
             {
                 let id = quoted(record.tags.scan.as_deref().unwrap_or_default());
-                let cause =
-                    format!("scan {id} is at another place here than on line {}", self.lines[scan]);
+                let cause = format!(
+                    "scan {id} has another place or device here than on line {}",
+                    self.lines[scan]
+                );
                 return Err(Error::new(
                     cause,
                     "Give each scan an id of its own, or remove the column of ids.",
@@ -160,6 +162,7 @@ impl Assembler {
         let text = |role: Role| cells[role as usize].map(unguarded).filter(|text| !text.is_empty());
         let mut label = |role: Role| match text(role) {
             None => Ok(None),
+            Some(text) if matches!(numbers::parse(text), Ok(None)) => Ok(None),
             Some(text) if text.contains(char::REPLACEMENT_CHARACTER) => Err(Error::new(
                 format!("the {} {} is not UTF-8", role.name(), quoted(text)),
                 "Save the file as UTF-8.",
@@ -210,7 +213,7 @@ impl Assembler {
         // A time that differs from reading to reading would make a scan of each.
         let guessed = plan.is_long() && !plan.roles.contains_key(&Role::Scan);
         if guessed
-            && records.len() > 10
+            && records.len() > 2
             && plan.access_points.len() > 2
             && heard.iter().all(|readings| readings.len() <= 1)
         {
@@ -219,10 +222,15 @@ impl Assembler {
                 "Name the column that the readings of a scan share with --map scan=HEADER.",
             ));
         }
-        records
-            .iter_mut()
-            .zip(heard)
-            .for_each(|(record, heard)| record.scan = std::mem::take(heard).into_iter().collect());
+        let mut repeats = 0;
+        for (record, heard) in records.iter_mut().zip(heard) {
+            repeats += heard.len();
+            record.scan = std::mem::take(heard).into_iter().collect();
+            repeats -= record.scan.readings().len();
+        }
+        if repeats > 0 {
+            table.notes.push(format!("{repeats} readings repeat an address within a scan, and the strongest counts. If they are separate scans, name the column that tells them apart with --map scan=HEADER"));
+        }
         table.understood.extend(
             plan.roles.iter().map(|(role, &column)| (role.name(), quoted(&plan.headers[column]))),
         );
@@ -239,7 +247,15 @@ impl Assembler {
             records.retain(|_| {
                 lines.next().is_some_and(|line| empty_rows.binary_search(line).is_err())
             });
+            table.notes.extend((!empty_rows.is_empty()).then(|| {
+                format!(
+                    "empty rows, not taken for scans: {}, from line {}",
+                    empty_rows.len(),
+                    empty_rows[0]
+                )
+            }));
         }
+        table.missing = markers.missing;
         if !plan.ignored.is_empty() {
             table.notes.push(format!("columns that are not read: {}", listed(&plan.ignored)));
         }

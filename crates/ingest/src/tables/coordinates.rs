@@ -26,7 +26,7 @@ pub(super) fn settle(
         if span > 0.0 && span < FEWEST_UNITS && off_origin && either_way(bounds.centre()) {
             return Err(Error::new(
                 format!("x and y span only {span:.6}, so they look like degrees"),
-                "If they are, say so: --map lon=x,lat=y (or lat and lon in --columns). Otherwise give them in metres.",
+                "If they are, say which is which: --map lon=x,lat=y, or without a header --columns lat,lon or lon,lat.\nOtherwise give them in metres.",
             ));
         }
         return plane("");

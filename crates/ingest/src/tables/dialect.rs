@@ -37,6 +37,10 @@ pub(super) fn split(text: &str, separator: char) -> Option<Vec<String>> {
         }
         let (bare, after) =
             rest.split_once(ends_cell).map_or((rest, None), |(bare, after)| (bare, Some(after)));
+        // Over several lines, text after the closing quote shows that it closed something else.
+        if cell.contains('\n') && !bare.trim().is_empty() {
+            return None;
+        }
         cell.push_str(bare);
         cells.push(if cell.trim().len() == cell.len() { cell } else { cell.trim().to_owned() });
         match after {
@@ -99,11 +103,12 @@ impl Dialect {
                     .find(filled)
                     .and_then(|line| split(&line.text, separator));
                 let fits = below.as_ref().is_none_or(|below| below.len() == cells.len());
-                let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+                let counted = headers::counting(&cells).len();
+                let numbers = cells.iter().filter(|cell| is_number(cell)).count() - counted;
                 let names = if 2 * numbers > cells.len() {
                     0
                 } else {
-                    cells.iter().filter(|cell| known(cell)).count()
+                    counted + cells.iter().filter(|cell| known(cell)).count()
                 };
                 let whole_line = cells.len() == 1 && text.contains(SEPARATORS);
                 // A row of a long table holds an address too, but beside a strength.

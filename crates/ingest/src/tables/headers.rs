@@ -31,9 +31,13 @@ const ALIASES: [(Role, &str); 12] = [
     ),
 ];
 
-/// Words that make a column something other than one access point's strength.
-const NOT_A_READING: &str = "rtt ftm range ranging dist distance toa tof aoa snr noise freq frequency channel chan std stddev sd var \
-    variance count num number total max min strongest best los nlos ssid age time timestamp seen quality x y z";
+/// Words that make a column some other measurement than a strength.
+const OTHER_MEASURE: &str = "rtt ftm range ranging dist distance toa tof aoa snr noise freq frequency channel chan std stddev sd var \
+    variance count los nlos age time timestamp seen quality";
+/// Words that do so too, except beside an address, where they may be part of a network's name.
+const NOT_A_READING: &str = "num number total max min strongest best ssid x y z";
+/// Words of a summary of the scan, or of a table in which every reading is an average.
+const AVERAGES: &str = "mean avg average median";
 /// Words that, with a number, name an access point.
 const RADIOS: &str = "ap wap mac bssid wifi wlan beacon router accesspoint";
 /// Words that, with a number, still name no access point.
@@ -68,10 +72,21 @@ pub(super) enum Hint {
     Family(String),
 }
 
-/// A prefix such as `mac_` ends in what looks like one more byte, so the last six are the address.
+/// Six bytes with one kind of separator, and no letter or digit just before.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?i)[0-9a-f]{2}([:_.-][0-9a-f]{2}){5,}").expect("a valid pattern")
+    let forms = [":", "-", "_", r"\."]
+        .map(|separator| format!("(?:[0-9a-f]{{2}}{separator}){{5}}[0-9a-f]{{2}}"));
+    Regex::new(&format!("(?i-u)(?:^|[\\x00-\\x2f:-@\\[-`{{-~])({})", forms.join("|")))
+        .expect("a valid pattern")
 });
+
+/// The columns that are named 0, 1, 2 and so on, as pandas names those of an array.
+pub(super) fn counting(headers: &[String]) -> Vec<usize> {
+    let first = headers.iter().position(|header| header == "0").unwrap_or(headers.len());
+    let run = (first..headers.len())
+        .take_while(|&column| headers[column] == (column - first).to_string());
+    Some(run.collect::<Vec<_>>()).filter(|run| run.len() > 2).unwrap_or_default()
+}
 
 /// Lower-case letters and digits, without a unit in brackets.
 fn squeezed(header: &str) -> String {
@@ -98,7 +113,10 @@ pub(super) fn is_role(header: &str) -> bool {
 
 /// The access point that a column of readings is about: the address in its header, if any.
 pub(super) fn access_point(header: &str) -> &str {
-    ADDRESS.find(header).map_or(header, |found| &found.as_str()[found.len() - 17..])
+    ADDRESS
+        .captures(header)
+        .and_then(|found| found.get(1))
+        .map_or(header, |address| address.as_str())
 }
 
 pub(super) fn hint(header: &str) -> Option<Hint> {
@@ -113,11 +131,12 @@ pub(super) fn hint(header: &str) -> Option<Hint> {
     let says_rss = words.iter().any(|word| {
         word.starts_with("rss") || word.ends_with("rssi") || word.ends_with("rss") || *word == "dbm"
     });
-    if any_of(NOT_A_READING) {
+    let has_address = ADDRESS.is_match(header);
+    if any_of(OTHER_MEASURE) || !has_address && any_of(NOT_A_READING) {
         None
-    } else if ADDRESS.is_match(header)
-        || numbered && (says_rss || words.len() == 1 && any_of(RADIOS))
-    {
+    } else if !has_address && any_of(AVERAGES) {
+        numbered.then(|| Hint::Family(words.join(" ")))
+    } else if has_address || numbered && (says_rss || words.len() == 1 && any_of(RADIOS)) {
         Some(Hint::Sure)
     } else if says_rss {
         Some(Hint::Named)

@@ -34,7 +34,7 @@ pub fn from_matrix(columns: Columns, values: &[f32], missing: Option<f32>) -> Re
         rows.push(heard);
     }
     markers.finish(&mut rows)?;
-    let mut table = Table::default();
+    let mut table = Table { missing: markers.missing, ..Table::default() };
     if !plan.ignored.is_empty() {
         table.notes.push(format!("columns that are not read: {}", listed(&plan.ignored)));
     }

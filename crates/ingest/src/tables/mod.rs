@@ -16,11 +16,11 @@ mod plan;
 
 use assemble::Assembler;
 pub(crate) use dialect::Dialect;
-use markers::Markers;
-pub(crate) use markers::reading_of;
+pub(crate) use markers::{Markers, reading_of};
 pub use matrix::{Columns, from_matrix};
 pub(crate) use plan::{Plan, Wanted};
 
+use crate::error::quoted;
 use crate::source::Content;
 use crate::{Error, Options, Source, Table};
 
@@ -48,6 +48,19 @@ pub(crate) fn read_pair(
     }
     for (record, place) in table.survey.records.iter_mut().zip(places.survey.records) {
         let (own, mut tags) = (std::mem::take(&mut record.tags), place.tags);
+        if let Some((here, there)) = own
+            .scan
+            .as_ref()
+            .zip(tags.scan.as_ref())
+            .filter(|(a, b)| survey::label(a) != survey::label(b))
+        {
+            let cause = format!(
+                "scan {} stands in the row where {positions} has scan {}",
+                quoted(here),
+                quoted(there)
+            );
+            return Err(Error::new(cause, "Sort both files by scan."));
+        }
         tags.level.building = tags.level.building.or(own.level.building);
         tags.level.floor = tags.level.floor.or(own.level.floor);
         (tags.room, tags.device) = (tags.room.or(own.room), tags.device.or(own.device));

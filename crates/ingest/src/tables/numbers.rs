@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::error::quoted;
 
-const ABSENT: [&str; 9] = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "<na>"];
+const ABSENT: [&str; 11] = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", "<na>"];
 
 /// A cell that is neither a number nor a way of saying that there is none.
 #[derive(Debug)]

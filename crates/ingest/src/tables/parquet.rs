@@ -24,12 +24,22 @@ fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table,
     let headers: Vec<String> = schema.iter_names().map(|name| name.trim().to_owned()).collect();
     // A frame without names is saved with its column numbers for names.
     let unnamed = headers.iter().all(|header| header.len() < 7 && header.parse::<u32>().is_ok());
-    let plan = match &options.columns {
+    let mut plan = match &options.columns {
         None if !unnamed => Plan::named(&headers, options, wanted)?,
         roles => Plan::numbered(headers.len(), roles.as_deref().unwrap_or_default(), wanted)?,
     };
     if rows > if plan.is_long() { limits::READINGS } else { limits::SCANS } {
         return Err(Error::over(limits::SCANS, "scans"));
+    }
+    // A time is only a label, and not worth refusing the file for.
+    let unreadable = |column: &usize| {
+        schema.get_at_index(*column).is_some_and(|(_, field)| !is_readable(&field.dtype))
+    };
+    if let Some(column) =
+        plan.roles.get(&Role::Time).copied().filter(|column| unreadable(column) && !plan.is_long())
+    {
+        plan.roles.remove(&Role::Time);
+        plan.ignored.push(headers[column].clone());
     }
     let columns = plan.used();
     for (name, field) in columns.iter().filter_map(|&column| schema.get_at_index(column)) {

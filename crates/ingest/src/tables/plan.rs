@@ -224,12 +224,21 @@ impl Plan {
             }
         }
         families.retain(|_, members| members.len() > 1);
-        match (sure.is_empty(), named.len(), families.len()) {
-            (false, ..) => self.take_readings(sure),
-            (_, 2.., _) => self.take_readings(named),
-            (_, _, 1) => self.take_readings(families.into_values().flatten().collect()),
-            _ => Ok(()),
+        // One column that says "RSS" is a summary of the scan; several are access points.
+        if named.len() > 1 {
+            sure.extend(named);
+            sure.sort_unstable();
         }
+        if sure.is_empty() && families.len() == 1 {
+            sure = families.into_values().flatten().collect();
+        }
+        if sure.is_empty() {
+            self.readings = headers::counting(&self.headers);
+            self.readings.retain(|column| !self.roles.values().any(|taken| taken == column));
+            self.access_points = survey::numbered(self.readings.len()).iter().collect();
+            return Ok(());
+        }
+        self.take_readings(sure)
     }
 
     fn take_readings(&mut self, columns: Vec<usize>) -> Result<(), Error> {

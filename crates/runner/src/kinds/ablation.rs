@@ -10,7 +10,7 @@ use crate::report::{Findings, Table, row};
 pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let grid = Grid::new(runs)?;
     let error: Quantity = &|measured| measured.score.mean();
-    let damaged: Quantity = &|measured| survey::mean(measured.damaged.iter().copied());
+    let damaged: Quantity = &|measured| survey::mean(measured.damaged.iter().flatten().copied());
     let mut by_set = Table::new([row!["Series"], grid.sets.clone()].concat());
     for method in &grid.methods[1..] {
         by_set.push(

@@ -118,7 +118,7 @@ impl Runs<'_> {
     /// The errors of a series' agent on the test scans.
     fn test_agent(&self, series: &Series, trial: &Trial) -> Result<Score, Error> {
         let agent = self.agent(series, trial)?;
-        score(&trial.split.test, |scan| answer(&agent, scan))
+        score(&trial.split.train, &trial.split.test, |scan| answer(&agent, scan))
     }
 
     fn unit(&self) -> &'static str {
@@ -139,22 +139,20 @@ fn answer(agent: &Agent, scan: &Scan) -> Result<Option<Point>, Error> {
     Ok(agent.search(scan, agent.resolution())?.last().map(|window| window.centre))
 }
 
-/// Scans that heard nothing are left out for every method alike, since KNN has no answer to them.
+/// Scans that heard no access point of `train` are left out for every method alike, since KNN has no
+/// answer to them.
 fn score(
+    train: &Survey,
     test: &Survey,
     locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
 ) -> Result<Score, Error> {
-    let pairs = test
-        .records
-        .iter()
-        .filter(|record| !record.scan.is_empty())
-        .map(|record| Ok((locate(&record.scan)?, record.position)));
+    let heard = train.places_hearing();
+    let known = |reading: &survey::Reading| {
+        heard.get(reading.ap as usize).is_some_and(|&places| places > 0)
+    };
+    let records = test.records.iter().filter(|record| record.scan.readings().iter().any(known));
+    let pairs = records.map(|record| Ok((locate(&record.scan)?, record.position)));
     Ok(Score::of(pairs.collect::<Result<Vec<_>, Error>>()?))
-}
-
-fn knn(settings: knn_init::Settings, train: &Survey) -> Result<knn_init::Model, Error> {
-    let scans: Vec<&Scan> = train.records.iter().map(|record| &record.scan).collect();
-    Ok(settings.fit(&scans, &train.positions())?)
 }
 
 /// The mean, median, 75th and 95th percentile.

@@ -4,7 +4,7 @@ use knn_init::{Settings, Weights};
 use plot::{Figure, Panel};
 use survey::Score;
 
-use super::{Runs, knn, line, number};
+use super::{Runs, line, number};
 use crate::Error;
 use crate::report::{Claim, Findings, Table, row};
 use crate::statistics::Sample;
@@ -38,7 +38,8 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     for (series, trials) in runs.by_series() {
         let mut found = Vec::new();
         for trial in trials {
-            let model = knn(Settings { k: largest, ..Settings::paper() }, &trial.split.train)?;
+            let model =
+                Settings { k: largest, ..Settings::paper() }.fit_survey(&trial.split.train)?;
             let neighbours = trial
                 .split
                 .test

@@ -3,7 +3,7 @@
 use plot::{Figure, Panel};
 use survey::Damage;
 
-use super::{Runs, Trial, answer, knn, line, number, score};
+use super::{Runs, Trial, answer, line, number, score};
 use crate::Error;
 use crate::experiment::Series;
 use crate::report::{Claim, Findings, Table, row};
@@ -19,17 +19,17 @@ fn errors(
     trial: &Trial,
     damages: &[(f64, Damage)],
 ) -> Result<Vec<[f64; 4]>, Error> {
-    let (agent, knn) =
-        (runs.agent(series, trial)?, knn(knn_init::Settings::paper(), &trial.split.train)?);
+    let train = &trial.split.train;
+    let (agent, knn) = (runs.agent(series, trial)?, knn_init::Settings::paper().fit_survey(train)?);
     let rivals =
         Rivals::load(&series.setup.agent, &trial.split.train, &trial.jobs[1].result(runs.folder)?)?;
     let under = |(_, damage): &(f64, Damage)| {
         let test = damage.apply(&trial.split.test, trial.seed);
         let scores = [
-            score(&test, |scan| answer(&agent, scan))?,
-            score(&test, |scan| Ok(knn.locate(scan)?))?,
-            score(&test, |scan| Ok(Some(rivals.locate(scan)?[0])))?,
-            score(&test, |scan| Ok(Some(rivals.locate(scan)?[1])))?,
+            score(train, &test, |scan| answer(&agent, scan))?,
+            score(train, &test, |scan| Ok(knn.locate(scan)?))?,
+            score(train, &test, |scan| Ok(Some(rivals.locate(scan)?[0])))?,
+            score(train, &test, |scan| Ok(Some(rivals.locate(scan)?[1])))?,
         ];
         Ok(scores.map(|score| score.mean().unwrap_or(f64::NAN)))
     };

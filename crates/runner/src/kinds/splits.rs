@@ -4,7 +4,7 @@ use knn_init::Settings;
 use plot::{Figure, Panel};
 use survey::Score;
 
-use super::{Runs, STATISTICS, Trial, distinct, knn, number, score};
+use super::{Runs, STATISTICS, Trial, distinct, number, score};
 use crate::Error;
 use crate::report::{Findings, Table, row};
 use crate::statistics::Sample;
@@ -31,9 +31,9 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
             for (name, settings) in
                 [("KNN, Euclidean", Settings::paper()), ("KNN, Sørensen", Settings::default())]
             {
-                let test = |trial: &Trial| {
-                    knn(settings, &trial.split.train)
-                        .and_then(|model| score(&trial.split.test, |scan| Ok(model.locate(scan)?)))
+                let test = |Trial { split, .. }: &Trial| {
+                    let model = settings.fit_survey(&split.train)?;
+                    score(&split.train, &split.test, |scan| Ok(model.locate(scan)?))
                 };
                 results.push((
                     split.clone(),
@@ -93,22 +93,10 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
 }
 
 /// The share of test scans at a training place or, if `exact`, with a training scan's readings too.
-fn seen(trial: &Trial, exact: bool) -> f64 {
-    let key = |r: &survey::Record| {
-        (
-            r.position.x.to_bits(),
-            r.position.y.to_bits(),
-            r.tags.level.clone(),
-            exact.then(|| r.scan.key()),
-        )
-    };
+fn seen<'a>(trial: &'a Trial, exact: bool) -> f64 {
+    let key = |r: &'a survey::Record| (r.place(), exact.then(|| r.scan.key()));
     let trained: std::collections::HashSet<_> = trial.split.train.records.iter().map(key).collect();
-    trial
-        .split
-        .test
-        .records
-        .iter()
-        .map(|record| f64::from(trained.contains(&key(record))))
-        .collect::<Sample>()
-        .mean()
+    let seen =
+        trial.split.test.records.iter().map(|record| f64::from(trained.contains(&key(record))));
+    seen.collect::<Sample>().mean()
 }

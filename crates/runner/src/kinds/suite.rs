@@ -79,7 +79,7 @@ impl Grid {
         );
         for method in &self.methods[1..] {
             let damaged =
-                (0..DAMAGE.len()).map(|i| self.overall(method, &|m| Some(m.damaged[i])).show(3));
+                (0..DAMAGE.len()).map(|i| self.overall(method, &|m| m.damaged[i]).show(3));
             table.push(
                 row![method, self.overall(method, &|m| m.score.mean()).show(3)]
                     .into_iter()
@@ -93,7 +93,14 @@ impl Grid {
     pub fn numbers(&self, seeds: &[u64]) -> Table {
         let calibrated =
             ["floor_hit", "building_hit", "coverage", "mean_radius", "ok", "radius_contrast"];
-        let damaged = ["mean_switched_off", "mean_moved", "mean_minus_10_db", "mean_plus_10_db"];
+        let damaged = [
+            "mean_switched_off",
+            "mean_moved",
+            "mean_minus_10_db",
+            "mean_plus_10_db",
+            "mean_noise",
+            "mean_switched_on",
+        ];
         let header = ["set", "series", "seed", "scans", "mean", "median", "p75", "p95"]
             .into_iter()
             .chain(damaged)
@@ -105,7 +112,7 @@ impl Grid {
                 let values = STATISTICS
                     .map(|statistic| statistic(&m.score))
                     .into_iter()
-                    .chain(m.damaged.iter().copied().map(Some));
+                    .chain(m.damaged.iter().copied());
                 let values = values
                     .chain(SUMMARY.map(|quantity| quantity(m.summary.as_ref()?)))
                     .chain([m.radius_contrast, Some(m.training_seconds)]);
@@ -178,7 +185,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
                     .collect(),
             );
             let ratios = (0..DAMAGE.len())
-                .map(|i| format!("{:.2}", grid.ratio(set, method, &|m| Some(m.damaged[i]))));
+                .map(|i| format!("{:.2}", grid.ratio(set, method, &|m| m.damaged[i])));
             if method != baseline {
                 damaged.push(row![set, method].into_iter().chain(ratios).collect());
             }

@@ -12,11 +12,13 @@ use crate::Error;
 use crate::job::{Job, Workspace};
 
 /// What happens to buildings and receivers, with the names that tables give it.
-pub(crate) const DAMAGE: [(&str, Damage); 4] = [
+pub(crate) const DAMAGE: [(&str, Damage); 6] = [
     ("a third off", Damage::SwitchedOff(1.0 / 3.0)),
     ("a tenth moved", Damage::Moved(0.1)),
     ("−10 dB", Damage::Offset(-10.0)),
     ("+10 dB", Damage::Offset(10.0)),
+    ("5 dB of noise", Damage::Noise(5.0)),
+    ("rare ones on", Damage::SwitchedOn(0.05)),
 ];
 
 /// A method's results on one split.
@@ -24,7 +26,7 @@ pub(crate) const DAMAGE: [(&str, Damage); 4] = [
 pub(crate) struct Measured {
     pub score: Score,
     /// The mean error under each [`DAMAGE`].
-    pub damaged: Vec<f64>,
+    pub damaged: Vec<Option<f64>>,
     pub training_seconds: f64,
     /// The rest is for calibrated methods only.
     pub summary: Option<Summary>,
@@ -50,9 +52,9 @@ impl Measured {
                 test.records.iter().map(|record| Ok((locate(&record.scan)?, record.position)));
             Ok::<_, Error>(Score::of(pairs.collect::<Result<Vec<_>, Error>>()?))
         };
-        let damaged = DAMAGE.iter().map(|(_, damage)| {
-            Ok(score(&damage.apply(&job.split.test, job.seed))?.mean().unwrap_or_default())
-        });
+        let damaged = DAMAGE
+            .iter()
+            .map(|(_, damage)| Ok(score(&damage.apply(&job.split.test, job.seed))?.mean()));
         let damaged = damaged.collect::<Result<_, Error>>()?;
         Ok(Self {
             score: score(&job.split.test)?,

@@ -22,7 +22,7 @@ pub(super) struct Tuned {
 pub(super) fn choose(survey: &Survey, seed: u64) -> Result<Tuned, Error> {
     let mut seen = HashSet::new();
     let distinct = survey
-        .filter(|_, r| seen.insert((r.scan.key(), r.position.x.to_bits(), r.position.y.to_bits())));
+        .with(survey.records.iter().filter(|r| seen.insert((r.scan.key(), r.place()))).cloned());
     let held_out: Vec<Survey> = split::folds(survey, FOLDS, 1, seed)
         .into_iter()
         .map(|fold| split::hold_out(survey, fold).1)
@@ -66,13 +66,11 @@ fn neighbours(
     rows: &Survey,
     held: &Survey,
 ) -> Result<Vec<(knn_init::Neighbours, survey::Point)>, Error> {
-    let place =
-        |r: &survey::Record| (r.position.x.to_bits(), r.position.y.to_bits(), r.tags.level.clone());
-    let places: HashSet<_> = held.records.iter().map(place).collect();
+    let places: HashSet<_> = held.records.iter().map(survey::Record::place).collect();
     let (scans, positions): (Vec<_>, Vec<_>) = rows
         .records
         .iter()
-        .filter(|r| !places.contains(&place(r)))
+        .filter(|r| !places.contains(&r.place()))
         .map(|r| (&r.scan, r.position))
         .unzip();
     let model = settings.fit(&scans, &positions)?;

@@ -7,8 +7,9 @@ use locator::{Evaluation, Model, Query, Summary};
 use plot::{Figure, Ink, Mark, Panel};
 use serde_json::json;
 
-use super::{floors_to_draw, length, percent};
-use crate::console::{note, table, wrong_call};
+use super::{Asking, floors_to_draw, length, percent};
+use crate::console::{note, table};
+use crate::guard;
 use crate::input::Reading;
 
 /// With more floors or devices than this, the figures are not given for each.
@@ -23,12 +24,8 @@ pub struct Args {
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
-    /// The probability with which the radius is to hold the true position
-    #[arg(long, default_value_t = 0.9, value_name = "P", allow_negative_numbers = true)]
-    coverage: f64,
-    /// Stop each search at windows of this radius
-    #[arg(long, value_name = "R", allow_negative_numbers = true)]
-    resolution: Option<f64>,
+    #[command(flatten)]
+    asking: Asking,
     /// Draw the CDF and a map of the errors, as .svg or .png
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -52,11 +49,12 @@ pub fn evaluate(model: &Model, reading: &Reading, name: &Path, query: Query) -> 
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let query = Query { coverage: self.coverage, resolution: self.resolution };
-        query.validate().map_err(wrong_call)?;
-        self.reading.guard_plot(self.plot.as_ref(), [&self.model, &self.survey])?;
+        let query = self.asking.query()?;
+        let inputs = || [&self.model, &self.survey].into_iter().chain(self.reading.positions());
+        guard::plot(self.plot.as_ref(), inputs())?;
         let model = Model::load(&self.model)?;
-        let evaluation = evaluate(&model, &self.reading, &self.survey, query)?;
+        let reading = self.reading.like(&model);
+        let evaluation = evaluate(&model, &reading, &self.survey, query)?;
 
         let all = evaluation.summary(|_| true);
         let levels = Some(evaluation.survey.levels())

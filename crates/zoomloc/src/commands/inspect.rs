@@ -10,6 +10,7 @@ use survey::{Level, Survey};
 
 use super::floors_to_draw;
 use crate::console::{printable, table};
+use crate::guard;
 use crate::input::Reading;
 
 /// An access point heard at fewer places than this says little, and may be a passing hotspot.
@@ -31,7 +32,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.reading.guard_plot(self.plot.as_ref(), [&self.survey])?;
+        guard::plot(
+            self.plot.as_ref(),
+            [&self.survey].into_iter().chain(self.reading.positions()),
+        )?;
         let table = self.reading.table(&self.survey)?;
         let facts = facts(&table);
         let text =

@@ -2,23 +2,19 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use locator::{Fix, Method, Model, Query, Status};
+use locator::{Fix, Method, Model, Status};
 use plot::{Figure, Ink, Mark};
-use serde_json::{Map, Value, json};
-use survey::{Label, Record, Tags};
 
-use super::floors_to_draw;
-use crate::console::{note, wrong_call};
+use super::{Asking, floors_to_draw};
+use crate::console::note;
+use crate::guard;
 use crate::input::Reading;
+use crate::rows::Rows;
 
 /// Up to this many scans are drawn with their searches. More are drawn as dots.
 const MOST_SEARCHES: usize = 6;
 /// Scans located at a time, so that output starts early and paths do not pile up.
 const BATCH: usize = 4096;
-const ECHOED: [(&str, Tag); 3] =
-    [("scan", |tags| &tags.scan), ("device", |tags| &tags.device), ("time", |tags| &tags.time)];
-
-type Tag = fn(&Tags) -> &Label;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,12 +25,8 @@ pub struct Args {
     /// Print JSON Lines, not CSV
     #[arg(long)]
     json: bool,
-    /// The probability with which the radius holds the true position
-    #[arg(long, default_value_t = 0.9, value_name = "P", allow_negative_numbers = true)]
-    coverage: f64,
-    /// Stop the search at windows of this radius
-    #[arg(long, value_name = "R", allow_negative_numbers = true)]
-    resolution: Option<f64>,
+    #[command(flatten)]
+    asking: Asking,
     /// Draw the answers, as .svg or .png
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
@@ -47,18 +39,23 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let query = Query { coverage: self.coverage, resolution: self.resolution };
-        query.validate().map_err(wrong_call)?;
-        self.reading.guard_plot(self.plot.as_ref(), [&self.model, &self.scans])?;
-        self.out.iter().try_for_each(|out| self.reading.guard(out, [&self.model, &self.scans]))?;
+        let query = self.asking.query()?;
+        let inputs = || [&self.model, &self.scans].into_iter().chain(self.reading.positions());
+        guard::plot(self.plot.as_ref(), inputs())?;
+        let out = self.out.as_ref().filter(|out| *out != Path::new("-"));
+        out.iter().try_for_each(|out| guard::output(out, inputs()))?;
         let model = Model::load(&self.model)?;
-        if self.resolution.is_some() && model.settings().method == Method::Knn {
+        let reading = self.reading.like(&model);
+        if query.resolution.is_some() && model.settings().method == Method::Knn {
             note("note: KNN has no search to stop, so --resolution changes nothing");
         }
 
-        let (mut rows, mut drawn) =
-            (Rows { json: self.json, keys: Vec::new(), text: Vec::new() }, Vec::new());
-        self.reading.scans(&self.scans, |table| {
+        let (mut rows, mut drawn) = (Rows::new(self.json), Vec::new());
+        let flush = |rows: &mut Rows| match out {
+            None => Ok(std::io::stdout().write_all(&std::mem::take(&mut rows.text))?),
+            Some(_) => anyhow::Ok(()),
+        };
+        reading.scans(&self.scans, |table| {
             let (records, scans) =
                 (&table.survey.records, model.scans(&table.survey).context(table.name.clone())?);
             rows.begin(&model, records)?;
@@ -73,7 +70,7 @@ impl Args {
                 drawn.extend(
                     fixes.into_iter().filter(|fix| self.plot.is_some() && fix.position.is_some()),
                 );
-                self.flush(&mut rows)?;
+                flush(&mut rows)?;
             }
             if located == 0 && records.len() > 1 {
                 note(format_args!(
@@ -81,66 +78,12 @@ impl Args {
                     table.name
                 ));
             }
-            self.flush(&mut rows)
+            flush(&mut rows)
         })?;
-        if let Some(out) = &self.out {
+        if let Some(out) = out {
             store::replace(out, &rows.text).with_context(|| out.display().to_string())?;
         }
         self.plot.iter().try_for_each(|path| draw(&model, &drawn, path))
-    }
-
-    fn flush(&self, rows: &mut Rows) -> Result<()> {
-        if self.out.is_none() {
-            std::io::stdout().write_all(&std::mem::take(&mut rows.text))?;
-        }
-        Ok(())
-    }
-}
-
-/// The output so far.
-struct Rows {
-    json: bool,
-    /// The columns, which the first table decides.
-    keys: Vec<String>,
-    text: Vec<u8>,
-}
-
-impl Rows {
-    fn begin(&mut self, model: &Model, records: &[Record]) -> Result<()> {
-        if self.keys.is_empty() {
-            let echoed = ECHOED
-                .iter()
-                .filter(|(_, tag)| records.iter().any(|record| tag(&record.tags).is_some()));
-            self.keys = model
-                .row(&Fix::default())
-                .keys()
-                .cloned()
-                .chain(echoed.map(|(key, _)| key.to_string()))
-                .collect();
-            if !self.json {
-                writeln!(self.text, "{}", self.keys.join(","))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn push(&mut self, mut row: Map<String, Value>, tags: &Tags) -> Result<()> {
-        for (key, tag) in ECHOED {
-            if tag(tags).is_some() || self.keys.iter().any(|known| known == key) {
-                row.insert(key.into(), json!(tag(tags).as_deref()));
-            }
-        }
-        if self.json {
-            return Ok(writeln!(self.text, "{}", Value::Object(row))?);
-        }
-        let cell = |key: &String| match &row[key] {
-            Value::Null => String::new(),
-            Value::String(text) => store::spreadsheet_text(text).into_owned(),
-            number => number.to_string(),
-        };
-        let mut csv = csv::WriterBuilder::new().buffer_capacity(256).from_writer(&mut self.text);
-        csv.write_record(self.keys.iter().map(cell))?;
-        Ok(csv.flush()?)
     }
 }
 

@@ -8,9 +8,10 @@ pub mod serve;
 pub mod simulate;
 pub mod train;
 
+use locator::Query;
 use survey::Level;
 
-use crate::console::note;
+use crate::console::{note, wrong_call};
 
 /// A figure has a panel for at most this many floors.
 const MOST_FLOORS: usize = 24;
@@ -33,4 +34,22 @@ fn length(value: Option<f64>) -> String {
 
 fn percent(share: Option<f64>) -> String {
     share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
+}
+
+/// What `locate` and `evaluate` ask about each scan.
+#[derive(clap::Args)]
+struct Asking {
+    /// The probability with which the radius holds the true position
+    #[arg(long, default_value_t = 0.9, value_name = "P", allow_negative_numbers = true)]
+    coverage: f64,
+    /// Stop the search at windows of this radius
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    resolution: Option<f64>,
+}
+
+impl Asking {
+    fn query(&self) -> anyhow::Result<Query> {
+        let query = Query { coverage: self.coverage, resolution: self.resolution };
+        query.validate().map(|()| query).map_err(wrong_call)
+    }
 }

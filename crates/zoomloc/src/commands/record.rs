@@ -1,12 +1,19 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use ingest::Spot;
 use survey::{Level, Point, Tags};
 
 use crate::console::{note, wrong_call};
+use crate::guard;
 use crate::input::Reading;
+
+const SCANNERS: &str = "  A scan is the output of one of these, when it has heard something:
+    iw dev wlan0 scan
+    nmcli --mode multiline --fields BSSID,SSID,SIGNAL device wifi list --rescan yes
+    netsh wlan show networks mode=bssid
+    termux-wifi-scaninfo";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("position").required(true).args(["at", "lat"]))]
@@ -58,8 +65,9 @@ impl Args {
                 "the survey is a file, and the scan comes on standard input\n  iw dev wlan0 scan | zoomloc record survey.csv --at 3.5,7",
             ));
         }
-        self.reading.guard(&self.survey, [&"-".into()])?;
-        let scans = self.reading.table(Path::new("-"))?;
+        guard::output(&self.survey, [&"-".into()])?;
+        let scans =
+            self.reading.table(Path::new("-")).map_err(|error| anyhow!("{error}\n{SCANNERS}"))?;
         if scans.has_positions {
             bail!(
                 "standard input is a survey with positions of its own, not a scan\n  `zoomloc train` takes several surveys."

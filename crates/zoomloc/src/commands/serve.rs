@@ -40,12 +40,7 @@ fn read_scan(text: &str) -> Result<Vec<(String, f32)>, String> {
     let [record] = &survey.records[..] else {
         return Err(format!("this is {} scans; paste one", survey.records.len()));
     };
-    Ok(record
-        .scan
-        .readings()
-        .iter()
-        .map(|r| (survey.access_points.names()[r.ap as usize].clone(), r.dbm))
-        .collect())
+    Ok(survey.named(&record.scan).map(|(name, dbm)| (name.into(), dbm)).collect())
 }
 
 impl Args {
@@ -61,9 +56,10 @@ impl Args {
             wrong_call(format!("{error}\n  Set ZOOMLOC_TOKEN, or pass --token-file."))
         })?;
         let model = Model::load(&self.model)?;
+        let reading = self.reading.like(&model);
         let test = self
             .test
-            .map(|name| evaluate(&model, &self.reading, &name, Query::default()))
+            .map(|name| evaluate(&model, &reading, &name, Query::default()))
             .transpose()?;
         let service = Service { model, test, token, read_scan, limits: Limits::default() };
         let server = Server::bind(self.listen, service)

@@ -8,6 +8,7 @@ use survey::Survey;
 
 use super::{length, percent};
 use crate::console::{Progress, note, wrong_call};
+use crate::guard;
 use crate::input::Reading;
 
 #[derive(clap::Args)]
@@ -36,7 +37,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.reading.guard(&self.out, self.surveys.iter().chain(&self.config))?;
+        guard::output(
+            &self.out,
+            self.surveys.iter().chain(&self.config).chain(self.reading.positions()),
+        )?;
         let is_table = |extension: &std::ffi::OsStr| {
             ["csv", "tsv", "txt", "gz", "parquet"]
                 .iter()
@@ -48,7 +52,8 @@ impl Args {
                 self.out.display()
             )));
         }
-        let (settings, survey) = (self.settings()?, self.survey()?);
+        let (mut settings, (survey, missing)) = (self.settings()?, self.survey()?);
+        settings.missing = missing.or(settings.missing);
         let (scans, places) = (survey.records.len(), survey.places().len());
         note(format_args!(
             "training {} on {scans} scans at {places} places",
@@ -80,6 +85,15 @@ impl Args {
         let mut settings = self.config.as_ref().map(read).transpose()?.unwrap_or_default();
         settings.method = self.method.unwrap_or(settings.method);
         settings.seed = self.seed.unwrap_or(settings.seed);
+        let usual = Settings::default();
+        let changed =
+            [settings.zoom != usual.zoom, settings.paper != usual.paper, settings.knn != usual.knn];
+        if changed.contains(&true) && !changed[settings.method as usize] {
+            note(format_args!(
+                "note: the settings are for another method than {}; choose it with --method",
+                settings.method.name()
+            ));
+        }
         if self.cuda {
             Backend::Cuda.check()?;
             if settings.method != Method::Paper {
@@ -92,16 +106,18 @@ impl Args {
         Ok(settings)
     }
 
-    fn survey(&self) -> Result<Survey> {
-        if self.surveys.len() > 1 && self.reading.is_paired() {
+    /// The surveys joined, and the first one's marker for "not heard".
+    fn survey(&self) -> Result<(Survey, Option<f32>)> {
+        if self.surveys.len() > 1 && self.reading.positions().is_some() {
             return Err(wrong_call("--positions goes with one survey only"));
         }
-        let mut all = self.reading.table(&self.surveys[0])?.into_survey()?;
+        let first = self.reading.table(&self.surveys[0])?;
+        let (missing, mut all) = (first.missing, first.into_survey()?);
         for name in &self.surveys[1..] {
             all.extend(self.reading.table(name)?.into_survey()?)
                 .with_context(|| name.display().to_string())?;
         }
-        Ok(all)
+        Ok((all, missing))
     }
 }
 

@@ -1,0 +1,39 @@
+//! Checks on an output, made before the work.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::console::wrong_call;
+
+/// Fails if `output` is one of the `inputs`, under any name, or cannot be written.
+pub fn output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let real = |path: &Path| {
+        let path = if path == "-" { Path::new("/dev/stdin") } else { path };
+        path.canonicalize().ok().filter(|path| path.is_file())
+    };
+    let name = output.display();
+    if output == "-" {
+        return Err(wrong_call("the output must be a file, not `-`"));
+    }
+    if real(output).is_some() && inputs.into_iter().any(|input| real(input) == real(output)) {
+        return Err(wrong_call(format!(
+            "{name} is an input too, and would be overwritten\n  Give the output another name."
+        )));
+    }
+    let folder = output.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    if !folder.is_dir() || output.is_dir() {
+        bail!("{name}: cannot be written\n  Name a file in a folder that exists.");
+    }
+    Ok(())
+}
+
+/// The same for a figure, if one is asked for.
+pub fn plot<'a>(
+    plot: Option<&PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Some(plot) = plot else { return Ok(()) };
+    plot::Figure::check_name(plot).map_err(wrong_call)?;
+    output(plot, inputs)
+}

@@ -1,0 +1,65 @@
+//! The output of `locate`, as CSV or JSON Lines.
+
+use std::io::Write;
+
+use anyhow::Result;
+use locator::{Fix, Model};
+use serde_json::{Map, Value, json};
+use survey::{Label, Record, Tags};
+
+/// What is copied from the input.
+const ECHOED: [(&str, Tag); 3] =
+    [("scan", |tags| &tags.scan), ("device", |tags| &tags.device), ("time", |tags| &tags.time)];
+
+type Tag = fn(&Tags) -> &Label;
+
+/// The output so far.
+pub struct Rows {
+    json: bool,
+    /// The columns, which the first table decides.
+    keys: Vec<String>,
+    pub text: Vec<u8>,
+}
+
+impl Rows {
+    pub fn new(json: bool) -> Self {
+        Self { json, keys: Vec::new(), text: Vec::new() }
+    }
+
+    pub fn begin(&mut self, model: &Model, records: &[Record]) -> Result<()> {
+        if self.keys.is_empty() {
+            let echoed = ECHOED
+                .iter()
+                .filter(|(_, tag)| records.iter().any(|record| tag(&record.tags).is_some()));
+            self.keys = model
+                .row(&Fix::default())
+                .keys()
+                .cloned()
+                .chain(echoed.map(|(key, _)| key.to_string()))
+                .collect();
+            if !self.json {
+                writeln!(self.text, "{}", self.keys.join(","))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn push(&mut self, mut row: Map<String, Value>, tags: &Tags) -> Result<()> {
+        for (key, tag) in ECHOED {
+            if tag(tags).is_some() || self.keys.iter().any(|known| known == key) {
+                row.insert(key.into(), json!(tag(tags).as_deref()));
+            }
+        }
+        if self.json {
+            return Ok(writeln!(self.text, "{}", Value::Object(row))?);
+        }
+        let cell = |key: &String| match &row[key] {
+            Value::Null => String::new(),
+            Value::String(text) => store::spreadsheet_text(text).into_owned(),
+            number => number.to_string(),
+        };
+        let mut csv = csv::WriterBuilder::new().buffer_capacity(256).from_writer(&mut self.text);
+        csv.write_record(self.keys.iter().map(cell))?;
+        Ok(csv.flush()?)
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs the real programs in a folder of their own, with no data sets and no network.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+/// The folder that holds the programs. Cargo builds only a package's own for its tests.
+static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args(["build", "--quiet", "--bins"])
+        .args(folder.ends_with("release").then_some("--release"));
+    // Cargo describes this package in the environment, which some build scripts watch.
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+    {
+        cargo.env_remove(name);
+    }
+    assert!(
+        cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).status().unwrap().success()
+    );
+    folder
+});
+
+/// How a program ended.
+#[derive(Debug)]
+pub struct Ended {
+    /// Its exit status.
+    pub status: i32,
+    /// Its standard output.
+    pub out: String,
+    /// Its standard error.
+    pub err: String,
+}
+
+impl Ended {
+    /// The output of a call that must have succeeded.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.status, 0, "{}", self.err);
+        self.out
+    }
+
+    /// The same, as JSON.
+    #[track_caller]
+    pub fn json(self) -> serde_json::Value {
+        serde_json::from_str(&self.ok()).unwrap()
+    }
+
+    /// Asserts that the call ended with `status`, and a message that has `words` in it.
+    #[track_caller]
+    pub fn fails(self, status: i32, words: &str) {
+        assert!(
+            self.status == status && self.err.contains(words) && !self.err.contains("panicked"),
+            "{self:?}"
+        );
+    }
+}
+
+/// An empty folder to work in.
+pub struct Folder(tempfile::TempDir);
+
+impl Default for Folder {
+    fn default() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+}
+
+impl Folder {
+    /// A file in it.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Writes a file.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Reads a file.
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Reads a text file.
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// A command line, split at spaces, with all three streams piped.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split(' ');
+        let mut command = Command::new(PROGRAMS.join(words.next().unwrap()));
+        command
+            .args(words)
+            .current_dir(&self.0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command.env("ZOOMLOC_OFFLINE", "1").env_remove("ZOOMLOC_DATA").env_remove("ZOOMLOC_TOKEN");
+        command.env("HOME", self.0.path()).env_remove("XDG_CACHE_HOME");
+        command
+    }
+
+    /// Runs a command line.
+    pub fn run(&self, line: &str) -> Ended {
+        self.pipe("", line)
+    }
+
+    /// Runs a command line with `input` on its standard input.
+    pub fn pipe(&self, input: &str, line: &str) -> Ended {
+        let mut child = self.command(line).spawn().unwrap();
+        // A wrong call ends without reading it.
+        child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
+        let output = child.wait_with_output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ended { status: output.status.code().unwrap_or(-1), out, err }
+    }
+}

@@ -1,0 +1,263 @@
+//! `zoomloc`, as the manual uses it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use survey::{Record, Simulation, Survey};
+use zoomloc_tests::Folder;
+
+fn with_knn_model() -> Folder {
+    let folder = Folder::default();
+    folder.run("zoomloc simulate -o survey.csv --scans 600").ok();
+    folder.run("zoomloc train survey.csv -o model --method knn").ok();
+    folder
+}
+
+fn as_iw(survey: &Survey, record: &Record) -> String {
+    let entry = |r: &survey::Reading| {
+        format!(
+            "BSS {}(on wlan0)\n\tsignal: {:.2} dBm\n\tSSID: private\n",
+            survey.access_points.names()[r.ap as usize],
+            r.dbm
+        )
+    };
+    record.scan.readings().iter().map(entry).collect()
+}
+
+#[test]
+fn three_floors_with_named_rooms_from_scanner_output_alone() {
+    let house = Simulation {
+        width: 16.0,
+        height: 8.0,
+        access_points: 4,
+        devices: 1,
+        ..Simulation::default()
+    };
+    let room = |record: &Record| if record.position.x < 8.0 { "=west" } else { "east" };
+    let (folder, survey, test) = (Folder::default(), house.survey(48, 1), house.survey(24, 2));
+    for record in &survey.records {
+        let (at, floor) = (
+            record.position,
+            record.tags.level.floor.as_deref().unwrap().parse::<i32>().unwrap() - 1,
+        );
+        let line = format!(
+            "zoomloc record house.csv --at {},{} --floor {floor} --room {}",
+            at.x - 8.0,
+            at.y,
+            room(record)
+        );
+        folder.pipe(&as_iw(&survey, record), &line).ok();
+    }
+    let facts = folder.run("zoomloc inspect house.csv --json --plot map.svg").json();
+    assert_eq!([&facts["scans"], &facts["places"], &facts["floors"]], [48, 24, 3]);
+    assert!(
+        folder.text("map.svg").contains("floor -1")
+            && !folder.text("house.csv").contains("private")
+    );
+
+    assert!(folder.run("zoomloc train house.csv -o house.model").ok().contains("held-out places"));
+    let right = test.records.iter().filter(|record| {
+        let fix = folder.pipe(&as_iw(&test, record), "zoomloc locate house.model - --json").json();
+        let floor = fix["floor"].as_str().unwrap().parse::<i32>().unwrap() + 1;
+        fix["status"] == "ok"
+            && fix["room"] == room(record)
+            && record.tags.level.floor.as_deref() == Some(&floor.to_string())
+    });
+    assert!(right.count() >= 20);
+    assert!(folder.run("zoomloc locate house.model house.csv").ok().contains(",'=west,"));
+}
+
+#[test]
+fn evaluate_agrees_with_the_rows_of_locate() {
+    let folder = with_knn_model();
+    folder.run("zoomloc simulate -o test.csv --scans 100 --seed 2").ok();
+    let rows = folder.run("zoomloc locate model test.csv --plot answers.png").ok();
+    assert!(rows.starts_with("status,x,y,radius,floor,building,scan,device\n"));
+    let error = |(row, record): (&str, &Record)| {
+        let cells: Vec<f64> =
+            row.split(',').skip(1).take(2).map(|cell| cell.parse().unwrap()).collect();
+        (cells[0] - record.position.x).hypot(cells[1] - record.position.y)
+    };
+    let mean = rows
+        .lines()
+        .skip(1)
+        .zip(&Simulation::default().survey(100, 2).records)
+        .map(error)
+        .sum::<f64>()
+        / 100.0;
+    let figures = folder.run("zoomloc evaluate model test.csv --json --plot errors.svg").json();
+    assert!((figures["mean"].as_f64().unwrap() - mean).abs() < 1e-9);
+    assert_eq!(
+        [&figures["scans"], &figures["in_training"], &figures["building_hit"]],
+        [&json!(100), &json!(0), &Value::Null]
+    );
+    assert!(folder.run("zoomloc evaluate model test.csv").ok().contains("device phone-2"));
+    assert!(
+        folder
+            .run("zoomloc evaluate model survey.csv")
+            .err
+            .contains("600 of these 600 scans were in the training data")
+    );
+}
+
+#[test]
+fn columns_match_by_name_and_surveys_in_degrees_join_and_answer_in_degrees() {
+    let folder = Folder::default();
+    folder.write(
+        "a.csv",
+        "lat,lon,AA:00:00:00:00:01,AA:00:00:00:00:02\n50,8,-40,-80\n50.0001,8,-50,-70\n",
+    );
+    folder.write("b.csv", "Longitude;Latitude;aa-00-00-00-00-02;aa-00-00-00-00-01\n8;50,0002;-60;-60\n8;50,0003;-50;-70\n");
+    folder.run("zoomloc train a.csv b.csv -o model --method knn").ok();
+    let rows = folder
+        .pipe(
+            "aa0000000009,aa0000000002,aa0000000001\n-90,-60,-60\n-50,,\n",
+            "zoomloc locate model - --json",
+        )
+        .ok();
+    let rows: Vec<Value> = rows.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        (rows[0]["lat"].as_f64().unwrap() - 50.0002).abs() < 1e-8
+            && (rows[0]["lon"].as_f64().unwrap() - 8.0).abs() < 1e-8
+    );
+    assert_eq!((&rows[1]["status"], &rows[1]["lat"]), (&json!("no-signal"), &Value::Null));
+
+    folder.write("rss.csv", "-40,-80\n-50,-70\n-60,-60\n");
+    folder.write("at.csv", "0,0\n0,5\n0,10\n");
+    folder.run("zoomloc train rss.csv --positions at.csv -o model --method knn").ok();
+    folder
+        .pipe("-40,-80,100\n", "zoomloc locate model -")
+        .fails(1, "3 columns of readings, but the survey has 2");
+}
+
+#[test]
+fn a_model_remembers_its_surveys_marker() {
+    let folder = Folder::default();
+    let row = |x: i32| format!("{x},0,{},{},-50,-60,-70,0,0\n", -40 - x, x - 80);
+    folder.write(
+        "zeros.csv",
+        format!(
+            "x,y,AP1,AP2,AP3,AP4,AP5,AP6,AP7\n{}9,9,0,0,0,0,0,-40,-40",
+            [0, 10, 20].map(row).concat()
+        ),
+    );
+    folder.run("zoomloc train zeros.csv -o model --method knn").ok();
+    let locate = |last: &str| {
+        folder
+            .pipe(
+                &format!("AP1,AP2,AP3,AP4,AP5,AP6\n-45,-75,-50,-60,-70,{last}"),
+                "zoomloc locate model -",
+            )
+            .ok()
+    };
+    assert_eq!(locate("0"), locate("NA"));
+}
+
+#[test]
+fn json_lines_are_answered_as_they_arrive_and_a_closed_pipe_ends_quietly() {
+    let folder = with_knn_model();
+    let mut child = folder.command("zoomloc locate model - --json").spawn().unwrap();
+    let (mut input, mut output) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut send = |id: u32| {
+        writeln!(input, r#"{{"scan": {id}, "readings": {{"02:00:00:00:00:00": -60}}}}"#).unwrap()
+    };
+    for id in 0..3 {
+        send(id);
+        assert!(output.next().unwrap().unwrap().ends_with(&format!(r#""scan":"{id}"}}"#)));
+    }
+    drop(output);
+    send(3);
+    drop(input);
+    let ended = child.wait_with_output().unwrap();
+    assert!(ended.status.success() && ended.stderr.is_empty());
+}
+
+#[test]
+fn wrong_calls_exit_2_failures_exit_1_and_no_file_is_harmed() {
+    let folder = with_knn_model();
+    let model = folder.read("model");
+    folder.write("cut", &model[..model.len() / 2]);
+    folder.write("mine.csv", "x,y,AP1\n1,2,-40\n");
+    folder.write("typo.toml", "[knn]\nkk = 3");
+    let files = || ["survey.csv", "model", "mine.csv"].map(|name| folder.read(name));
+    let before = files();
+    for (line, status, words) in [
+        ("train survey.csv -o ./survey.csv", 2, "would be overwritten"),
+        ("train survey.csv -o mine.csv", 2, "looks like a survey"),
+        ("locate model survey.csv -o model", 2, "would be overwritten"),
+        ("simulate -o mine.csv", 1, "not a simulated survey"),
+        ("train mine.csv -o model", 1, "1 place"),
+        ("train survey.csv -o model --config typo.toml", 1, "kk"),
+        ("train survey.csv -o nowhere/model", 1, "cannot be written"),
+        ("train survey.csv -o model --method magic", 2, "magic"),
+        ("train survey.csv -o model --method paper --cuda", 1, "no CUDA support"),
+        ("train ujiindoorloc:train -o model", 1, "ZOOMLOC_OFFLINE"),
+        ("locate cut survey.csv", 1, "cut: the file is cut short or corrupt"),
+        ("locate survey.csv survey.csv", 1, "not a zoomloc model"),
+        ("locate model absent.csv", 1, "absent.csv"),
+        ("locate model survey.csv --coverage 90", 2, "coverage"),
+        ("inspect survey.csv --columns x,z", 2, "`z` is not a role"),
+        ("inspect survey.csv --plot map.pdf", 2, ".svg or .png"),
+        ("record survey.csv --at 1,2", 1, "nothing to read"),
+        ("record survey.csv", 2, "--at"),
+        ("serve model --listen 0.0.0.0:0", 2, "token"),
+    ] {
+        folder.run(&format!("zoomloc {line}")).fails(status, words);
+    }
+    assert!(files() == before);
+}
+
+#[test]
+fn a_killed_command_leaves_the_old_file_or_a_whole_new_one() {
+    let folder = with_knn_model();
+    let scan = "BSS 02:00:00:00:00:00(on wlan0)\n\tsignal: -50.00 dBm\nBSS 02:00:00:00:00:01(on wlan0)\n\tsignal: -60.00 dBm\n";
+    for turn in 0..24 {
+        let (survey, model) = (folder.read("survey.csv"), folder.read("model"));
+        let line = [
+            "zoomloc record survey.csv --at 1,2 --floor 0",
+            "zoomloc train survey.csv -o model --method knn",
+        ][turn % 2];
+        let mut child = folder.command(line).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(scan.as_bytes()).ok();
+        std::thread::sleep(Duration::from_micros(survey::random::mix(turn as u64) % 40_000));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let added = String::from_utf8(
+            folder.read("survey.csv").strip_prefix(&survey[..]).unwrap().to_vec(),
+        )
+        .unwrap();
+        assert!(
+            added.is_empty() || added.lines().count() == 2 && added.ends_with("-60\n"),
+            "{added}"
+        );
+        if folder.read("model") != model {
+            folder.pipe(scan, "zoomloc locate model -").ok();
+        }
+    }
+}
+
+/// The fixtures stand for users' stored models. They are never made anew.
+#[test]
+fn models_in_format_1_open_and_give_their_answers() {
+    let (folder, fixtures) =
+        (Folder::default(), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1"));
+    let fixture = |name: &str| std::fs::read_to_string(format!("{fixtures}/{name}")).unwrap();
+    for method in ["zoom", "paper", "knn"] {
+        std::fs::copy(format!("{fixtures}/{method}.model"), folder.path("model")).unwrap();
+        let (found, expected) = (
+            folder.pipe(&fixture("scans.csv"), "zoomloc locate model -").ok(),
+            fixture(&format!("{method}.csv")),
+        );
+        let [found, expected] =
+            [&found, &expected].map(|text| text.split([',', '\n']).collect::<Vec<_>>());
+        assert_eq!(found.len(), expected.len());
+        for (found, expected) in found.into_iter().zip(expected) {
+            let close = found.parse::<f64>().is_ok_and(|found| {
+                expected.parse::<f64>().is_ok_and(|expected| (found - expected).abs() < 0.1)
+            });
+            assert!(close || found == expected, "{method}: {found}, not {expected}");
+        }
+    }
+}

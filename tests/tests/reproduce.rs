@@ -1,0 +1,124 @@
+//! `cargo xtask reproduce`, with no data and no network.
+
+use std::time::Duration;
+
+use zoomloc_tests::Folder;
+
+const SWEEP: &str = "title = 'A sweep'
+kind = 'curves'
+data = { set = 'ujiindoorloc', building = 1, floor = 1, most_scans = 200 }
+agent = { iterations = 150, learner = { hidden = [32] } }
+sweep = { 'agent.env.scaling.alpha' = [0.5, 0.55, 0.6] }
+";
+
+fn with_sweep() -> Folder {
+    let folder = Folder::default();
+    folder.write("sweep.toml", SWEEP);
+    folder
+}
+
+/// The figure, the curves and every stored run.
+fn results(folder: &Folder, out: &str) -> Vec<Vec<u8>> {
+    let runs =
+        std::fs::read_dir(folder.path(out).join("runs")).unwrap().map(|file| file.unwrap().path());
+    let mut files: Vec<_> =
+        runs.filter(|file| file.extension().is_some_and(|e| e != "part")).collect();
+    files.sort();
+    files.extend(
+        ["curves.csv", "sweep.svg"].map(|name| folder.path(out).join("sweep-simulated").join(name)),
+    );
+    files.iter().map(|file| std::fs::read(file).unwrap()).collect()
+}
+
+#[test]
+fn without_data_fig5_runs_on_the_simulated_building_and_says_so() {
+    let folder = Folder::default();
+    let ended = folder.run("xtask reproduce fig5 --quick --iterations 2");
+    assert!(
+        ended.err.contains("archive.ics.uci.edu") && ended.err.contains("simulated building"),
+        "{ended:?}"
+    );
+    let read =
+        |name: &str| folder.text(&format!("results/quick-iterations-2/fig5-simulated/{name}"));
+    assert!(read("fig5.svg").contains("lockstep schedule, quick run, simulated"));
+    assert!(read("report.md").contains("no verdict") && !read("report.md").contains("Holds"));
+    assert!(read("curves.csv").starts_with("series,seed,iteration,steps,reward,iow,error,"));
+    assert_eq!(
+        read("curves.csv").lines().map(|line| line.split(',').next().unwrap()).collect::<Vec<_>>()
+            [1..],
+        ["hard", "hard", "soft", "soft", "adaptive", "adaptive"]
+    );
+}
+
+#[test]
+fn missing_data_is_a_failure_wherever_it_was_asked_for() {
+    let folder = Folder::default();
+    for line in ["xtask reproduce fig5 --data here", "xtask check", "xtask data"] {
+        folder.run(line).fails(1, "trainingData.csv was not found");
+    }
+    folder.run("xtask reproduce fig9").fails(2, "fig5");
+    folder.run("xtask reproduce fig5 --shard 3/2").fails(2, "K/N");
+    folder.run("xtask reproduce fig5 --cuda").fails(1, "no CUDA support");
+}
+
+#[test]
+fn two_shards_at_once_give_what_one_process_gives_on_one_thread() {
+    let folder = with_sweep();
+    assert!(
+        folder
+            .command("xtask reproduce sweep.toml --out whole")
+            .env("RAYON_NUM_THREADS", "1")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let shards = [1, 2].map(|k| {
+        folder
+            .command(&format!("xtask reproduce sweep.toml --out shared --shard {k}/2"))
+            .spawn()
+            .unwrap()
+    });
+    assert!(shards.into_iter().all(|shard| shard.wait_with_output().unwrap().status.success()));
+    assert!(
+        folder
+            .run("xtask reproduce sweep.toml --out shared")
+            .err
+            .contains("runs to do: 0; finished before: 3")
+    );
+    assert!(results(&folder, "whole") == results(&folder, "shared"));
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_bytes() {
+    let folder = with_sweep();
+    folder.run("xtask reproduce sweep.toml --out whole").ok();
+    let checkpoints = || {
+        let files = std::fs::read_dir(folder.path("killed/runs"))
+            .into_iter()
+            .flatten()
+            .map(|file| file.unwrap().path());
+        files
+            .filter(|file| file.extension().is_some_and(|e| e == "checkpoint"))
+            .map(std::fs::read)
+            .filter_map(Result::ok)
+            .collect::<Vec<_>>()
+    };
+    for _ in 0..3 {
+        let (before, mut child) = (
+            checkpoints(),
+            folder
+                .command("xtask reproduce sweep.toml --out killed --checkpoint 0")
+                .spawn()
+                .unwrap(),
+        );
+        while checkpoints() == before {
+            assert!(child.try_wait().unwrap().is_none(), "it ended without a checkpoint");
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    folder.run("xtask reproduce sweep.toml --out killed").ok();
+    assert!(results(&folder, "whole") == results(&folder, "killed"));
+}
