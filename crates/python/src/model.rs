@@ -1,0 +1,121 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use locator::{Fix, Query, Settings};
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+
+use crate::errors::{locating, reading, value};
+use crate::scans::Scans;
+use crate::waiting::wait;
+
+/// Scans located between two looks at Ctrl-C.
+const BATCH: usize = 1024;
+
+/// A trained model.
+#[pyclass(frozen)]
+pub struct Model(Arc<locator::Model>);
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn fit(
+        py: Python,
+        scans: &Scans,
+        settings: &str,
+        show: Option<&Bound<PyAny>>,
+    ) -> PyResult<Self> {
+        let mut settings: Settings = serde_json::from_str::<Value>(settings)
+            .and_then(serde_json::from_value)
+            .map_err(value)?;
+        settings.missing = settings.missing.or(scans.0.missing.filter(|&marker| marker != 100.0));
+        let survey = ingest::Table::clone(&scans.0).into_survey().map_err(reading)?;
+        Ok(Self(
+            wait(py, show, move |watch| {
+                settings.fit_with(&survey, &|share| watch.report(share)).map_err(locating)
+            })?
+            .into(),
+        ))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        Ok(Self(wait(py, None, |_| locator::Model::load(path).map_err(locating))?.into()))
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, bytes: Vec<u8>) -> PyResult<Self> {
+        Ok(Self(
+            wait(py, None, move |_| locator::Model::from_bytes(&bytes).map_err(locating))?.into(),
+        ))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).map_err(locating)
+    }
+
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        py.detach(|| self.0.to_bytes()).map_err(locating)
+    }
+
+    /// The settings, the access points and the held-out error, as JSON.
+    fn describe(&self) -> String {
+        let (held_out, survey) = (self.0.held_out(), self.0.survey());
+        let (names, numbered) =
+            (survey.access_points.names(), survey.access_points.numbered_width().is_some());
+        json!({ "settings": self.0.settings(), "access_points": names, "numbered": numbered, "held_out_error": held_out.score.mean() }).to_string()
+    }
+
+    /// The names of the `locate` columns and a row for each scan, as JSON.
+    fn locate(
+        &self,
+        py: Python,
+        scans: &Scans,
+        coverage: f64,
+        resolution: Option<f64>,
+        show: Option<&Bound<PyAny>>,
+    ) -> PyResult<String> {
+        let (model, table, query) =
+            (self.0.clone(), scans.0.clone(), Query { coverage, resolution });
+        wait(py, show, move |watch| {
+            query.validate().map_err(value)?;
+            let (scans, mut rows) =
+                (model.scans(&table.survey).map_err(locating)?, Vec::<Vec<Value>>::new());
+            for batch in scans.chunks(BATCH) {
+                rows.extend(
+                    model
+                        .locate_all(batch, query)
+                        .map_err(locating)?
+                        .iter()
+                        .map(|fix| model.row(fix).into_values().collect()),
+                );
+                if !watch.report(rows.len() as f64 / scans.len() as f64) {
+                    break;
+                }
+            }
+            Ok(json!([model.row(&Fix::default()).keys().collect::<Vec<_>>(), rows]).to_string())
+        })
+    }
+
+    /// The figures of `zoomloc evaluate`, as JSON.
+    fn evaluate(
+        &self,
+        py: Python,
+        scans: &Scans,
+        coverage: f64,
+        own_frame: bool,
+    ) -> PyResult<String> {
+        let (model, mut survey) =
+            (self.0.clone(), ingest::Table::clone(&scans.0).into_survey().map_err(reading)?);
+        if !own_frame {
+            survey.frame = model.survey().frame;
+        }
+        wait(py, None, move |_| {
+            let evaluation =
+                model.evaluate(survey, Query { coverage, resolution: None }).map_err(locating)?;
+            let mut summary = json!(evaluation.summary(|_| true));
+            summary["in_training"] = json!(evaluation.in_training);
+            Ok(summary.to_string())
+        })
+    }
+}

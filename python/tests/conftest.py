@@ -1,0 +1,58 @@
+import contextlib
+import os
+import subprocess
+import sys
+
+import pytest
+import zoomloc
+
+os.environ["ZOOMLOC_OFFLINE"] = "1"
+COMMAND = [sys.executable, "-m", "zoomloc"]
+
+
+@pytest.fixture(scope="session")
+def command():
+    def run(*args):
+        line = [*COMMAND, *map(str, args)]
+        return subprocess.run(line, capture_output=True, text=True, check=True).stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory, command):
+    folder = tmp_path_factory.mktemp("surveys")
+    command("simulate", "-o", folder / "survey.csv", "--scans", 650, "--seed", 1)
+    command("simulate", "-o", folder / "test.csv", "--scans", 120, "--seed", 2)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def train(folder):
+    return zoomloc.read_survey(folder / "survey.csv")
+
+
+@pytest.fixture(scope="session")
+def test(folder):
+    return zoomloc.read_survey(folder / "test.csv")
+
+
+@pytest.fixture(scope="session")
+def small():
+    return {"networks": 1, "hidden": [32], "code": 16, "steps": 150}
+
+
+@pytest.fixture(scope="session")
+def serve():
+    @contextlib.contextmanager
+    def running(*args, token=""):
+        line = [*COMMAND, "serve", *map(str, args), "--listen", "127.0.0.1:0"]
+        environment = os.environ | {"ZOOMLOC_TOKEN": token}
+        with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=environment) as server:
+            try:
+                yield next(line for line in server.stderr if "listening" in line).split()[-1]
+            finally:
+                server.terminate()
+            assert (server.stderr.read(), server.wait()) == ("", 0)
+
+    return running

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from zoomloc import Survey, WindowEnv
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"scaling": "adaptive", "init": "knn"}, {"scaling": 0.55}]
+)
+def test_it_passes_gymnasiums_checker(train, settings):
+    check_env(WindowEnv(train, **settings), skip_render_check=True)
+
+
+def test_an_episode_worked_by_hand():
+    survey = Survey(np.array([[-45, np.nan], [-75, -60]]), np.array([[0, 0], [3, 3]]), ["a", "b"])
+    env = WindowEnv(survey, noise=0, history=1, rewards=(5, 2, -1))
+    state, info = env.reset(options={"scan": 1})
+    assert list(state) == [1, 1.5, 0, 0, 1, 0, 0, 0, 0, 0] and info["window"] == (1.5, 1.5, 2)
+    state, reward, ended, cut, info = env.step(1)
+    assert list(state[2:]) == [0.5, 0.5, 0.5, 0, 1, 0, 0, 0]
+    assert (reward, ended, cut, info["iow"]) == (2, False, False, 0.25)
+    assert env.step(1)[1:3] == (5, True)
+    env.reset(options={"scan": 0})
+    assert env.step(1)[1:3] == (-1, True)
+
+
+def test_a_wrong_setting_or_action_is_named(train):
+    with pytest.raises(ValueError, match="threshold"):
+        WindowEnv(train, threshold=2)
+    env = WindowEnv(train)
+    env.reset()
+    with pytest.raises(ValueError, match="0 to 4"):
+        env.step(5)
