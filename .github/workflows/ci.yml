@@ -1,0 +1,35 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          rustup toolchain install 1.95.0 --profile minimal --component rustfmt,clippy
+          rustup default 1.95.0
+          echo "CARGO_TARGET_DIR=$HOME/.cache/zoomloc-ci/target" >> "$GITHUB_ENV"
+      - name: Cache the build
+        uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cargo/registry
+            ~/.cache/zoomloc-ci/target
+          key: build-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
+          restore-keys: build-
+      - name: Cache the data sets
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/zoomloc
+          key: data-${{ hashFiles('datasets/*.toml') }}
+      - run: cargo xtask data
+      - run: .ci/run

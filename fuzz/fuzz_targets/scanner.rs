@@ -1,0 +1,27 @@
+//! Any text after the opening of each scanner's output, so that its parser is reached.
+
+#![no_main]
+
+use ingest::{Options, Source};
+
+const OPENINGS: [&str; 7] = [
+    "BSS 02:00:00:00:00:01(on wlan0)\n",
+    "SSID 1 : a\n BSSID 1 : 02:00:00:00:00:01\n",
+    "02\\:00\\:00\\:00\\:00\\:01:",
+    "BSSID: 02:00:00:00:00:01\nSSID: a\n",
+    "BSSID              RATE       SIGNAL\n02:00:00:00:00:01  ",
+    "[{\"bssid\": \"02:00:00:00:00:01\",",
+    "{\"readings\": {",
+];
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    for opening in OPENINGS {
+        let source =
+            Source::Bytes { name: "scan".into(), bytes: [opening.as_bytes(), bytes].concat() };
+        for table in ingest::read_scans(&source, &Options::default()).map_while(Result::ok) {
+            let mut readings =
+                table.survey.records.iter().flat_map(|record| record.scan.readings());
+            assert!(readings.all(|reading| reading.dbm <= 0.0));
+        }
+    }
+});

@@ -1,0 +1,25 @@
+//! Any bytes as a table, under options that the input's length picks.
+
+#![no_main]
+
+use ingest::{Options, Source};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let columns = ["x,y,_,floor", "time,lat,lon,ap,rssi"].get(bytes.len() % 8);
+    let options = Options {
+        columns: columns.map(|list| Options::parse_columns(list).unwrap()),
+        aps: (bytes.len() % 8 == 2).then(|| Options::parse_aps("*").unwrap()),
+        ..Options::default()
+    };
+    let source = Source::Bytes { name: "table".into(), bytes: bytes.into() };
+    if let Ok(table) = ingest::read(&source, &options) {
+        for record in &table.survey.records {
+            assert!(record.position.is_finite());
+            for reading in record.scan.readings() {
+                assert!(
+                    reading.dbm <= 0.0 && (reading.ap as usize) < table.survey.access_points.len()
+                );
+            }
+        }
+    }
+});
