@@ -172,6 +172,10 @@ fn json_lines_are_answered_as_they_arrive_and_a_closed_pipe_ends_quietly() {
     drop(input);
     let ended = child.wait_with_output().unwrap();
     assert!(ended.status.success() && ended.stderr.is_empty());
+
+    let mut child = folder.command("zoomloc simulate -o -").spawn().unwrap();
+    drop(child.stdout.take());
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]

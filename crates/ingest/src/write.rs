@@ -6,6 +6,14 @@ use survey::{Label, Record, Survey};
 /// Writes a survey in plane coordinates as CSV with a reading in each row, which stays small
 /// however many access points there are.
 pub fn write_survey(survey: &Survey, output: impl Write) -> io::Result<()> {
+    // The csv crate's own conversion would hide that it was a closed pipe, or a full disk.
+    write_rows(survey, output).map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    })
+}
+
+fn write_rows(survey: &Survey, output: impl Write) -> csv::Result<()> {
     let mut csv = csv::Writer::from_writer(output);
     csv.write_record(["scan", "x", "y", "floor", "building", "room", "device", "ap", "rssi"])?;
     let text = |label: &Label| spreadsheet_text(label.as_deref().unwrap_or_default()).into_owned();
@@ -28,5 +36,5 @@ pub fn write_survey(survey: &Survey, output: impl Write) -> io::Result<()> {
             row(&survey.access_points.names()[reading.ap as usize], &reading.dbm.to_string())?;
         }
     }
-    csv.flush()
+    Ok(csv.flush()?)
 }

@@ -22,15 +22,15 @@ fn moved(survey: &Survey, to: impl Fn(usize, Point) -> Point) -> Survey {
 
 #[test]
 fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
-    let (train, test) =
-        (Simulation::default().survey(900, 1), Simulation::default().survey(600, 2));
+    // Places like those that calibration holds out: a second survey would lie closer to the first.
+    let (train, test) = survey::split::by_place(&Simulation::default().survey(1300, 1), 0.2, 1);
     for method in Method::ALL {
         let model = small(method).fit(&train).unwrap();
         let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
         assert!(
             loaded.to_bytes().unwrap() == small(method).fit(&train).unwrap().to_bytes().unwrap()
         );
-        for (coverage, expected) in [(0.5, 0.4..0.85), (0.9, 0.84..1.0)] {
+        for (coverage, expected) in [(0.5, 0.35..0.75), (0.9, 0.8..1.0)] {
             let query = Query { coverage, resolution: None };
             let evaluation = model.evaluate(test.clone(), query).unwrap();
             let summary = evaluation.summary(|_| true);
@@ -43,7 +43,10 @@ fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
             assert_eq!(evaluation.in_training, 0);
             assert!(loaded.evaluate(test.clone(), query).unwrap().fixes == evaluation.fixes);
         }
-        assert_eq!(model.evaluate(train.clone(), Query::default()).unwrap().in_training, 900);
+        assert_eq!(
+            model.evaluate(train.clone(), Query::default()).unwrap().in_training,
+            train.records.len()
+        );
     }
 }
 

@@ -7,8 +7,9 @@ use kuva::render::render::Scene;
 use crate::Panel;
 use crate::panel::literal;
 
-/// A figure's width in pixels, however many columns share it. A PNG has twice as many.
+/// A figure's width in pixels, and the least that a panel gets. A PNG has twice as many.
 const WIDTH: f64 = 960.0;
+const NARROWEST: f64 = 380.0;
 
 /// Why a figure cannot be saved.
 #[derive(Debug, thiserror::Error)]
@@ -70,14 +71,14 @@ impl Figure {
                 legend.push(entry);
             }
         }
-        let width = WIDTH / self.columns as f64;
+        let width = (WIDTH / self.columns as f64).max(NARROWEST);
         let shape = |panel: &Panel| {
             panel
                 .view
                 .map_or(0.68, |view| (view.height() / view.width() * 0.8 + 0.15).clamp(0.45, 1.0))
         };
         let height =
-            (width * self.panels.iter().map(shape).fold(0.0, f64::max)).clamp(250.0, 520.0);
+            (width * self.panels.iter().map(shape).fold(0.0, f64::max)).clamp(290.0, 520.0);
         let (plots, layouts) = self.panels.iter().map(Panel::draw).unzip();
         let figure = kuva::prelude::Figure::new(
             self.panels.len().div_ceil(self.columns).max(1),

@@ -34,7 +34,7 @@ impl Ink {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
-    Line { dashed: bool, band: Option<Vec<(f64, f64)>> },
+    Line { band: Option<Vec<(f64, f64)>> },
     Dots { radius: f64 },
 }
 
@@ -51,7 +51,7 @@ impl Mark {
     /// A line through `points`.
     pub fn line(name: &str, ink: Ink, points: impl IntoIterator<Item = impl Into<Point>>) -> Self {
         let points = points.into_iter().map(Into::into).collect();
-        Self { name: name.into(), ink, points, shape: Shape::Line { dashed: false, band: None } }
+        Self { name: name.into(), ink, points, shape: Shape::Line { band: None } }
     }
 
     /// A dot of `radius` pixels at each of `points`.
@@ -85,21 +85,13 @@ impl Mark {
         Self::line(name, ink, corners.map(|(x, y)| (centre.x + x * radius, centre.y + y * radius)))
     }
 
-    /// A dashed circle.
+    /// A circle.
     pub fn circle(name: &str, ink: Ink, centre: Point, radius: f64) -> Self {
         let point = |step: i32| {
             let (sin, cos) = (f64::from(step) * 6.0).to_radians().sin_cos();
             (centre.x + radius * cos, centre.y + radius * sin)
         };
-        Self::line(name, ink, (0..=60).map(point)).dashed()
-    }
-
-    /// The same line, dashed.
-    pub fn dashed(mut self) -> Self {
-        if let Shape::Line { dashed, .. } = &mut self.shape {
-            *dashed = true;
-        }
-        self
+        Self::line(name, ink, (0..=60).map(point))
     }
 
     /// The same line inside a band, given the band's bottom and top at each point.

@@ -1,4 +1,8 @@
-use kuva::prelude::{BarPlot, Layout, LegendEntry, LegendShape, LinePlot, Plot, ScatterPlot};
+use std::sync::Arc;
+
+use kuva::prelude::{
+    BarPlot, Layout, LegendEntry, LegendShape, LinePlot, Plot, ScatterPlot, TickFormat,
+};
 use kuva::render::annotations::ReferenceLine;
 use survey::{Bounds, Point};
 
@@ -83,24 +87,22 @@ impl Panel {
     }
 
     pub(crate) fn legend(&self) -> impl Iterator<Item = LegendEntry> {
-        let entry = |name: &str, ink: Ink, shape, dashed: bool| LegendEntry {
+        let entry = |name: &str, ink: Ink, shape| LegendEntry {
             label: literal(name),
             color: ink.css().into(),
             shape,
-            dasharray: dashed.then(|| "5 3".into()),
+            dasharray: None,
         };
         let marks = self.marks.iter().filter(|mark| !mark.name.is_empty()).map(move |mark| {
             match mark.shape {
-                Shape::Line { dashed, .. } => {
-                    entry(&mark.name, mark.ink, LegendShape::Line, dashed)
-                }
-                Shape::Dots { .. } => entry(&mark.name, mark.ink, LegendShape::Circle, false),
+                Shape::Line { .. } => entry(&mark.name, mark.ink, LegendShape::Line),
+                Shape::Dots { .. } => entry(&mark.name, mark.ink, LegendShape::Circle),
             }
         });
         marks.chain(
             (0..)
                 .zip(&self.bars.0)
-                .map(move |(i, name)| entry(name, Ink::Series(i), LegendShape::Rect, false)),
+                .map(move |(i, name)| entry(name, Ink::Series(i), LegendShape::Rect)),
         )
     }
 
@@ -140,11 +142,13 @@ impl Panel {
         layout
             .reference_lines
             .extend(self.level.map(|y| ReferenceLine::horizontal(y).with_color("#666666")));
+        // kuva would write 4.9e6 for a northing, and 2.5e-3 for a share.
+        let plain = || {
+            TickFormat::Custom(Arc::new(|value| ((value * 1e6).round() / 1e6 + 0.0).to_string()))
+        };
+        layout = layout.with_x_tick_format(plain()).with_y_tick_format(plain());
         if self.view.is_some() {
-            // Projected coordinates have seven digits, which kuva would round to 4.9e6.
-            layout = layout.with_ticks(4).with_tick_format(kuva::prelude::TickFormat::Custom(
-                std::sync::Arc::new(|value| ((value * 1e3).round() / 1e3 + 0.0).to_string()),
-            ));
+            layout = layout.with_ticks(4);
         }
         (plots, layout)
     }
@@ -156,14 +160,14 @@ fn plot(mark: &Mark) -> Plot {
         Shape::Dots { radius } => Plot::Scatter(
             ScatterPlot::new().with_data(points).with_color(mark.ink.css()).with_size(*radius),
         ),
-        Shape::Line { dashed, band } => {
+        Shape::Line { band } => {
             let mut line =
                 LinePlot::new().with_data(points).with_color(mark.ink.css()).with_stroke_width(1.6);
             if let Some(band) = band {
                 line = line
                     .with_band(band.iter().map(|edges| edges.0), band.iter().map(|edges| edges.1));
             }
-            Plot::Line(if *dashed { line.with_dashed() } else { line })
+            Plot::Line(line)
         }
     }
 }

@@ -85,6 +85,8 @@ impl Measure {
 pub(crate) struct Setup {
     /// `suite`: chooses KNN's settings on held-out places.
     pub tune_knn: bool,
+    /// Runs a slow series with only the first few seeds.
+    pub most_seeds: Option<usize>,
     pub data: Data,
     pub agent: agent::Settings,
     pub locator: locator::Settings,
@@ -135,6 +137,10 @@ impl Experiment {
     /// The name of each series, sweeps included.
     pub fn series_names(&self) -> Vec<&str> {
         self.series.iter().map(|series| series.name.as_str()).collect()
+    }
+
+    pub(crate) fn seeds_of(&self, series: &Series) -> &[u64] {
+        &self.seeds[..self.seeds.len().min(series.setup.most_seeds.unwrap_or(usize::MAX))]
     }
 
     /// Puts the simulated building in the place of the data. Series that differed only in their
@@ -210,6 +216,7 @@ impl Experiment {
             let mut setup = if overrides.quick { smaller } else { full };
             overrides.apply(&mut setup.agent);
             overrides.apply(&mut setup.locator.paper);
+            within("most_seeds", setup.most_seeds.unwrap_or(1), 1..=1000)?;
             setup.agent.validate()?;
             setup.locator.validate()?;
             setup.data.prepare(folder)?;

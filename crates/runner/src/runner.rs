@@ -150,11 +150,9 @@ impl Runner<'_> {
                 experiment.simulate();
             }
             let mut trials = Vec::new();
-            for (series, seed) in experiment
-                .series
-                .iter()
-                .flat_map(|series| experiment.seeds.iter().map(move |&seed| (series, seed)))
-            {
+            for (series, seed) in experiment.series.iter().flat_map(|series| {
+                experiment.seeds_of(series).iter().map(move |&seed| (series, seed))
+            }) {
                 let split = loader.split(&series.setup.data, seed)?;
                 let jobs = experiment.kind.tasks(&series.setup).into_iter().map(|task| Job {
                     task,

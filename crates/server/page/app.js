@@ -80,7 +80,7 @@ function describe() {
     if (fix.room) rows.push(["Room", fix.room]);
     if (truth) rows.push(["Error", short(Math.hypot(fix.x - truth.x, fix.y - truth.y))]);
     if (truth && truth.level !== levelOf(fix)) rows.push(["True floor", survey.levels[truth.level].name]);
-    const text = `window radius ${Number(fix.windows.at(-1).radius.toPrecision(2))}, after ${fix.windows.length - 1} moves`;
+    const text = `radius ${Number(fix.windows.at(-1).radius.toPrecision(2))}, ${fix.windows.length - 1} moves`;
     $("resolution-text").textContent = $("resolution").ariaValueText = text;
   }
   $("answer").replaceChildren(...rows.flatMap(([name, value]) => [html("dt", name), html("dd", value)]));
@@ -139,7 +139,7 @@ function showErrors() {
   }));
   $("worst").replaceChildren(...worstAreas(located, summary, 4).map(({ worst, scans, sum }) => {
     const where = `${survey.levels[worst.level].name}, at ${short(worst.x)}, ${short(worst.y)}`;
-    const [item, button] = [html("li", ""), html("button", `${where}: mean error ${short(sum / scans)} over ${scans}`)];
+    const [item, button] = [html("li", ""), html("button", `${where}: error ${short(sum / scans)} (${scans} ${scans > 1 ? "scans" : "scan"})`)];
     button.onclick = handler(() => {
       $("show-errors").checked = true;
       return locateTest(worst.number);

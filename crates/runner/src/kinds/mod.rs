@@ -104,7 +104,10 @@ pub(crate) struct Runs<'a> {
 
 impl Runs<'_> {
     pub fn by_series(&self) -> impl Iterator<Item = (&Series, &[Trial])> {
-        self.experiment.series.iter().zip(self.trials.chunks(self.experiment.seeds.len()))
+        let mut rest = self.trials;
+        self.experiment.series.iter().map(move |series| {
+            (series, rest.split_off(..self.experiment.seeds_of(series).len()).unwrap_or_default())
+        })
     }
 
     fn agent(&self, series: &Series, trial: &Trial) -> Result<Agent, Error> {

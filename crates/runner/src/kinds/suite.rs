@@ -69,7 +69,7 @@ impl Grid {
                 .collect::<Sample>()
                 .geometric_mean()
         };
-        (0..self.cells[0].2.len()).map(of_seed).collect()
+        (0..self.cells[0].2.len()).map(of_seed).filter(|ratio| ratio.is_finite()).collect()
     }
 
     /// Each method's ratio to the first, on whole and on damaged scans.
