@@ -13,7 +13,7 @@ use crate::estimator::Estimator;
 use crate::{Error, Method, Model, Settings};
 
 const KIND: &str = "model";
-/// Ten times the model of the largest survey that we have measured.
+/// Over ten times the model of 200,000 scans.
 const LARGEST: u64 = 2 << 30;
 
 /// A building, a floor and a room.
@@ -44,7 +44,12 @@ impl Model {
                     "larger than 2 GB, which is the limit for a model",
                 ));
             }
-            file.take(LARGEST).read_to_end(&mut bytes).map(|_| bytes)
+            // A device or a pipe may never end, so its start must look right before more is read.
+            (&file).take(16).read_to_end(&mut bytes)?;
+            if !matches!(Archive::from_bytes(&bytes, KIND), Err(store::Error::Foreign(_))) {
+                file.take(LARGEST).read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
         };
         let bytes = read().map_err(|error| Error::Io { path: path.into(), error })?;
         Self::from_bytes(&bytes)
