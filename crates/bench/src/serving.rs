@@ -12,8 +12,10 @@ use survey::Survey;
 use crate::rounds::{Rounds, timed};
 use crate::scale::megabytes;
 
-const ROUNDS: usize = 6;
-const SECONDS: usize = 20;
+const ROUNDS: usize = 12;
+const SECONDS: usize = 10;
+/// The library's passes over the test scans in a round.
+const PASSES: usize = 25;
 
 /// A script for wrk that posts the test scans in turn.
 fn script(test: &Survey) -> String {
@@ -69,16 +71,17 @@ pub fn run(library: &Library) -> Result<()> {
 
     let mut memory = Vec::new();
     let rounds = Rounds::run(ROUNDS, || {
-        let [requests, microseconds, refused, broken, _] = wrk(32, SECONDS)?;
+        let [requests, microseconds, refused, broken, _] = wrk(128, SECONDS)?;
         ensure!(
             refused + broken == 0.0,
             "{refused} requests were refused and {broken} connections broke"
         );
         memory.push(megabytes("VmRSS")?);
         let library = timed(|| {
-            (0..10).try_for_each(|_| Ok(model.locate_all(&scans, Query::default()).map(drop)?))
+            (0..PASSES)
+                .try_for_each(|_| Ok(model.locate_all(&scans, Query::default()).map(drop)?))
         })?;
-        Ok((microseconds / 1e6 / requests, library / (10 * scans.len()) as f64))
+        Ok((microseconds / 1e6 / requests, library / (PASSES * scans.len()) as f64))
     })?;
     rounds.print(
         "A scan over HTTP, all cores, wrk among them",

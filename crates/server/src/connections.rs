@@ -1,6 +1,6 @@
 //! Accepting, limiting and closing connections.
 
-use std::io;
+use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,7 +22,7 @@ use crate::{Limits, Service};
 
 /// At shutdown, a connection stays open this long for a request that is already on its way.
 const GRACE: Duration = Duration::from_millis(500);
-/// Refusals in hand at a time. Further connections are just closed.
+/// Refusals in hand at a time. Beyond them, the answer is written without waiting for it to arrive.
 const REFUSALS: usize = 256;
 const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
@@ -87,6 +87,8 @@ impl Server {
                     timeout(GRACE, refuse(stream)).await.ok();
                     drop(slot);
                 });
+            } else {
+                stream.into_std().and_then(|mut stream| stream.write(BUSY)).ok();
             }
         };
         runtime.block_on(async {
@@ -147,7 +149,12 @@ async fn serve(
         }
     });
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(64 << 10);
+    // Answers are small, so one buffer and one write beat a vectored write.
+    builder
+        .writev(false)
+        .timer(TokioTimer::new())
+        .header_read_timeout(patience)
+        .max_buf_size(64 << 10);
     let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
     // Nothing else limits a client that never reads its answer.
     let mut stalled =
