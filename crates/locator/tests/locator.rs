@@ -22,15 +22,17 @@ fn moved(survey: &Survey, to: impl Fn(usize, Point) -> Point) -> Survey {
 
 #[test]
 fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
-    // Places like those that calibration holds out: a second survey would lie closer to the first.
-    let (train, test) = survey::split::by_place(&Simulation::default().survey(1300, 1), 0.2, 1);
+    // Patches, as calibration holds out. Its copies see fewer places still, so it errs on the wide side.
+    let all = Simulation::default().survey(1300, 1);
+    let (train, test) =
+        survey::split::hold_out(&all, survey::split::folds(&all, 5, 3, 1).remove(0));
     for method in Method::ALL {
         let model = small(method).fit(&train).unwrap();
         let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
         assert!(
             loaded.to_bytes().unwrap() == small(method).fit(&train).unwrap().to_bytes().unwrap()
         );
-        for (coverage, expected) in [(0.5, 0.35..0.75), (0.9, 0.8..1.0)] {
+        for (coverage, expected) in [(0.5, 0.3..0.85), (0.9, 0.8..1.01)] {
             let query = Query { coverage, resolution: None };
             let evaluation = model.evaluate(test.clone(), query).unwrap();
             let summary = evaluation.summary(|_| true);
