@@ -8,8 +8,10 @@ use crate::statistics::Sample;
 use crate::{Error, Finished};
 
 /// Another processor's rounding sends training down another path, just as another seed does. So a
-/// tolerance is this many standard deviations over seeds, and at least this share of the value.
-const DEVIATIONS: f64 = 4.0;
+/// tolerance is this many standard deviations over seeds, and at least this share of the value. A
+/// deviation from six seeds is itself uncertain: by Student's t, four of them would fail one of
+/// twenty sound metrics in about every fourth run.
+const DEVIATIONS: f64 = 6.0;
 const LEAST_SHARE: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
