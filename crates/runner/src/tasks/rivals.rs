@@ -11,7 +11,7 @@ use survey::{Point, Scan, Survey};
 use crate::Error;
 use crate::job::{Job, Workspace};
 
-/// Passes over the training scans, for each of the agent's iterations. The loss is flat well before.
+/// Passes over the training scans, for each of the agent's iterations.
 const EPOCHS_PER_ITERATION: f64 = 0.4;
 const NAMES: [&str; 2] = ["regressor", "classifier"];
 
