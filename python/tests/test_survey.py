@@ -1,4 +1,8 @@
+from decimal import Decimal
+
 import numpy as np
+from decimal import Decimal
+
 import pandas as pd
 import pytest
 import zoomloc
@@ -31,3 +35,33 @@ def test_errors_carry_the_commands_messages(tmp_path):
         zoomloc.read_survey("uji:train")
     with pytest.raises(FileNotFoundError):
         zoomloc.read_survey(tmp_path / "absent.csv")
+
+
+def test_parquet_from_a_database_has_decimals_and_zoned_times(tmp_path):
+    frame = pd.DataFrame({"x": [Decimal("1.250"), Decimal("-3.500")], "y": [0, 1]})
+    frame["AP1"] = [Decimal("-40.5"), None]
+    frame["time"] = pd.to_datetime(["2026-03-01 10:00", None]).tz_localize("Europe/Helsinki")
+    frame.to_parquet(tmp_path / "survey")
+    survey = zoomloc.read_survey(tmp_path / "survey")
+    np.testing.assert_array_equal(survey.y, [[1.25, 0], [-3.5, 1]])
+    np.testing.assert_array_equal(survey.X, [[-40.5], [np.nan]])
+    assert pd.Timestamp(survey.time[0]) == frame["time"][0] and survey.time[1] is None
+
+
+def test_damaged_parquet_is_an_error_and_prints_no_panic(tmp_path, capfd):
+    whole = pd.DataFrame({"x": [1.0, 2.0], "y": [0, 1], "AP1": [-40, None]}).to_parquet()
+    errors = []
+    for at in range(4, len(whole) - 8):
+        (tmp_path / "survey").write_bytes(whole[:at] + b"\x11" + whole[at + 1 :])
+        try:
+            zoomloc.read_survey(tmp_path / "survey")
+        except ValueError as error:
+            errors.append(str(error))
+    assert any("is damaged" in error for error in errors)
+    assert "panicked" not in capfd.readouterr().err
+
+
+def test_scans_may_have_another_marker_than_the_survey():
+    heard = np.array([[-40, -80, np.nan], [-60, -60, np.nan], [np.nan, -40, -50]])
+    model = zoomloc.Locator("knn").fit(np.nan_to_num(heard, nan=-100), [[0, 0], [5, 0], [9, 0]])
+    np.testing.assert_array_equal(model.predict(np.nan_to_num(heard)), model.predict(heard))

@@ -67,6 +67,7 @@ def scans(
     labels: Mapping[str, Any] | None = None,
     frame: str = PLANE,
     all_readings: bool = False,
+    also_missing: float | None = None,
 ) -> Scans:
     """Scans by the rules of the file reader. With `all_readings`, no name rules a column out."""
     given = {
@@ -74,7 +75,7 @@ def scans(
         for kind, values in (labels or {}).items()
         if values is not None
     }
-    readings = (matrix(table), names, all_readings, missing)
+    readings = (matrix(table), names, all_readings, missing, also_missing)
     made = Scans(readings, None if y is None else positions(y), given, frame)
     for note in made.notes():
         warnings.warn(note, stacklevel=4)

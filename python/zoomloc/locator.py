@@ -64,7 +64,7 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError("Locator requires y to be passed, but the target y is None")
         if y is not None:
             _convert.refuse_degrees(y)
-        scans = self._scans(X, y, labels, None, self.missing)
+        scans = self._scans(X, y, labels, None, None)
         settings: dict[str, Any] = {
             "method": self.method,
             "seed": self.seed,
@@ -120,19 +120,18 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         y: Any,
         labels: Mapping[str, Any],
         names: list[str] | None,
-        missing: float | None,
+        also_missing: float | None,
     ) -> Scans:
         if isinstance(X, Survey):
             given = {name: value for name, value in {"y": y, **labels}.items() if value is not None}
             return Survey(**(vars(X) | given))._scans()
         own = _convert.column_names(X)
-        return _convert.scans(X, own or names, missing, y, labels, all_readings=own is None)
+        return _convert.scans(X, own or names, self.missing, y, labels, all_readings=own is None, also_missing=also_missing)
 
     def _known_scans(self, X: Any, y: Any = None, labels: Mapping[str, Any] | None = None) -> Scans:
         """Columns without names are taken in the model's own order."""
         check_is_fitted(self)
-        missing = self._marker if self.missing is None else self.missing
-        return self._scans(X, y, labels or {}, self._access_points, missing)
+        return self._scans(X, y, labels or {}, self._access_points, self._marker)
 
     def _adopt(self, model: Model) -> Self:
         about = json.loads(model.describe())

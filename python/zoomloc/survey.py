@@ -75,7 +75,7 @@ def read_survey(
     columns: str | Sequence[str] | None = None,
     map: str | Mapping[str, str] | None = None,
     aps: str | None = None,
-    missing: float | None = None,
+    missing: float | str | None = None,
     data: Path | None = None,
 ) -> Survey:
     """Reads all that the command line reads.
@@ -86,7 +86,7 @@ def read_survey(
         columns: The roles of the columns of a file with no header, such as `"x,y,_,floor"`.
         map: The roles of headers that are not recognised, such as `{"x": "Pos_x"}`.
         aps: Which columns are readings, such as `"WAP*"`.
-        missing: The file's marker for "not heard".
+        missing: The file's marker for "not heard", a number or a word.
         data: Where to look for a data set's folder first.
 
     Raises:
@@ -99,7 +99,9 @@ def read_survey(
         columns = ",".join(columns)
     given = {"positions": positions, "columns": columns, "map": map, "aps": aps, "data": data}
     options = {name: os.fspath(value) for name, value in given.items() if value}
-    scans = Scans.read(source, options, missing)
+    if missing is not None:
+        options["missing"] = str(missing)
+    scans = Scans.read(source, options)
     names, y = scans.access_points(), scans.positions()
     labels: dict[str, Any] = {k: np.array(v, dtype=object) for k, v in scans.labels().items()}
     return Survey(

@@ -2,8 +2,11 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
+
+/// The workspace's folder.
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// The folder that holds the programs. Cargo builds only a package's own for its tests.
 static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -18,9 +21,7 @@ static PROGRAMS: LazyLock<PathBuf> = LazyLock::new(|| {
     {
         cargo.env_remove(name);
     }
-    assert!(
-        cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).status().unwrap().success()
-    );
+    assert!(cargo.current_dir(ROOT).status().unwrap().success());
     folder
 });
 
@@ -33,6 +34,13 @@ pub struct Ended {
     pub out: String,
     /// Its standard error.
     pub err: String,
+}
+
+impl From<Output> for Ended {
+    fn from(Output { status, stdout, stderr }: Output) -> Self {
+        let [out, err] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: status.code().unwrap_or(-1), out, err }
+    }
 }
 
 impl Ended {
@@ -69,6 +77,14 @@ impl Default for Folder {
 }
 
 impl Folder {
+    /// A folder with a simulated `survey.csv`, and a KNN `model` of it.
+    pub fn with_knn_model() -> Self {
+        let folder = Self::default();
+        folder.run("zoomloc simulate -o survey.csv --scans 600").ok();
+        folder.run("zoomloc train survey.csv -o model --method knn").ok();
+        folder
+    }
+
     /// A file in it.
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
@@ -92,9 +108,21 @@ impl Folder {
     /// A command line, split at spaces, with all three streams piped.
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split(' ');
-        let mut command = Command::new(PROGRAMS.join(words.next().unwrap()));
+        let mut command = self.isolated(PROGRAMS.join(words.next().unwrap()));
+        command.args(words);
         command
-            .args(words)
+    }
+
+    /// Runs a command line on a disk that is full for files of over 4 KB.
+    pub fn run_on_full_disk(&self, line: &str) -> Ended {
+        let mut shell = self.isolated("sh".into());
+        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f 8; \"$0\"/{line}")]).arg(&*PROGRAMS);
+        shell.output().unwrap().into()
+    }
+
+    fn isolated(&self, program: PathBuf) -> Command {
+        let mut command = Command::new(program);
+        command
             .current_dir(&self.0)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -114,9 +142,6 @@ impl Folder {
         let mut child = self.command(line).spawn().unwrap();
         // A wrong call ends without reading it.
         child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
-        let output = child.wait_with_output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ended { status: output.status.code().unwrap_or(-1), out, err }
+        child.wait_with_output().unwrap().into()
     }
 }

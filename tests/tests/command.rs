@@ -1,18 +1,10 @@
 //! `zoomloc`, as the manual uses it.
 
 use std::io::{BufRead, BufReader, Write};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use survey::{Record, Simulation, Survey};
 use zoomloc_tests::Folder;
-
-fn with_knn_model() -> Folder {
-    let folder = Folder::default();
-    folder.run("zoomloc simulate -o survey.csv --scans 600").ok();
-    folder.run("zoomloc train survey.csv -o model --method knn").ok();
-    folder
-}
 
 fn as_iw(survey: &Survey, record: &Record) -> String {
     let entry = |r: &survey::Reading| {
@@ -70,7 +62,7 @@ fn three_floors_with_named_rooms_from_scanner_output_alone() {
 
 #[test]
 fn evaluate_agrees_with_the_rows_of_locate() {
-    let folder = with_knn_model();
+    let folder = Folder::with_knn_model();
     folder.run("zoomloc simulate -o test.csv --scans 100 --seed 2").ok();
     let rows = folder.run("zoomloc locate model test.csv --plot answers.png").ok();
     assert!(rows.starts_with("status,x,y,radius,floor,building,scan,device\n"));
@@ -156,7 +148,7 @@ fn a_model_remembers_its_surveys_marker() {
 
 #[test]
 fn json_lines_are_answered_as_they_arrive_and_a_closed_pipe_ends_quietly() {
-    let folder = with_knn_model();
+    let folder = Folder::with_knn_model();
     let mut child = folder.command("zoomloc locate model - --json").spawn().unwrap();
     let (mut input, mut output) =
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
@@ -179,89 +171,41 @@ fn json_lines_are_answered_as_they_arrive_and_a_closed_pipe_ends_quietly() {
 }
 
 #[test]
-fn wrong_calls_exit_2_failures_exit_1_and_no_file_is_harmed() {
-    let folder = with_knn_model();
-    let model = folder.read("model");
-    folder.write("cut", &model[..model.len() / 2]);
-    folder.write("mine.csv", "x,y,AP1\n1,2,-40\n");
-    folder.write("typo.toml", "[knn]\nkk = 3");
-    let files = || ["survey.csv", "model", "mine.csv"].map(|name| folder.read(name));
-    let before = files();
-    for (line, status, words) in [
-        ("train survey.csv -o ./survey.csv", 2, "would be overwritten"),
-        ("train survey.csv -o mine.csv", 2, "looks like a survey"),
-        ("locate model survey.csv -o model", 2, "would be overwritten"),
-        ("simulate -o mine.csv", 1, "not a simulated survey"),
-        ("train mine.csv -o model", 1, "1 place"),
-        ("train survey.csv -o model --config typo.toml", 1, "kk"),
-        ("train survey.csv -o nowhere/model", 1, "cannot be written"),
-        ("train survey.csv -o model --method magic", 2, "magic"),
-        ("train survey.csv -o model --method paper --cuda", 1, "no CUDA support"),
-        ("train ujiindoorloc:train -o model", 1, "ZOOMLOC_OFFLINE"),
-        ("locate cut survey.csv", 1, "cut: the file is cut short or corrupt"),
-        ("locate survey.csv survey.csv", 1, "not a zoomloc model"),
-        ("locate model absent.csv", 1, "absent.csv"),
-        ("locate model survey.csv --coverage 90", 2, "coverage"),
-        ("inspect survey.csv --columns x,z", 2, "`z` is not a role"),
-        ("inspect survey.csv --plot map.pdf", 2, ".svg or .png"),
-        ("record survey.csv --at 1,2", 1, "nothing to read"),
-        ("record survey.csv", 2, "--at"),
-        ("serve model --listen 0.0.0.0:0", 2, "token"),
-    ] {
-        folder.run(&format!("zoomloc {line}")).fails(status, words);
-    }
-    assert!(files() == before);
-}
-
-#[test]
-fn a_killed_command_leaves_the_old_file_or_a_whole_new_one() {
-    let folder = with_knn_model();
-    let scan = "BSS 02:00:00:00:00:00(on wlan0)\n\tsignal: -50.00 dBm\nBSS 02:00:00:00:00:01(on wlan0)\n\tsignal: -60.00 dBm\n";
-    for turn in 0..24 {
-        let (survey, model) = (folder.read("survey.csv"), folder.read("model"));
-        let line = [
-            "zoomloc record survey.csv --at 1,2 --floor 0",
-            "zoomloc train survey.csv -o model --method knn",
-        ][turn % 2];
-        let mut child = folder.command(line).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(scan.as_bytes()).ok();
-        std::thread::sleep(Duration::from_micros(survey::random::mix(turn as u64) % 40_000));
-        child.kill().unwrap();
-        child.wait().unwrap();
-        let added = String::from_utf8(
-            folder.read("survey.csv").strip_prefix(&survey[..]).unwrap().to_vec(),
+fn scans_may_have_another_marker_than_the_survey() {
+    let folder = Folder::default();
+    let table = |marker: &str| {
+        format!(
+            "x,y,AP1,AP2,AP3\n0,0,-40,-80,{marker}\n5,0,-60,-60,{marker}\n9,0,{marker},-40,-50\n"
         )
-        .unwrap();
-        assert!(
-            added.is_empty() || added.lines().count() == 2 && added.ends_with("-60\n"),
-            "{added}"
-        );
-        if folder.read("model") != model {
-            folder.pipe(scan, "zoomloc locate model -").ok();
-        }
+    };
+    folder.write("survey.csv", table("-100"));
+    folder.run("zoomloc train survey.csv -o model --method knn").ok();
+    let expected = folder.pipe(&table(""), "zoomloc locate model -").ok();
+    for (marker, options) in
+        [("0", ""), ("-100", ""), ("ND", " --missing nd"), ("NA", " --missing NA")]
+    {
+        let found = folder.pipe(&table(marker), &format!("zoomloc locate model -{options}")).ok();
+        assert_eq!(found, expected, "{marker}");
     }
 }
 
-/// The fixtures stand for users' stored models. They are never made anew.
 #[test]
-fn models_in_format_1_open_and_give_their_answers() {
-    let (folder, fixtures) =
-        (Folder::default(), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1"));
-    let fixture = |name: &str| std::fs::read_to_string(format!("{fixtures}/{name}")).unwrap();
-    for method in ["zoom", "paper", "knn"] {
-        std::fs::copy(format!("{fixtures}/{method}.model"), folder.path("model")).unwrap();
-        let (found, expected) = (
-            folder.pipe(&fixture("scans.csv"), "zoomloc locate model -").ok(),
-            fixture(&format!("{method}.csv")),
-        );
-        let [found, expected] =
-            [&found, &expected].map(|text| text.split([',', '\n']).collect::<Vec<_>>());
-        assert_eq!(found.len(), expected.len());
-        for (found, expected) in found.into_iter().zip(expected) {
-            let close = found.parse::<f64>().is_ok_and(|found| {
-                expected.parse::<f64>().is_ok_and(|expected| (found - expected).abs() < 0.1)
-            });
-            assert!(close || found == expected, "{method}: {found}, not {expected}");
-        }
-    }
+fn a_tag_that_the_first_json_line_lacks_is_not_lost() {
+    let folder = Folder::with_knn_model();
+    let lines = "{\"readings\": {}}\n{\"readings\": {}, \"device\": \"tag-7\"}\n";
+    folder.write("scans", lines);
+    assert!(folder.run("zoomloc locate model scans").ok().ends_with(",tag-7\n"));
+    assert!(folder.pipe(lines, "zoomloc locate model - --json").ok().contains("tag-7"));
+    assert!(folder.pipe(lines, "zoomloc locate model -").err.contains("--json"));
+}
+
+#[test]
+fn evaluate_gives_the_figures_of_every_device_however_many() {
+    let folder = Folder::with_knn_model();
+    let rows: String = (0..300).map(|i| format!("{i},1,d{i},-60\n")).collect();
+    folder.write("test.csv", format!("x,y,device,02:00:00:00:00:00\n{rows}"));
+    let figures = folder.run("zoomloc evaluate model test.csv --json").json();
+    let devices = figures["by_device"].as_object().unwrap();
+    let sum: f64 = devices.values().map(|own| own["mean"].as_f64().unwrap()).sum();
+    assert!(devices.len() == 300 && (sum / 300.0 - figures["mean"].as_f64().unwrap()).abs() < 1e-9);
 }

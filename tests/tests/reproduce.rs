@@ -53,7 +53,12 @@ fn without_data_fig5_runs_on_the_simulated_building_and_says_so() {
 #[test]
 fn missing_data_is_a_failure_wherever_it_was_asked_for() {
     let folder = Folder::default();
-    for line in ["xtask reproduce fig5 --data here", "xtask check", "xtask data"] {
+    for line in [
+        "xtask reproduce fig5 --data here",
+        "xtask reproduce unfamiliar",
+        "xtask check",
+        "xtask data",
+    ] {
         folder.run(line).fails(1, "trainingData.csv was not found");
     }
     folder.run("xtask reproduce fig9").fails(2, "fig5");

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use runner::{Comparison, Expected, Experiment, Overrides, Runner};
-use zoomloc::console;
+use zoomloc::{console, progress};
 
 use crate::reproduce::{experiments_in, show_events};
 use crate::{print, root};
@@ -37,7 +37,7 @@ impl Args {
         // A new folder, so that nothing is reused.
         let scratch = tempfile::tempdir()?;
         let runner = Runner {
-            library: console::library(self.data),
+            library: progress::library(self.data),
             may_simulate: false,
             out: scratch.path().into(),
             runs: scratch.path().join("runs"),

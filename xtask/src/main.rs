@@ -12,6 +12,7 @@ use anyhow::Result;
 use clap::Parser;
 use ingest::datasets::{Manifest, Part};
 use zoomloc::console::{self, note};
+use zoomloc::progress;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
@@ -51,7 +52,7 @@ fn print(text: impl std::fmt::Display) -> Result<()> {
 }
 
 fn fetch(data: Option<PathBuf>) -> Result<()> {
-    let library = console::library(data);
+    let library = progress::library(data);
     for manifest in Manifest::all() {
         match library
             .fetch(&manifest, Part::Train)
@@ -73,7 +74,7 @@ fn main() -> ExitCode {
         Command::Reproduce(args) => args.run(),
         Command::Check(args) => args.run(),
         Command::Bench { works, python, data } => {
-            bench::run(&works, &python, &console::library(data))
+            bench::run(&works, &python, &progress::library(data))
         }
         Command::Data { data } => fetch(data),
         Command::Lint => lint::run(),

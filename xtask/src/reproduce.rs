@@ -5,7 +5,8 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::agent::Schedule;
 use runner::{Event, Experiment, Overrides, Runner, Shard};
-use zoomloc::console::{self, Progress, note, wrong_call};
+use zoomloc::console::{note, wrong_call};
+use zoomloc::progress::{self, Progress};
 
 use crate::{print, root};
 
@@ -83,7 +84,7 @@ impl Args {
         let results = Path::new("results");
         let runner = Runner {
             may_simulate: self.data.is_none(),
-            library: console::library(self.data),
+            library: progress::library(self.data),
             runs: self.out.as_deref().unwrap_or(results).join("runs"),
             out: self.out.unwrap_or_else(|| results.join(overrides.folder())),
             checkpoint_every: Duration::from_secs(self.checkpoint),

@@ -1,6 +1,7 @@
 use dqn::{Entry, Network, Rows, Scratch, Transition};
 use env::{Action, Episode};
 use rand::Rng;
+use rand::seq::SliceRandom;
 use survey::random::Random;
 use survey::{Record, Scan, Window};
 
@@ -29,6 +30,15 @@ impl<'a> Episodes<'a> {
     pub fn new(site: &'a Site, scans: Vec<(&'a Record, Window)>, side_by_side: usize) -> Self {
         let (tally, scratch) = Default::default();
         Self { site, waiting: scans.into_iter(), players: Vec::new(), side_by_side, tally, scratch }
+    }
+
+    /// The episodes of one iteration of training: the `scans` in a random order.
+    pub fn shuffled(site: &'a Site, scans: &[(&'a Record, Window)], random: &mut Random) -> Self {
+        let mut scans = scans.to_vec();
+        scans.shuffle(random);
+        let count = site.settings().episodes.unwrap_or(scans.len());
+        let (side_by_side, _) = site.settings().schedule.pace();
+        Self::new(site, scans.into_iter().cycle().take(count).collect(), side_by_side)
     }
 
     /// Starts new episodes in the place of those that ended, and tells whether any are in play.

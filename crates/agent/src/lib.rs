@@ -1,16 +1,4 @@
-//! The method of Dou et al., "Top-Down Indoor Localization with Wi-Fi Fingerprints using Deep
-//! Q-Network": a Q-network learns to shrink a window onto a device.
-//!
-//! [`Training`] is Algorithm 1. The [`Agent`] that it leaves searches without knowing the answer.
-//!
-//! ```
-//! let survey = survey::Simulation::default().survey(100, 1);
-//! let settings = zoomloc_agent::Settings { iterations: 2, ..Default::default() };
-//! let agent = settings.fit(&survey, 1)?;
-//! let path = agent.search(&survey.records[0].scan, 2.0)?;
-//! assert!(path.last().unwrap().radius <= 2.0);
-//! # Ok::<(), zoomloc_agent::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod agent;
 mod episodes;
@@ -24,6 +12,7 @@ pub use settings::{Init, NoiseOn, Schedule, Settings};
 pub use site::Site;
 pub use tally::Means;
 pub use training::Training;
+pub use {dqn, env, survey};
 
 /// Why an agent cannot be trained or used.
 #[derive(Debug, thiserror::Error)]

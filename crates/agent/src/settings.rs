@@ -129,9 +129,7 @@ impl Settings {
     /// Trains an agent from start to end. [`Training`] does it an iteration at a time.
     pub fn fit(&self, survey: &Survey, seed: u64) -> Result<Agent, Error> {
         let mut training = Training::new(self, survey, seed)?;
-        while !training.is_finished() {
-            training.iterate()?;
-        }
+        training.run(|_, _| Ok::<_, Error>(()))?;
         training.agent()
     }
 }

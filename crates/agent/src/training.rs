@@ -1,5 +1,4 @@
 use dqn::{Learner, Network};
-use rand::seq::SliceRandom;
 use store::Archive;
 use survey::random::stream;
 use survey::{Record, Survey, Window};
@@ -11,7 +10,7 @@ use crate::{Agent, Error, Means, Settings, Site};
 /// on this.
 const MEASURED_TOGETHER: usize = 128;
 
-/// The paper's Algorithm 1, an iteration at a time.
+/// The paper's Algorithm 1.
 pub struct Training<'a> {
     site: Site,
     /// Each training scan, with its first window.
@@ -35,20 +34,25 @@ impl<'a> Training<'a> {
         Ok(Self { site, scans, learner, seed, iteration: 0, fresh: 0 })
     }
 
+    /// Does the iterations that are left. After each, `after` is given the means of its episodes,
+    /// and may end the run by failing.
+    pub fn run<E: From<Error>>(
+        &mut self,
+        mut after: impl FnMut(&Self, Means) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while self.iteration < self.site.settings().iterations {
+            let played = self.iterate()?;
+            after(self, played)?;
+        }
+        Ok(())
+    }
+
     /// Plays one iteration of ε-greedy episodes, and learns from them as it goes.
     pub fn iterate(&mut self) -> Result<Means, Error> {
-        let settings = self.site.settings();
-        let (side_by_side, per_update) = settings.schedule.pace();
-        let epsilon = settings.learner.epsilon(self.iteration);
         let random = &mut stream(self.seed, "iteration", self.iteration as u64);
-        let mut scans = self.scans.clone();
-        scans.shuffle(random);
-        let count = settings.episodes.unwrap_or(scans.len());
-        let mut episodes = Episodes::new(
-            &self.site,
-            scans.into_iter().cycle().take(count).collect(),
-            side_by_side,
-        );
+        let epsilon = self.site.settings().learner.epsilon(self.iteration);
+        let (_, per_update) = self.site.settings().schedule.pace();
+        let mut episodes = Episodes::shuffled(&self.site, &self.scans, random);
         self.learner.begin_iteration()?;
 
         // For each scan, and each step of its episode:
@@ -85,9 +89,9 @@ impl<'a> Training<'a> {
         self.iteration
     }
 
-    /// Whether all of them are.
-    pub fn is_finished(&self) -> bool {
-        self.iteration >= self.site.settings().iterations
+    /// The share of the iterations that is done.
+    pub fn progress(&self) -> f64 {
+        self.iteration as f64 / self.site.settings().iterations as f64
     }
 
     /// The learner, as it stands.

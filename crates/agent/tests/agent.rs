@@ -33,9 +33,7 @@ fn it_learns_a_small_floor_and_a_saved_agent_searches_the_same() {
         let settings = Settings { init, knn_radius: 4.0, ..small(120) };
         let mut training = Training::new(&settings, &train, 1).unwrap();
         let before = training.measure().unwrap();
-        while !training.is_finished() {
-            training.iterate().unwrap();
-        }
+        training.run(|_, _| Ok::<_, Error>(())).unwrap();
         let after = training.measure().unwrap();
         assert!(before.iow < 0.45 && after.iow > 0.55, "{init:?}: {before:?}, then {after:?}");
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use ingest::{Options, Source};
 use locator::{Model, Query};
-use survey::{Scan, Simulation};
+use survey::Simulation;
 
 use crate::rounds::{duration, timed};
 
@@ -50,13 +50,12 @@ pub fn stage(order: &str) -> Result<()> {
         "read" => ("Reading, on one thread".into(), timed(read)?),
         "index" => {
             let survey = read()?;
-            let rows: Vec<&Scan> = survey.records.iter().map(|record| &record.scan).collect();
             let what = format!(
                 "Indexing {} places and {} access points",
                 survey.places().len(),
                 survey.access_points.len()
             );
-            (what, timed(|| Ok(knn_init::Settings::default().fit(&rows, &survey.positions())?))?)
+            (what, timed(|| Ok(knn_init::Settings::default().fit_survey(&survey)?))?)
         }
         "train" => {
             let survey = read()?;

@@ -13,8 +13,8 @@ use crate::rounds::{Rounds, timed};
 
 /// UJIIndoorLoc's official split, which the peer then has too.
 fn shared_split(library: &Library, peer: &mut Peer) -> Result<(Survey, Survey)> {
-    let (train, test, mut archive) =
-        (crate::uji(library, Part::Train)?, crate::uji(library, Part::Test)?, Archive::default());
+    let (train, mut archive) = (crate::uji(library, Part::Train)?, Archive::default());
+    let test = crate::uji(library, Part::Test)?.aligned_with(&train)?;
     put_survey(&mut archive, "train", &train, &train);
     put_survey(&mut archive, "test", &test, &train);
     peer.share(&archive)?;
@@ -40,8 +40,7 @@ pub fn knn(library: &Library, peer: &mut Peer) -> Result<()> {
         ("The same", euclidean, "faiss_euclidean", "FAISS, flat", test.records.len()),
         ("Exact 5-NN, Sørensen", sorensen, "sklearn_sorensen", "scikit-learn", 200),
     ] {
-        let (model, queries) =
-            (settings.fit(&scans(&train), &train.positions())?, &scans(&test)[..count]);
+        let (model, queries) = (settings.fit_survey(&train)?, &scans(&test)[..count]);
         // Ties may fall to other rows, so it is the distances that must agree.
         for (scan, theirs) in
             queries.iter().zip(peer.call(function, json!([count]))?.1.chunks(settings.k))

@@ -10,7 +10,7 @@ pub enum Backend {
     /// CPU kernels that skip zeros, at the widest vectors that the processor has.
     #[default]
     Tuned,
-    /// The same kernels at a given width, for tests and benchmarks.
+    /// The same kernels at a given width, so that each can be tested.
     TunedAt(Width),
     /// candle's own operations and autograd, on the CPU.
     Plain,

@@ -1,25 +1,4 @@
-//! Deep Q-learning on candle. It knows nothing about radio.
-//!
-//! A [`Network`] is fully connected layers over candle `Var`s, and a [`Trainer`] moves it along the
-//! loss gradient that its caller supplies. [`Backend::Plain`] does that with candle's own operations
-//! and autograd: it is the reference, and what a GPU runs. [`Backend::Tuned`] works on the same
-//! tensors with kernels that skip zeros. A [`Learner`] adds replay and the Q-learning target.
-//!
-//! ```
-//! use zoomloc_dqn::{Backend, Network, Rows, Trainer};
-//!
-//! let mut random = survey::random::stream(1, "example", 0);
-//! let mut network = Network::new(&[2, 32, 1], Backend::Tuned, &mut random)?;
-//! let mut trainer = Trainer::new(&network, 0.0)?;
-//! let mut input = Rows::default();
-//! input.push([(0, 1.0), (1, -1.0)]);
-//! for _ in 0..300 {
-//!     let error = trainer.forward(&network, &input, &mut random)?[0] - 7.0;
-//!     trainer.descend(&mut network, &[2.0 * error], 0.01)?;
-//! }
-//! assert!((network.predict(&input, &mut Default::default())?[0] - 7.0).abs() < 0.01);
-//! # Ok::<(), zoomloc_dqn::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod adam;
 mod backend;
@@ -43,6 +22,7 @@ pub use network::{Network, Scratch};
 pub use replay::{Replay, Transition};
 pub use rows::{Entry, Rows};
 pub use settings::{Settings, Target};
+pub use survey::random;
 pub use table::{Table, TableTrainer};
 pub use trainer::Trainer;
 
@@ -55,6 +35,9 @@ pub enum Error {
     /// Stored weights do not fit.
     #[error(transparent)]
     Stored(#[from] store::Error),
+    /// The layers cannot make a network.
+    #[error("a network needs an input and an output, and no empty layer")]
+    Widths,
     /// The backend is not available here.
     #[error("{0}")]
     Unavailable(&'static str),

@@ -68,9 +68,7 @@ impl Network {
         mut values: impl FnMut(usize, Shape) -> Result<Vec<f32>, Error>,
     ) -> Result<Self, Error> {
         if widths.len() < 2 || widths.contains(&0) {
-            return Err(Error::Unavailable(
-                "a network needs an input and an output, and no empty layer",
-            ));
+            return Err(Error::Widths);
         }
         let device = backend.device()?;
         let layer = |(i, shape)| Ok(Matrix::from_row_major(shape, &values(i, shape)?, &device)?);

@@ -27,12 +27,12 @@ pub struct Replay {
 
 impl Replay {
     /// An empty memory for `capacity` transitions.
-    pub fn new(capacity: usize) -> Self {
+    pub(crate) fn new(capacity: usize) -> Self {
         Self { capacity, transitions: VecDeque::new() }
     }
 
     /// Adds a transition, and forgets the oldest if the memory is full.
-    pub fn push(&mut self, transition: Transition) {
+    pub(crate) fn push(&mut self, transition: Transition) {
         self.transitions.push_back(transition);
         if self.transitions.len() > self.capacity {
             self.transitions.pop_front();
@@ -45,7 +45,7 @@ impl Replay {
     }
 
     /// `count` different transitions, once there are that many.
-    pub fn sample(&self, count: usize, random: &mut Random) -> Option<Vec<&Transition>> {
+    pub(crate) fn sample(&self, count: usize, random: &mut Random) -> Option<Vec<&Transition>> {
         let len = self.transitions.len();
         let draw = || {
             rand::seq::index::sample(random, len, count)

@@ -40,9 +40,9 @@ impl Action {
 
     /// The action that takes the window closest to `goal`.
     pub fn towards(window: Window, goal: Point) -> Self {
-        let reach = |action: Self| action.apply(window, 1.0).reach(goal);
+        let radius = |action: Self| action.apply(window, 1.0).radius_to(goal);
         Self::ALL
             .into_iter()
-            .fold(Self::Centre, |best, a| if reach(a) < reach(best) { a } else { best })
+            .fold(Self::Centre, |best, a| if radius(a) < radius(best) { a } else { best })
     }
 }

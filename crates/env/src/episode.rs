@@ -29,11 +29,6 @@ impl Step {
     pub fn terminated(&self) -> bool {
         self.outcome != Outcome::Closer
     }
-
-    /// Whether no further move is made.
-    pub fn is_last(&self) -> bool {
-        self.terminated() || self.truncated
-    }
 }
 
 /// A search whose target is known.

@@ -25,7 +25,7 @@ pub enum Reward {
 
 impl Reward {
     /// The paper's amounts.
-    pub const PAPER: Self = Self::Outcome { found: 3.0, closer: 1.0, lost: -3.0 };
+    pub(crate) const PAPER: Self = Self::Outcome { found: 3.0, closer: 1.0, lost: -3.0 };
 
     /// The reward for a move that took the IoW from `before` to `after`.
     pub fn pay(&self, outcome: Outcome, before: f64, after: f64) -> f32 {

@@ -54,7 +54,7 @@ fn being_cut_off_is_not_ending() {
     let settings = Settings::default();
     let mut episode = Episode::reset(&settings, window(0.0, 0.0, 0.2), Point::new(0.62, 0.62));
     let step = episode.step(&settings, Action::UpRight);
-    assert!(step.truncated && step.is_last() && !step.terminated());
+    assert!(step.truncated && !step.terminated());
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_perfect_policy_reaches_any_target_from_the_general_window() {
                 let step =
                     episode.step(&settings, Action::towards(episode.search().window(), points[0]));
                 assert!((0.0..=1.0).contains(&episode.iow()));
-                if step.is_last() {
+                if step.terminated() || step.truncated {
                     break step;
                 }
             };

@@ -6,7 +6,7 @@ use survey::{Record, Tags};
 use crate::error::quoted;
 use crate::lines::{Line, Lines};
 use crate::tables::Markers;
-use crate::{Error, Table, limits};
+use crate::{Error, Options, Table, limits};
 
 const FORM: &str = r#"Each line is one scan, such as {"readings": {"aa:bb:cc:dd:ee:ff": -61}}."#;
 
@@ -31,27 +31,32 @@ fn next(lines: &mut Lines) -> Result<Option<Line>, Error> {
 /// A table for each line.
 pub(crate) fn each(
     mut lines: Lines<'_>,
-    missing: Option<f32>,
+    options: Options,
 ) -> impl Iterator<Item = Result<Table, Error>> {
     std::iter::from_fn(move || next(&mut lines).transpose()).map(move |line| {
         let mut table = Table::default();
-        add(&mut table, &line?, missing).map(|()| table)
+        add(&mut table, &line?, &options).map(|()| table)
     })
 }
 
 /// One table for all lines.
-pub(crate) fn read(lines: &mut Lines, missing: Option<f32>) -> Result<Table, Error> {
+pub(crate) fn read(lines: &mut Lines, options: &Options) -> Result<Table, Error> {
     let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..Table::default() };
+    let mut readings = 0;
     while let Some(line) = next(lines)? {
         if table.survey.records.len() >= limits::SCANS {
             return Err(Error::over(limits::SCANS, "scans"));
         }
-        add(&mut table, &line, missing)?;
+        add(&mut table, &line, options)?;
+        readings += table.survey.records.last().map_or(0, |record| record.scan.readings().len());
+        if readings > limits::READINGS {
+            return Err(Error::over(limits::READINGS, "readings"));
+        }
     }
     Ok(table)
 }
 
-fn add(table: &mut Table, line: &Line, missing: Option<f32>) -> Result<(), Error> {
+fn add(table: &mut Table, line: &Line, options: &Options) -> Result<(), Error> {
     let wrong = |cause: String| Error::new(cause, FORM).at(line.number);
     let object: Map<String, Value> =
         serde_json::from_str(&line.text).map_err(|error| wrong(format!("not JSON: {error}")))?;
@@ -65,7 +70,7 @@ fn add(table: &mut Table, line: &Line, missing: Option<f32>) -> Result<(), Error
         .get("readings")
         .and_then(Value::as_object)
         .ok_or_else(|| wrong("no `readings`".into()))?;
-    let (mut heard, mut markers) = (Vec::new(), Markers::new(missing));
+    let (mut heard, mut markers) = (Vec::new(), Markers::new(options));
     for (name, value) in readings.iter().filter(|(_, value)| !value.is_null()) {
         let number = value
             .as_f64()

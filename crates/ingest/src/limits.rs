@@ -3,16 +3,18 @@
 /// Scans in one file.
 pub const SCANS: usize = 2_000_000;
 /// Readings in one file.
-pub const READINGS: usize = 100_000_000;
+pub(crate) const READINGS: usize = 100_000_000;
 /// Columns in a table, and access points in a file.
-pub const COLUMNS: usize = 100_000;
+pub(crate) const COLUMNS: usize = 100_000;
 /// Bytes in a line, and in a scanner's whole output.
 pub const LINE: usize = 8 << 20;
 /// Lines in a row that hold no data.
-pub const EMPTY_LINES: u64 = 2_000_000;
+pub(crate) const EMPTY_LINES: u64 = 2_000_000;
 /// Bytes in a Parquet file.
-pub const PARQUET: u64 = 2 << 30;
+pub(crate) const PARQUET: u64 = 2 << 30;
+/// Cells in a Parquet file. Empty ones take time to read, but next to no bytes.
+pub(crate) const PARQUET_CELLS: u64 = 10_000_000_000;
 /// Bytes in a download.
-pub const DOWNLOAD: u64 = 2 << 30;
+pub(crate) const DOWNLOAD: u64 = 2 << 30;
 /// Past its first 64 MB, how many times larger a gzip file may unpack.
-pub const GZIP_RATIO: u64 = 300;
+pub(crate) const GZIP_RATIO: u64 = 300;

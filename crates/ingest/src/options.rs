@@ -16,22 +16,23 @@ pub enum Role {
     Room,
     Device,
     Time,
+    Date,
     Scan,
     Ap,
     Rssi,
 }
 
 impl Role {
-    pub(crate) const ALL: [Self; 12] = {
+    pub(crate) const ALL: [Self; 13] = {
         use Role::*;
-        [X, Y, Lat, Lon, Floor, Building, Room, Device, Time, Scan, Ap, Rssi]
+        [X, Y, Lat, Lon, Floor, Building, Room, Device, Time, Date, Scan, Ap, Rssi]
     };
 
     /// Its name in options and headers.
     pub fn name(self) -> &'static str {
         [
-            "x", "y", "lat", "lon", "floor", "building", "room", "device", "time", "scan", "ap",
-            "rssi",
+            "x", "y", "lat", "lon", "floor", "building", "room", "device", "time", "date", "scan",
+            "ap", "rssi",
         ][self as usize]
     }
 
@@ -65,9 +66,23 @@ pub struct Options {
     pub aps: Option<glob::Pattern>,
     /// The file's marker for "not heard".
     pub missing: Option<f32>,
+    /// The same, where it is a word such as `ND`.
+    pub missing_word: Option<String>,
+    /// The marker of the survey that a model was trained on. The file may still have another.
+    pub also_missing: Option<f32>,
 }
 
 impl Options {
+    /// The same options with `marker`, a number or a word, for "not heard".
+    pub fn with_missing(self, marker: &str) -> Self {
+        let marker = marker.trim();
+        match marker.parse::<f32>() {
+            Ok(number) if number.is_finite() => Self { missing: Some(number), ..self },
+            // A file that has a word for it has no number of its own.
+            _ => Self { missing: Some(100.0), missing_word: Some(marker.into()), ..self },
+        }
+    }
+
     /// Reads a list such as `x,y,_,floor`.
     pub fn parse_columns(list: &str) -> Result<Vec<Option<Role>>, Error> {
         let role = |name: &str| (name.trim() != "_").then(|| Role::parse(name)).transpose();

@@ -13,8 +13,8 @@ pub fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         .map_err(|error| error.inside(source))
 }
 
-/// Reads scans to locate, and pays no heed to positions. JSON Lines come one table a line, each as
-/// soon as it arrives; anything else comes as one table.
+/// Reads scans to locate, and pays no heed to positions. JSON Lines on a pipe come one table a line,
+/// each as soon as it arrives; anything else comes as one table.
 pub fn read_scans<'a>(
     source: &'a Source,
     options: &Options,
@@ -25,11 +25,11 @@ pub fn read_scans<'a>(
         }
         let mut content = source.open()?;
         let streams = match &mut content {
-            Content::Text(lines) => json_lines::recognise(lines)?,
+            Content::Text(lines) => source.may_wait() && json_lines::recognise(lines)?,
             Content::Parquet(_) => false,
         };
         Ok(match content {
-            Content::Text(lines) if streams => Box::new(json_lines::each(lines, options.missing)),
+            Content::Text(lines) if streams => Box::new(json_lines::each(lines, options.clone())),
             content => Box::new([read_content(content, options, Wanted::Scans)].into_iter()),
         })
     };
@@ -42,7 +42,7 @@ pub fn read_scans<'a>(
 fn read_content(mut content: Content, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     if let Content::Text(lines) = &mut content {
         if json_lines::recognise(lines)? {
-            return json_lines::read(lines, options.missing);
+            return json_lines::read(lines, options);
         }
         if options.columns.is_none()
             && let Some(table) = scanners::read(lines)?

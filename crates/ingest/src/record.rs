@@ -21,6 +21,12 @@ pub struct Spot {
     pub tags: Tags,
 }
 
+impl Spot {
+    fn axes(&self) -> [Role; 2] {
+        if self.degrees { [Role::Lon, Role::Lat] } else { [Role::X, Role::Y] }
+    }
+}
+
 /// Appends the `scans` to the survey at `path`, which is made if need be, and returns the survey
 /// as it then stands. The file is replaced in one step under a lock, and only by one that reads back.
 pub fn record(path: &Path, scans: &Table, spot: &Spot) -> Result<Survey, Error> {
@@ -44,62 +50,24 @@ fn append(path: &Path, scans: &Survey, spot: &Spot) -> Result<Survey, Error> {
     )?;
     lock.lock()?;
 
-    let [east, north] = if spot.degrees { [Role::Lon, Role::Lat] } else { [Role::X, Role::Y] };
     let mut bytes = match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         bytes => bytes?,
     };
     if bytes.trim_ascii().is_empty() {
-        bytes = format!(
-            "scan,time,{},{},floor,building,room,device,ap,rssi\n",
-            east.name(),
-            north.name()
-        )
-        .into();
+        let [east, north] = spot.axes().map(Role::name);
+        bytes = format!("scan,time,{east},{north},floor,building,room,device,ap,rssi\n").into();
     }
     let source =
         |bytes: &[u8]| Source::Bytes { name: path.display().to_string(), bytes: bytes.to_vec() };
     let (dialect, plan) = layout(&source(&bytes), &bytes)?;
-    let before = crate::read(&source(&bytes), &Options::default())?.survey;
+    let before = crate::read(&source(&bytes), &Options::default())?;
     let ids =
-        before.records.iter().filter_map(|record| record.tags.scan.as_ref()?.parse::<u32>().ok());
+        before.survey.records.iter().filter_map(|r| r.tags.scan.as_ref()?.parse::<u32>().ok());
     let first_id = u64::from(ids.max().unwrap_or(0)) + 1;
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-
-    let Tags { level, room, device, .. } = &spot.tags;
-    let own = &scans.records[0].tags.device;
-    let device =
-        if device.is_none() && scans.records.iter().all(|record| record.tags.device == *own) {
-            own
-        } else {
-            device
-        };
-    let labels = [
-        (Role::Floor, &level.floor),
-        (Role::Building, &level.building),
-        (Role::Room, room),
-        (Role::Device, device),
-    ];
-    let labels = labels
-        .into_iter()
-        .filter_map(|(role, label)| Some((role, spreadsheet_text(label.as_ref()?).into_owned())));
-    let given: Vec<_> = labels
-        .chain([(east, spot.position.x.to_string()), (north, spot.position.y.to_string())])
-        .collect();
-    let mut row = vec![String::new(); dialect.width];
-    for (role, value) in given {
-        let remedy =
-            "Keep to the survey's kind of position (--at, or --lat and --lon), or add the column.";
-        let column = plan.roles.get(&role).ok_or_else(|| {
-            Error::new(format!("the survey has no column `{}`", role.name()), remedy)
-        })?;
-        // A spreadsheet that separates by semicolons writes, and expects, decimal commas.
-        row[*column] = if role.is_coordinate() && dialect.separator == ';' {
-            value.replace('.', ",")
-        } else {
-            value
-        };
-    }
+    // A spreadsheet that separates by semicolons writes, and expects, decimal commas.
+    let mark = before.decimal_mark.unwrap_or(if dialect.separator == ';' { ',' } else { '.' });
+    let rows = rows(&plan, spot_row(&plan, scans, spot, mark)?, scans, first_id);
 
     let ending =
         if bytes.contains(&b'\r') { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
@@ -110,31 +78,7 @@ fn append(path: &Path, scans: &Survey, spot: &Spot) -> Result<Survey, Error> {
         .delimiter(dialect.separator as u8)
         .terminator(ending)
         .from_writer(&mut bytes);
-    for (id, record) in (first_id..).zip(&scans.records) {
-        for reading in record.scan.readings() {
-            let ap =
-                spreadsheet_text(&scans.access_points.names()[reading.ap as usize]).into_owned();
-            for (role, value) in [
-                (Role::Scan, id.to_string()),
-                (
-                    Role::Time,
-                    record
-                        .tags
-                        .time
-                        .as_deref()
-                        .map_or(now.to_string(), |time| spreadsheet_text(time).into()),
-                ),
-                (Role::Ap, ap),
-                (Role::Rssi, reading.dbm.to_string()),
-            ] {
-                plan.roles
-                    .get(&role)
-                    .into_iter()
-                    .for_each(|&column| row[column].clone_from(&value));
-            }
-            csv.write_record(&row).map_err(std::io::Error::from)?;
-        }
-    }
+    rows.iter().try_for_each(|row| csv.write_record(row)).map_err(std::io::Error::from)?;
     csv.flush()?;
     drop(csv);
 
@@ -146,6 +90,57 @@ fn append(path: &Path, scans: &Survey, spot: &Spot) -> Result<Survey, Error> {
     let after = crate::read(&source(&bytes), &Options::default()).map_err(unrecorded)?.survey;
     store::replace(path, &bytes)?;
     Ok(after)
+}
+
+/// The cells that all the new rows share: where they were taken, and by what.
+fn spot_row(plan: &Plan, scans: &Survey, spot: &Spot, mark: char) -> Result<Vec<String>, Error> {
+    let Tags { level, room, device, .. } = &spot.tags;
+    let own = &scans.records[0].tags.device;
+    let one_device = scans.records.iter().all(|record| record.tags.device == *own);
+    let labels = [
+        (Role::Floor, &level.floor),
+        (Role::Building, &level.building),
+        (Role::Room, room),
+        (Role::Device, if device.is_none() && one_device { own } else { device }),
+    ];
+    let labels = labels
+        .into_iter()
+        .filter_map(|(role, label)| Some((role, spreadsheet_text(label.as_ref()?).into_owned())));
+    let position = [spot.position.x, spot.position.y]
+        .map(|coordinate| coordinate.to_string().replace('.', &mark.to_string()));
+    let mut row = vec![String::new(); plan.headers.len()];
+    for (role, value) in labels.chain(spot.axes().into_iter().zip(position)) {
+        let remedy =
+            "Keep to the survey's kind of position (--at, or --lat and --lon), or add the column.";
+        let column = plan.roles.get(&role).ok_or_else(|| {
+            Error::new(format!("the survey has no column `{}`", role.name()), remedy)
+        })?;
+        row[*column] = value;
+    }
+    Ok(row)
+}
+
+/// A copy of `row` for each reading, filled in.
+fn rows(plan: &Plan, mut row: Vec<String>, scans: &Survey, first_id: u64) -> Vec<Vec<String>> {
+    let now =
+        SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().to_string();
+    let mut rows = Vec::new();
+    for (id, record) in (first_id..).zip(&scans.records) {
+        for (ap, dbm) in scans.named(&record.scan) {
+            for (role, value) in [
+                (Role::Scan, &*id.to_string()),
+                (Role::Time, record.tags.time.as_deref().unwrap_or(&now)),
+                (Role::Ap, ap),
+                (Role::Rssi, &dbm.to_string()),
+            ] {
+                if let Some(&column) = plan.roles.get(&role) {
+                    row[column] = spreadsheet_text(value).into();
+                }
+            }
+            rows.push(row.clone());
+        }
+    }
+    rows
 }
 
 /// The columns of a survey that rows can be added to.

@@ -45,6 +45,15 @@ pub(crate) enum Content<'a> {
 type Stream<'a> = Box<dyn Read + 'a>;
 
 impl Source {
+    /// Whether its end may be long in coming, as a pipe's may.
+    pub(crate) fn may_wait(&self) -> bool {
+        match self {
+            Self::File(path) => !path.is_file(),
+            Self::Stdin => true,
+            Self::Bytes { .. } => false,
+        }
+    }
+
     /// Tells the format from the first bytes, never from the name.
     pub(crate) fn open(&self) -> Result<Content<'_>, Error> {
         let (mut magic, mut stream) = peek(match self {
@@ -59,12 +68,15 @@ impl Source {
         }
         match &magic[..] {
             b"PAR1" => {
-                let mut bytes = Vec::new();
-                if stream.take(limits::PARQUET + 1).read_to_end(&mut bytes)? as u64
-                    > limits::PARQUET
-                {
-                    return Err(Error::over(limits::PARQUET, "bytes of Parquet"));
+                let check = |size: u64| match size {
+                    ..=limits::PARQUET => Ok(()),
+                    _ => Err(Error::over(limits::PARQUET, "bytes of Parquet")),
+                };
+                if let Self::File(path) = self {
+                    check(path.metadata()?.len())?;
                 }
+                let mut bytes = Vec::new();
+                check(stream.take(limits::PARQUET + 1).read_to_end(&mut bytes)? as u64)?;
                 Ok(Content::Parquet(bytes))
             }
             b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => Err(Error::new(

@@ -13,6 +13,8 @@ pub struct Table {
     pub has_positions: bool,
     /// The input's own marker for "not heard", if it is none of those that always mean that.
     pub missing: Option<f32>,
+    /// The decimal mark of the positions, if any of them has one.
+    pub decimal_mark: Option<char>,
     /// How each rule of reading applied: a topic and a finding.
     pub understood: Vec<(&'static str, String)>,
     /// What was left out, for the user to see.

@@ -32,9 +32,7 @@ fn write_rows(survey: &Survey, output: impl Write) -> csv::Result<()> {
         if scan.is_empty() {
             row("", "")?;
         }
-        for reading in scan.readings() {
-            row(&survey.access_points.names()[reading.ap as usize], &reading.dbm.to_string())?;
-        }
+        survey.named(scan).try_for_each(|(ap, dbm)| row(ap, &dbm.to_string()))?;
     }
     Ok(csv.flush()?)
 }

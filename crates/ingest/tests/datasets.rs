@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use zoomloc_ingest::datasets::*;
@@ -20,8 +21,8 @@ fn serve(body: Vec<u8>, length: usize, stall: bool) -> String {
             .map_while(Result::ok)
             .take_while(|line| !line.is_empty())
             .for_each(drop);
-        write!(stream, "HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n").unwrap();
-        stream.write_all(&body).unwrap();
+        write!(stream, "HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n").ok();
+        stream.write_all(&body).ok();
         if stall {
             BufReader::new(&stream).fill_buf().ok();
         }
@@ -74,6 +75,50 @@ fn a_cut_wrong_or_stalled_download_leaves_nothing() {
     }
     std::fs::write(cache.path().join("set/data.csv"), "spoilt in the cache").unwrap();
     assert_eq!(std::fs::read(&fetch(DATA, false).unwrap()[0]).unwrap(), DATA);
+}
+
+#[test]
+fn a_download_that_promises_too_much_is_refused_before_it_is_read() {
+    let (cache, url) = (tempfile::tempdir().unwrap(), serve(Vec::new(), 3 << 30, true));
+    let fetched =
+        library(cache.path()).fetch(&manifest("", &format!(", url = '{url}'")), Part::Train);
+    assert!(fetched.unwrap_err().to_string().contains("the limit"));
+}
+
+/// The test runs itself as the process that is killed.
+#[test]
+fn a_killed_download_leaves_the_whole_file_or_none() {
+    let content = DATA.repeat(1 << 19);
+    let fetch = |cache: &Path, url: &str| {
+        let mut manifest = manifest("", &format!(", url = '{url}'"));
+        manifest.train.readings.sha256 = store::sha256([&content]);
+        library(cache).fetch(&manifest, Part::Train).unwrap().remove(0)
+    };
+    if let (Ok(cache), Ok(url)) = (std::env::var("KILLED_CACHE"), std::env::var("KILLED_URL")) {
+        fetch(cache.as_ref(), &url);
+        return;
+    }
+    for turn in 0..16 {
+        let cache = tempfile::tempdir().unwrap();
+        let mut child = Command::new(std::env::current_exe().unwrap())
+            .arg("a_killed_download")
+            .env("KILLED_CACHE", cache.path())
+            .env("KILLED_URL", serve(content.clone(), content.len(), false))
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        while !cache.path().join("set").exists() {
+            assert!(child.try_wait().unwrap().is_none() || cache.path().join("set").exists());
+            std::thread::yield_now();
+        }
+        std::thread::sleep(Duration::from_micros(survey::random::mix(turn) % 50_000));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let left = std::fs::read(cache.path().join("set/data.csv"));
+        assert!(left.ok().is_none_or(|left| left == content));
+        let again = fetch(cache.path(), &serve(content.clone(), content.len(), false));
+        assert!(std::fs::read(again).unwrap() == content);
+    }
 }
 
 #[test]

@@ -10,12 +10,7 @@ fn table(text: &str) -> Result<Table, Error> {
 fn readings(text: &str) -> Vec<(String, f32)> {
     let survey = table(text).unwrap().survey;
     assert_eq!(survey.records.len(), 1);
-    survey.records[0]
-        .scan
-        .readings()
-        .iter()
-        .map(|r| (survey.access_points.names()[r.ap as usize].clone(), r.dbm))
-        .collect()
+    survey.named(&survey.records[0].scan).map(|(name, dbm)| (name.into(), dbm)).collect()
 }
 
 const IW: &str = "BSS 02:00:00:00:00:0a(on wlan0) -- associated\n\tsignal: -70.00 dBm\n\tlast seen: 20 ms ago\n\tSSID: secret\n\tBSS Load:\n\
@@ -99,6 +94,13 @@ fn recording_follows_a_survey_that_a_spreadsheet_saved_again() {
     assert!(
         std::fs::read_to_string(&path).unwrap().ends_with("\n-70;02:00:00:00:00:0a;4;3,125;8;\r\n")
     );
+
+    for (old, new) in [("1.5;2;7;a;-50", "3.125;4;"), ("1,5\t2\t7\ta\t-50", "3,125\t4\t")] {
+        let header = ["x", "y", "scan", "ap", "rssi"].join(&old[3..4]);
+        std::fs::write(&path, format!("{header}\n{old}\n")).unwrap();
+        record(&path, &table(IW).unwrap(), &spot).unwrap();
+        assert!(std::fs::read_to_string(&path).unwrap().contains(new));
+    }
 
     std::fs::write(&path, "x,y,AP1\n1,2,-40\n").unwrap();
     assert!(record(&path, &table(IW).unwrap(), &spot).is_err());

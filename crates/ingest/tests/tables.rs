@@ -15,10 +15,9 @@ fn survey(bytes: impl Into<Vec<u8>>) -> Survey {
 
 /// Each scan as `x y floor: name=dBm …`.
 fn spelled(survey: &Survey) -> Vec<String> {
-    let name = |ap: u32| survey.access_points.names()[ap as usize].to_lowercase();
     let record = |r: &survey::Record| {
-        let mut readings: Vec<_> =
-            r.scan.readings().iter().map(|x| format!(" {}={}", name(x.ap), x.dbm)).collect();
+        let reading = |(name, dbm): (&str, f32)| format!(" {}={dbm}", name.to_lowercase());
+        let mut readings: Vec<_> = survey.named(&r.scan).map(reading).collect();
         readings.sort();
         format!(
             "{} {} {}:{}",
@@ -172,6 +171,38 @@ fn labels_that_differ_in_case_or_spacing_are_one_within_and_between_files() {
 }
 
 #[test]
+fn an_accent_is_the_same_however_it_is_encoded() {
+    let rooms = survey("x,y,room,AP1\n1,2,K\u{fc}che,-40\n3,4,Ku\u{308}che,-50\n");
+    assert_eq!(rooms.records[0].tags.room, rooms.records[1].tags.room);
+}
+
+#[test]
+fn the_same_hour_on_two_days_is_two_scans() {
+    let times = |header: &str, first: &str, second: &str| {
+        let rows = [first, second].map(|at| format!("{at},1,2,a,-40\n{at},1,2,b,-50\n")).concat();
+        let records = survey(format!("{header},x,y,ap,rssi\n{rows}")).records;
+        records.iter().map(|r| r.tags.time.as_deref().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(times("Time,Date", "9:00,1.3.26", "9:00,2.3.26"), ["1.3.26 9:00", "2.3.26 9:00"]);
+    assert_eq!(times("date", "1.3.26", "2.3.26"), ["1.3.26", "2.3.26"]);
+    assert_eq!(
+        times("date,ts", "1.3.26,1772355600", "1.3.26,1772355601"),
+        ["1772355600", "1772355601"]
+    );
+}
+
+#[test]
+fn a_word_can_be_the_marker() {
+    let options = Options::default().with_missing("n.d.");
+    assert_eq!(
+        spelled(&read_with(CLEAN.replace("100", "N.D."), &options).unwrap().survey),
+        MEANING
+    );
+    let headerless = read_with("n.d.,-40\n-50,n.d.\n", &options).unwrap().survey;
+    assert_eq!(spelled(&headerless), ["0 0 -: column 2 of 2=-40", "0 0 -: column 1 of 2=-50"]);
+}
+
+#[test]
 fn headers_name_their_access_points() {
     let address = "aa:bb:cc:00:00:01";
     for (headers, names) in [
@@ -217,6 +248,8 @@ fn degrees_become_metres_and_other_coordinates_stay() {
     assert_eq!((projected.frame, projected.records[0].position.y), (Frame::Plane, 4_864_920.5));
     let error = |file: String| read_with(file, &Options::default()).unwrap_err().to_string();
     assert!(error(file.replace("Latitude,Longitude", "y,x")).contains("look like degrees"));
+    let without_fix = file.replace("Latitude,Longitude", "y,x") + "0,0,-70\n";
+    assert!(error(without_fix).contains("look like degrees"));
     assert!(error(file.replace("45.000", "450.00")).contains("line 2: latitude 450"));
 }
 

@@ -45,10 +45,6 @@ pub(crate) struct Calibration {
     least_similarity: f64,
 }
 
-fn similarity(guess: &Guess) -> f64 {
-    (1.0 - guess.mismatch) * guess.known
-}
-
 /// How large an error to expect of a guess, up to a factor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Scale {
@@ -81,7 +77,7 @@ impl Calibration {
         let ratio = |(trial, error): (&&Trial, &f64)| error / scale.of(&trial.guess);
         let mut ratios: Vec<f64> = trials.iter().zip(score.errors()).map(ratio).collect();
         ratios.sort_by(f64::total_cmp);
-        let poorest = quantile(trials.iter().map(|trial| similarity(&trial.guess)), POOREST)
+        let poorest = quantile(trials.iter().map(|trial| trial.guess.similarity()), POOREST)
             .unwrap_or_default();
         let level_hit =
             mean(trials.iter().map(|trial| f64::from(trial.guess.level == trial.level)))
@@ -119,6 +115,6 @@ impl Calibration {
     }
 
     pub fn is_familiar(&self, guess: &Guess) -> bool {
-        similarity(guess) >= self.least_similarity
+        guess.similarity() >= self.least_similarity
     }
 }

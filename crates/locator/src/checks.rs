@@ -1,14 +1,11 @@
 //! Surveys that would give a model which only looks sound.
 
-use survey::{Bounds, Nearby, Point, Survey, quantile};
+use survey::Survey;
 
 use crate::Error;
 
 /// With fewer places, none can be held out and still leave something to tell apart.
 const FEWEST_PLACES: usize = 3;
-/// A place this many times the survey's size away from its nearest neighbour is a typing mistake.
-/// Buildings far apart pass, since each has several places.
-const ASTRAY: f64 = 5.0;
 
 pub(crate) fn check(survey: &Survey) -> Result<(), Error> {
     if let Some(row) = survey.records.iter().position(|record| !record.position.is_finite()) {
@@ -36,34 +33,5 @@ pub(crate) fn check(survey: &Survey) -> Result<(), Error> {
         )));
     }
 
-    let mut positions: Vec<Point> = places.iter().map(|place| place.position).collect();
-    positions.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-    positions.dedup();
-    let nearby = Nearby::new(positions.iter().copied());
-    let gap = |&point: &Point| nearby.nearest(point, 2).last().map_or(0.0, |nearest| nearest.1);
-    let gaps: Vec<f64> = positions.iter().map(gap).collect();
-    let usual = quantile(gaps.iter().copied(), 0.75).unwrap_or_default();
-    let body = Bounds::of(
-        positions
-            .iter()
-            .zip(&gaps)
-            .filter(|&(_, &gap)| gap <= ASTRAY * usual)
-            .map(|(&point, _)| point),
-    );
-    let size = body.map_or(0.0, |body| body.min.distance(body.max));
-    match positions.iter().zip(gaps).find(|&(_, gap)| positions.len() > 4 && gap > ASTRAY * size) {
-        Some((&point, gap)) => {
-            let shown = survey
-                .frame
-                .to_degrees(point)
-                .filter(|_| survey.frame != survey::Frame::WebMercator);
-            let shown = shown.map_or(format!("{}, {}", point.x, point.y), |at| {
-                format!("{:.7}, {:.7}", at.lat, at.lon)
-            });
-            Err(Error::Survey(format!(
-                "the position {shown} lies {gap:.0} from any other, while the rest of the survey is {size:.0} across\n  It looks mistyped. Correct it, remove it, or survey more places near it."
-            )))
-        }
-        None => Ok(()),
-    }
+    crate::astray::check(survey, &places)
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use agent::{Agent, Training};
 use knn_init::{Neighbours, Scale};
 use store::Archive;
@@ -22,18 +24,24 @@ pub(crate) struct Guess {
     pub known: f64,
 }
 
+impl Guess {
+    /// How like the survey the scan is, from 0 to 1.
+    pub fn similarity(&self) -> f64 {
+        (1.0 - self.mismatch) * self.known
+    }
+}
+
 enum Fitted {
     Zoom(Box<zoom::Model>),
     Paper(Box<Agent>),
-    /// A model of its own, unless the settings are the reference's.
-    Knn(Option<Box<knn_init::Model>>),
+    Knn(Arc<knn_init::Model>),
 }
 
-/// A fitted method. This is the one place that knows the list of methods.
+/// A fitted method.
 pub(crate) struct Estimator {
     fitted: Fitted,
     /// Plain KNN, which measures every method's scans by the same yardstick.
-    reference: knn_init::Model,
+    reference: Arc<knn_init::Model>,
     levels: Vec<Level>,
     heard: Vec<bool>,
 }
@@ -46,19 +54,14 @@ impl Estimator {
                 model => Fitted::Zoom(model?.into()),
             },
             Method::Paper => {
-                let agent = settings.agent();
-                let mut training = Training::new(&agent, survey, settings.seed)?;
-                while !training.is_finished() {
-                    training.iterate()?;
-                    if !progress(training.iteration() as f64 / agent.iterations as f64) {
-                        return Err(Error::Stopped);
-                    }
-                }
+                let mut training = Training::new(&settings.agent(), survey, settings.seed)?;
+                training
+                    .run(|now, _| progress(now.progress()).then_some(()).ok_or(Error::Stopped))?;
                 Fitted::Paper(training.agent()?.into())
             }
-            Method::Knn => own_knn(settings, survey)?,
+            Method::Knn => Fitted::Knn(settings.knn.fit_survey(survey)?.into()),
         };
-        Self::new(fitted, survey)
+        Self::new(settings, fitted, survey)
     }
 
     pub fn load(settings: &Settings, survey: &Survey, archive: &Archive) -> Result<Self, Error> {
@@ -67,9 +70,9 @@ impl Estimator {
                 Fitted::Zoom(zoom::Model::load(&settings.zoom, survey, archive)?.into())
             }
             Method::Paper => Fitted::Paper(Agent::load(&settings.agent(), survey, archive)?.into()),
-            Method::Knn => own_knn(settings, survey)?,
+            Method::Knn => Fitted::Knn(settings.knn.fit_survey(survey)?.into()),
         };
-        Self::new(fitted, survey)
+        Self::new(settings, fitted, survey)
     }
 
     pub fn save(&self, archive: &mut Archive) -> Result<(), Error> {
@@ -80,10 +83,15 @@ impl Estimator {
         }
     }
 
-    fn new(fitted: Fitted, survey: &Survey) -> Result<Self, Error> {
+    fn new(settings: &Settings, fitted: Fitted, survey: &Survey) -> Result<Self, Error> {
+        let plain = knn_init::Settings::default();
+        let reference = match &fitted {
+            Fitted::Knn(model) if settings.knn == plain => model.clone(),
+            _ => plain.fit_survey(survey)?.into(),
+        };
         Ok(Self {
             fitted,
-            reference: knn_init::Settings::default().fit_survey(survey)?,
+            reference,
             levels: survey.records.iter().map(|record| record.tags.level.clone()).collect(),
             heard: survey.places_hearing().into_iter().map(|places| places > 0).collect(),
         })
@@ -112,10 +120,12 @@ impl Estimator {
                     agent.search(scan, agent.resolution().min(finer.unwrap_or(f64::INFINITY)))?;
                 by_vote(&nearest, path[path.len() - 1].centre, path)
             }
-            Fitted::Knn(own) => {
-                let own = own.as_ref().map(|model| model.neighbours(scan)).transpose()?.flatten();
-                let neighbours = own.as_ref().unwrap_or(&nearest);
-                by_vote(neighbours, neighbours.position(), Vec::new())
+            Fitted::Knn(model) if Arc::ptr_eq(model, &self.reference) => {
+                by_vote(&nearest, nearest.position(), Vec::new())
+            }
+            Fitted::Knn(model) => {
+                let Some(neighbours) = model.neighbours(scan)? else { return Ok(None) };
+                by_vote(&neighbours, neighbours.position(), Vec::new())
             }
         };
         let (mut known, mut all) = (0.0, 0.0);
@@ -133,9 +143,4 @@ impl Estimator {
             known: known / all,
         }))
     }
-}
-
-fn own_knn(settings: &Settings, survey: &Survey) -> Result<Fitted, Error> {
-    let differs = settings.knn != knn_init::Settings::default();
-    Ok(Fitted::Knn(differs.then(|| settings.knn.fit_survey(survey)).transpose()?.map(Box::new)))
 }

@@ -1,7 +1,8 @@
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use survey::{Label, Record, Scan, Score, Survey, Tags, mean};
+use serde_json::{Value, json};
+use survey::{Label, Level, Record, Scan, Score, Survey, Tags, mean};
 
 use crate::{Error, Fix, Model, Query, Status};
 
@@ -78,11 +79,7 @@ impl Model {
 impl Evaluation {
     /// The errors of the scans for which `keep` holds.
     pub fn score(&self, keep: impl Fn(&Record) -> bool) -> Score {
-        Score::of(
-            self.pairs()
-                .filter(|(record, _)| keep(record))
-                .map(|(record, fix)| (fix.position, record.position)),
-        )
+        score(self.pairs().filter(|(record, _)| keep(record)))
     }
 
     /// Each scan that was given a position, with its answer and its error.
@@ -94,9 +91,44 @@ impl Evaluation {
 
     /// The figures for the scans for which `keep` holds.
     pub fn summary(&self, keep: impl Fn(&Record) -> bool) -> Summary {
-        let score = self.score(&keep);
+        self.summarise(&self.pairs().filter(|(record, _)| keep(record)).collect::<Vec<_>>())
+    }
+
+    /// The name and figures of each floor.
+    pub fn by_floor(&self) -> Vec<(String, Summary)> {
+        let mut floors: HashMap<_, Vec<_>> = HashMap::new();
+        self.pairs().for_each(|pair| floors.entry(&pair.0.tags.level).or_default().push(pair));
+        let floor = |level: Level| (level.to_string(), self.summarise(&floors[&level]));
+        self.survey.levels().into_iter().map(floor).collect()
+    }
+
+    /// The name and figures of each device.
+    pub fn by_device(&self) -> Vec<(String, Summary)> {
+        let mut devices: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for pair in self.pairs() {
+            if let Some(device) = &pair.0.tags.device {
+                devices.entry(device).or_default().push(pair);
+            }
+        }
+        devices.iter().map(|(name, own)| (format!("device {name}"), self.summarise(own))).collect()
+    }
+
+    /// All the figures, under the keys that the command line and Python give them.
+    pub fn to_json(&self) -> Value {
+        let by_name = |groups: Vec<(String, Summary)>| {
+            groups.into_iter().map(|(name, summary)| (name, json!(summary))).collect()
+        };
+        let mut json = json!(self.summary(|_| true));
+        json["in_training"] = json!(self.in_training);
+        json["by_floor"] = by_name(self.by_floor());
+        json["by_device"] = by_name(self.by_device());
+        json
+    }
+
+    fn summarise(&self, pairs: &[(&Record, &Fix)]) -> Summary {
+        let score = score(pairs.iter().copied());
         let located: Vec<_> =
-            self.pairs().filter(|(record, fix)| keep(record) && fix.position.is_some()).collect();
+            pairs.iter().copied().filter(|(_, fix)| fix.position.is_some()).collect();
         let [floor_hit, building_hit, room_hit] = [0, 1, 2].map(|kind| {
             let hit = |(record, fix): &(&Record, &Fix)| {
                 let answer = [&fix.level.floor, &fix.level.building, &fix.room][kind];
@@ -131,4 +163,8 @@ impl Evaluation {
     fn pairs(&self) -> impl Iterator<Item = (&Record, &Fix)> {
         self.survey.records.iter().zip(&self.fixes)
     }
+}
+
+fn score<'a>(pairs: impl Iterator<Item = (&'a Record, &'a Fix)>) -> Score {
+    Score::of(pairs.map(|(record, fix)| (fix.position, record.position)))
 }

@@ -10,7 +10,7 @@ use survey::{Frame, Level, Point, Record, Survey, Tags};
 
 use crate::calibration::Calibration;
 use crate::estimator::Estimator;
-use crate::{Error, Method, Model, Settings};
+use crate::{Error, Model, Settings};
 
 const KIND: &str = "model";
 /// Over ten times the model of 200,000 scans.
@@ -30,7 +30,9 @@ impl Model {
     /// Replaces the file at `path` in one step.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        store::replace(path, &self.to_bytes()?)
+        let bytes = self.to_bytes()?;
+        check_size(bytes.len() as u64)
+            .and_then(|()| store::replace(path, &bytes))
             .map_err(|error| Error::Io { path: path.into(), error })
     }
 
@@ -39,11 +41,7 @@ impl Model {
         let path = path.as_ref();
         let read = || {
             let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
-            if file.metadata()?.len() > LARGEST {
-                return Err(std::io::Error::other(
-                    "larger than 2 GB, which is the limit for a model",
-                ));
-            }
+            check_size(file.metadata()?.len())?;
             // A device or a pipe may never end, so its start must look right before more is read.
             (&file).take(16).read_to_end(&mut bytes)?;
             if !matches!(Archive::from_bytes(&bytes, KIND), Err(store::Error::Foreign(_))) {
@@ -59,12 +57,8 @@ impl Model {
     /// The content of a model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut archive = Archive::default();
-        let Settings { method, seed, missing, zoom, paper, knn } = &self.settings;
-        let own = match method {
-            Method::Zoom => serde_json::json!(zoom),
-            Method::Paper => serde_json::json!(paper),
-            Method::Knn => serde_json::json!(knn),
-        };
+        let Settings { method, seed, missing, .. } = self.settings;
+        let own = self.settings.of(method);
         archive.put_json(
             "settings",
             &serde_json::json!({ "method": method, "seed": seed, "missing": missing, method.name(): own }),
@@ -85,6 +79,13 @@ impl Model {
         let survey = load_survey(&archive)?;
         let estimator = Estimator::load(&settings, &survey, &archive)?;
         Ok(Self::new(settings, survey, estimator, calibration))
+    }
+}
+
+fn check_size(bytes: u64) -> std::io::Result<()> {
+    match bytes {
+        ..=LARGEST => Ok(()),
+        _ => Err(std::io::Error::other("larger than 2 GB, which is the limit for a model")),
     }
 }
 

@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use survey::setting::Invalid;
 
 use crate::Error;
@@ -25,7 +26,11 @@ impl Method {
 
     /// What users call it.
     pub fn name(self) -> &'static str {
-        ["zoom", "paper", "knn"][self as usize]
+        match self {
+            Self::Zoom => "zoom",
+            Self::Paper => "paper",
+            Self::Knn => "knn",
+        }
     }
 }
 
@@ -74,6 +79,19 @@ impl Settings {
         self.zoom.validate()?;
         self.paper.validate()?;
         self.knn.validate()
+    }
+
+    /// Whether the settings of `method` differ from its defaults.
+    pub fn changes(&self, method: Method) -> bool {
+        self.of(method) != Self::default().of(method)
+    }
+
+    pub(crate) fn of(&self, method: Method) -> Value {
+        match method {
+            Method::Zoom => json!(self.zoom),
+            Method::Paper => json!(self.paper),
+            Method::Knn => json!(self.knn),
+        }
     }
 
     pub(crate) fn agent(&self) -> agent::Settings {

@@ -66,12 +66,9 @@ fn a_scan_from_elsewhere_is_not_ok_but_one_new_access_point_changes_nothing() {
     let locate = |readings: &[(String, f32)]| {
         model.locate(&model.scan(readings.to_vec()).unwrap(), Query::default()).unwrap()
     };
-    let names = survey.access_points.names();
-    let mut here: Vec<_> = survey.records[400]
-        .scan
-        .readings()
-        .iter()
-        .map(|r| (names[r.ap as usize].to_uppercase(), r.dbm))
+    let mut here: Vec<_> = survey
+        .named(&survey.records[400].scan)
+        .map(|(name, dbm)| (name.to_uppercase(), dbm))
         .collect();
     let fix = locate(&here);
     here.push(("new".into(), -60.0));
@@ -145,6 +142,7 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
         .for_each(|r| r.tags.level = Level { building: label("far"), floor: None });
     campus.extend(far).unwrap();
     let millimetres = moved(&floor, |_, p| Point::new(1000.0 * p.x, 1000.0 * p.y));
+    let degrees = moved(&floor, |_, p| Point::new(8.0 + p.x / 71e3, 50.0 + p.y / 111e3));
     for method in Method::ALL {
         // The largest mean error that is still sound, or a word of the message. The paper's agent is
         // hardly trained here, so it need only stay on the site.
@@ -155,6 +153,8 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
             (&moved(&floor, |_, p| Point::new(p.x, 0.0)), Ok(if paper { 48.0 } else { 3.0 })),
             (&campus, Ok(if paper { 3000.0 } else { 4.0 })),
             (&millimetres, if paper { Err("assume metres") } else { Ok(4000.0) }),
+            (&degrees, if paper { Err("assume metres") } else { Ok(4.0 / 71e3) }),
+            (&moved(&floor, |i, p| if i == 9 { Point::new(p.x, 125.0) } else { p }), Err("125")),
             (&moved(&floor, |i, p| if i == 9 { Point::new(p.x, 2250.0) } else { p }), Err("2250")),
         ] {
             match (small(method).fit(survey), expected) {
@@ -173,6 +173,16 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
             }
         }
     }
+}
+
+#[test]
+fn a_lone_place_that_sounds_far_away_is_not_mistyped() {
+    let mut survey = Simulation { floors: 1, ..Simulation::default() }.survey(144, 1);
+    let mut shed = survey.records[0].clone();
+    shed.scan = shed.scan.readings().iter().map(|r| (r.ap, r.dbm - 30.0)).collect();
+    shed.position.x -= 80.0;
+    survey.records.push(shed);
+    assert_eq!(small(Method::Knn).fit(&survey).unwrap().survey().places().len(), 73);
 }
 
 #[test]

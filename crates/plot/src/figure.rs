@@ -49,14 +49,19 @@ impl Figure {
 
     /// Writes the figure, as SVG or PNG by the name of the file.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let bytes = self.render(path)?;
+        store::replace(path, &bytes)
+            .map_err(|error| Error { path: path.into(), cause: error.to_string() })
+    }
+
+    /// What [`Self::save`] would write to `path`.
+    pub fn render(&self, path: &Path) -> Result<Vec<u8>, Error> {
         Self::check_name(path)?;
-        let failed = |cause: String| Error { path: path.into(), cause };
-        let bytes = if has_extension(path, "png") {
-            RasterBackend::new().with_scale(2.0).render_scene(&self.scene()).map_err(failed)?
-        } else {
-            self.svg().into_bytes()
-        };
-        store::replace(path, &bytes).map_err(|error| failed(error.to_string()))
+        if has_extension(path, "svg") {
+            return Ok(self.svg().into_bytes());
+        }
+        let png = RasterBackend::new().with_scale(2.0).render_scene(&self.scene());
+        png.map_err(|cause| Error { path: path.into(), cause })
     }
 
     /// The figure as SVG.

@@ -113,9 +113,7 @@ impl Model {
         wait(py, None, move |_| {
             let evaluation =
                 model.evaluate(survey, Query { coverage, resolution: None }).map_err(locating)?;
-            let mut summary = json!(evaluation.summary(|_| true));
-            summary["in_training"] = json!(evaluation.in_training);
-            Ok(summary.to_string())
+            Ok(evaluation.to_json().to_string())
         })
     }
 }

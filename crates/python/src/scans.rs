@@ -23,8 +23,9 @@ const TAGS: [(&str, Tag); 6] = [
     ("scan", |tags| &mut tags.scan),
 ];
 
-/// A matrix, its columns' names, whether all are access points, and its marker for "not heard".
-type Readings = (PyBuffer<f32>, Option<Vec<String>>, bool, Option<f32>);
+/// A matrix, its columns' names, whether all are access points, its marker for "not heard", and the
+/// model's.
+type Readings = (PyBuffer<f32>, Option<Vec<String>>, bool, Option<f32>, Option<f32>);
 type Labels = HashMap<String, Vec<Option<String>>>;
 
 /// Scans, with or without positions.
@@ -35,12 +36,7 @@ pub struct Scans(pub Arc<Table>);
 impl Scans {
     /// Reads a file or a data set.
     #[staticmethod]
-    fn read(
-        py: Python,
-        name: PathBuf,
-        options: HashMap<String, String>,
-        missing: Option<f32>,
-    ) -> PyResult<Self> {
+    fn read(py: Python, name: PathBuf, options: HashMap<String, String>) -> PyResult<Self> {
         let option = |key: &str| options.get(key).map(String::as_str);
         let data = option("data").map(PathBuf::from);
         let options = Options {
@@ -52,15 +48,16 @@ impl Scans {
                 .map_err(reading)?
                 .unwrap_or_default(),
             aps: option("aps").map(Options::parse_aps).transpose().map_err(reading)?,
-            missing,
+            ..Options::default()
         };
+        let options = option("missing").into_iter().fold(options, Options::with_missing);
         let read = move || match name
             .to_str()
             .filter(|_| !name.exists())
             .and_then(Manifest::referred_to)
             .transpose()?
         {
-            Some((manifest, part)) => zoomloc::console::library(data).read(&manifest, part),
+            Some((manifest, part)) => zoomloc::progress::library(data).read(&manifest, part),
             None => ingest::read(&Source::File(name), &options),
         };
         Ok(Self(wait(py, None, |_| read().map_err(reading))?.into()))
@@ -75,7 +72,8 @@ impl Scans {
         labels: Labels,
         frame: &str,
     ) -> PyResult<Self> {
-        let (rssi, names, all_readings, missing) = readings;
+        let (rssi, names, all_readings, missing, also_missing) = readings;
+        let markers = Options { missing, also_missing, ..Options::default() };
         let (width, values) = (rssi.shape().get(1).copied().unwrap_or(0), rssi.to_vec(py)?);
         if names.as_ref().is_some_and(|names| names.len() != width) {
             return Err(value("X has another number of columns than there are access points"));
@@ -92,7 +90,7 @@ impl Scans {
             None => ingest::Error { input: "X".into(), ..error },
         };
         let mut table = py
-            .detach(|| ingest::from_matrix(columns, &values, missing))
+            .detach(|| ingest::from_matrix(columns, &values, &markers))
             .map_err(in_rows)
             .map_err(reading)?;
         table.survey.frame = serde_json::from_str(frame).map_err(value)?;

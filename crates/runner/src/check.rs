@@ -3,7 +3,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::error::write;
+use crate::files::write;
 use crate::statistics::Sample;
 use crate::{Error, Finished};
 

@@ -45,9 +45,3 @@ impl Error {
         Self::File { file: file.as_ref().display().to_string(), cause: cause.to_string() }
     }
 }
-
-/// Replaces a file, and makes its folder if need be.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    folder.and_then(|()| store::replace(path, bytes)).map_err(|error| Error::in_file(path, error))
-}

@@ -1,11 +1,12 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use survey::setting::{Invalid, positive, require, within};
+use survey::setting::{require, within};
 use toml::{Table, Value};
 
-use crate::data::Data;
+use crate::data::{Data, SIMULATED};
 use crate::kinds::{Claims, Kind};
+use crate::measure::Measure;
 use crate::overrides::{lists, merge, nested};
 use crate::{Error, Overrides};
 
@@ -32,51 +33,6 @@ struct File {
     sweep: Table,
     #[serde(default)]
     quick: Table,
-}
-
-/// The values at which trained models are measured.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Measure {
-    /// `neighbours`: the largest k, and the two errors above which an estimate is an outlier.
-    pub k: usize,
-    pub outliers: [f64; 2],
-    /// `robustness`: dB of noise, and shares of access points switched off.
-    pub noise: Vec<f32>,
-    pub switched_off: Vec<f64>,
-    /// `search`: how many scans to draw.
-    pub scans: usize,
-}
-
-impl Default for Measure {
-    fn default() -> Self {
-        Self {
-            k: 20,
-            outliers: [20.0, 30.0],
-            noise: vec![0.0, 2.5, 5.0, 10.0, 15.0, 20.0],
-            switched_off: vec![0.0, 0.1, 0.2, 0.3, 0.4, 0.5],
-            scans: 3,
-        }
-    }
-}
-
-impl Measure {
-    fn validate(&self) -> Result<(), Invalid> {
-        within("measure.k", self.k, 1..=1000)?;
-        within("measure.scans", self.scans, 1..=24)?;
-        self.outliers.iter().try_for_each(|&limit| positive("measure.outliers", limit))?;
-        require(!self.noise.is_empty(), "measure.noise", "empty", "a list of dB")?;
-        require(
-            !self.switched_off.is_empty(),
-            "measure.switched_off",
-            "empty",
-            "a list of shares",
-        )?;
-        self.noise.iter().try_for_each(|&db| within("measure.noise", db, 0.0..=100.0))?;
-        self.switched_off
-            .iter()
-            .try_for_each(|&share| within("measure.switched_off", share, 0.0..=0.95))
-    }
 }
 
 /// All that one series runs with.
@@ -148,7 +104,7 @@ impl Experiment {
     pub(crate) fn simulate(&mut self) {
         let mut seen = std::collections::HashSet::new();
         self.series.retain_mut(|series| {
-            series.name = series.name.replace(&series.setup.data.source(), "simulated");
+            series.name = series.name.replace(&series.setup.data.source(), SIMULATED);
             series.setup.data = series.setup.data.simulated();
             seen.insert(series.name.clone())
         });
@@ -171,13 +127,15 @@ impl Experiment {
 
         let mut base = Table::try_from(Setup::default())?;
         let given = [("data", file.data), ("agent", file.agent), ("locator", file.locator)];
-        merge(
-            &mut base,
-            given
-                .into_iter()
-                .filter_map(|(key, table)| Some((key.into(), table?.into())))
-                .collect(),
-        );
+        let lay = |below: &mut Table, top: Table| {
+            // A suite runs the paper's agent as a method of the locator.
+            if let Some(agent) = top.get("agent").filter(|_| file.kind == Kind::Suite) {
+                merge(below, nested(&["locator".into(), "paper".into()], agent.clone()));
+            }
+            merge(below, top);
+        };
+        let given = given.into_iter().filter_map(|(key, table)| Some((key.into(), table?.into())));
+        lay(&mut base, given.collect());
         let mut variants = Vec::new();
         for mut own in if file.series.is_empty() {
             vec![Table::from_iter([("name".into(), "".into())])]
@@ -188,14 +146,14 @@ impl Experiment {
                 return Err("each [[series]] needs a `name`".into());
             };
             let mut table = base.clone();
-            merge(&mut table, own);
+            lay(&mut table, own);
             variants.push((name, Vec::new(), table));
         }
         for (path, values) in lists(&file.sweep)? {
             within("series (with the sweep)", variants.len() * values.len(), 1..=MOST_SERIES)?;
             let vary = |(name, swept, table): &(String, Vec<String>, Table), value: &Value| {
                 let mut table = table.clone();
-                merge(&mut table, nested(&path, value.clone()));
+                lay(&mut table, nested(&path, value.clone()));
                 let shown = value
                     .as_str()
                     .map_or_else(|| format!("{} = {value}", path[path.len() - 1]), Into::into);
@@ -211,7 +169,7 @@ impl Experiment {
         for (own, swept, table) in variants {
             // The quick settings are checked even when they are not used.
             let mut smaller = table.clone();
-            merge(&mut smaller, if file.quick.is_empty() { quick() } else { file.quick.clone() });
+            lay(&mut smaller, if file.quick.is_empty() { quick() } else { file.quick.clone() });
             let [full, smaller]: [Setup; 2] = [table.try_into()?, smaller.try_into()?];
             let mut setup = if overrides.quick { smaller } else { full };
             overrides.apply(&mut setup.agent);

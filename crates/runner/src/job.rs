@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::Serialize;
 use store::Archive;
 
-use crate::data::Split;
-use crate::error::write;
+use crate::files::write;
+use crate::loader::Split;
 use crate::{Error, tasks};
 
 const KIND: &str = "run";

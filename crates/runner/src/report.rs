@@ -5,54 +5,10 @@ use std::path::Path;
 
 use plot::Figure;
 
-use crate::error::write;
+use crate::files::write_all;
 use crate::kinds::Runs;
+use crate::table::{Table, row, text};
 use crate::{Error, Experiment};
-
-/// Rows of text under a header.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Table(Vec<Vec<String>>);
-
-/// A row of cells from values of any kind.
-macro_rules! row {
-    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
-}
-pub(crate) use row;
-
-impl Table {
-    pub fn new(header: Vec<String>) -> Self {
-        Self(vec![header])
-    }
-
-    pub fn push(&mut self, row: Vec<String>) {
-        self.0.push(row);
-    }
-
-    pub fn markdown(&self) -> String {
-        let line = |cells: &Vec<String>| {
-            format!("| {} |\n", cells.iter().map(|cell| text(cell)).collect::<Vec<_>>().join(" | "))
-        };
-        let rule = format!("{}|\n", "|---".repeat(self.0[0].len()));
-        [line(&self.0[0]), rule].into_iter().chain(self.0[1..].iter().map(line)).collect()
-    }
-
-    fn csv(&self) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        for row in &self.0 {
-            csv.write_record(row.iter().map(|cell| store::spreadsheet_text(cell).into_owned()))?;
-        }
-        Ok(csv.into_inner()?)
-    }
-}
-
-/// Text that Markdown shows as it is.
-fn text(text: &str) -> String {
-    text.replace('\\', "\\\\")
-        .replace('|', "\\|")
-        .replace('<', "&lt;")
-        .replace('[', "\\[")
-        .replace(['\n', '\r'], " ")
-}
 
 /// Something the paper says, beside what was measured.
 pub(crate) struct Claim {
@@ -120,15 +76,17 @@ pub(crate) fn save(
         if labels.is_empty() { title.clone() } else { format!("{title} ({})", labels.join(", ")) };
 
     let (file, numbers) = &findings.numbers;
-    write(&folder.join(file), &numbers.csv().map_err(|error| Error::in_file(file, error))?)?;
+    let mut files =
+        vec![(folder.join(file), numbers.csv().map_err(|error| Error::in_file(file, error))?)];
     let figure = findings.figure.clone().titled(&title);
-    for extension in ["svg", "png"] {
-        figure.save(&folder.join(format!("{name}.{extension}")))?;
+    for path in ["svg", "png"].map(|extension| folder.join(format!("{name}.{extension}"))) {
+        files.push((path.clone(), figure.render(&path)?));
     }
     let mut report = format!("# {}\n\n![The figure](<{name}.png>)\n", text(&title));
     body(&mut report, runs, findings, circumstances)
         .map_err(|error| Error::in_file("report.md", error))?;
-    write(&folder.join("report.md"), report.as_bytes())
+    files.push((folder.join("report.md"), report.into()));
+    write_all(&files)
 }
 
 fn body(
@@ -194,10 +152,8 @@ fn body(
             split.train.frame.unit(),
             &split.checksum[..16]
         ];
-        data.0.extend((!data.0.contains(&line)).then_some(line));
-        for line in split.files.iter().map(|(file, sum)| row![file, sum]) {
-            files.0.extend((!files.0.contains(&line)).then_some(line));
-        }
+        data.push_new(line);
+        split.files.iter().for_each(|(file, sum)| files.push_new(row![file, sum]));
     }
     let (version, seeds) = (env!("CARGO_PKG_VERSION"), &experiment.seeds);
     write!(
@@ -206,7 +162,7 @@ fn body(
         circumstances.time,
         data.markdown()
     )?;
-    if files.0.len() > 1 {
+    if files.has_rows() {
         write!(report, "\n{}", files.markdown())?;
     }
     let mut shown = Vec::new();

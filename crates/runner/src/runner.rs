@@ -6,33 +6,11 @@ use std::time::{Duration, Instant};
 use ingest::datasets::Library;
 use rayon::prelude::*;
 
-use crate::data::Loader;
 use crate::job::Job;
-use crate::kinds::{Kind, Runs, Trial};
+use crate::kinds::Runs;
+use crate::plan::{Plan, jobs};
 use crate::report::{self, Circumstances};
-use crate::{Error, Experiment};
-
-/// Share `number` of `count`, from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    number: usize,
-    count: usize,
-}
-
-impl std::str::FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = |(number, count): (&str, &str)| {
-            Some(Self { number: number.parse().ok()?, count: count.parse().ok()? })
-        };
-        let shard = text
-            .split_once('/')
-            .and_then(parse)
-            .filter(|shard| (1..=shard.count).contains(&shard.number));
-        shard.ok_or("expected K/N, with K from 1 to N")
-    }
-}
+use crate::{Error, Experiment, Shard};
 
 /// What a [`Runner`] tells while it works.
 #[derive(Debug)]
@@ -68,14 +46,6 @@ pub struct Runner<'a> {
     pub events: &'a (dyn Fn(Event) + Sync),
 }
 
-/// An experiment with its data at hand.
-struct Plan {
-    experiment: Experiment,
-    trials: Vec<Trial>,
-    simulated: bool,
-    absent: Vec<String>,
-}
-
 impl Runner<'_> {
     /// Does the runs that `experiments` need and that are not finished yet, then writes their
     /// figures, numbers and reports.
@@ -87,7 +57,8 @@ impl Runner<'_> {
             let runs =
                 Runs { experiment: &plan.experiment, trials: &plan.trials, folder: &self.runs };
             let findings = plan.experiment.kind.findings(&runs)?;
-            let suffix = if plan.simulated { "-simulated" } else { "" };
+            let simulated = plan.is_simulated();
+            let suffix = if simulated { "-simulated" } else { "" };
             let folder = self.out.join(format!("{}{suffix}", plan.experiment.name));
             let (jobs, threads) = (jobs(std::slice::from_ref(plan)), rayon::current_num_threads());
             let fresh = jobs.iter().filter(|job| trained.contains(&job.key())).count();
@@ -95,8 +66,7 @@ impl Runner<'_> {
             let time = format!(
                 "The call took {seconds} s on {threads} threads; this experiment needed {fresh} new runs and reused {reused}."
             );
-            let circumstances =
-                Circumstances { simulated: plan.simulated, absent: plan.absent.clone(), time };
+            let circumstances = Circumstances { simulated, absent: plan.absent.clone(), time };
             report::save(&folder, &runs, &findings, &circumstances)?;
             Ok(Finished { folder, metrics: findings.metrics.into_iter().collect() })
         };
@@ -106,71 +76,6 @@ impl Runner<'_> {
     /// Does one shard's share of the runs, and writes nothing else.
     pub fn run_shard(&self, experiments: &[Experiment], shard: Shard) -> Result<(), Error> {
         self.train(&self.plan(experiments)?, shard).map(drop)
-    }
-
-    fn plan(&self, experiments: &[Experiment]) -> Result<Vec<Plan>, Error> {
-        let (mut loader, mut told, mut plans) =
-            (Loader::new(&self.library), BTreeMap::new(), Vec::new());
-        for experiment in experiments {
-            let mut experiment = experiment.clone();
-            let mut absent = BTreeMap::new();
-            for series in &experiment.series {
-                let source = series.setup.data.source();
-                // A download that failed once is not waited for again.
-                let loaded = told.get(&source).cloned().map_or_else(
-                    || loader.split(&series.setup.data, experiment.seeds[0]),
-                    |e| Err(Error::Data(e)),
-                );
-                match loaded {
-                    Err(Error::Data(error)) if error.unavailable => {
-                        if told.insert(source.clone(), error.clone()).is_none() && self.may_simulate
-                        {
-                            (self.events)(Event::Note(error.to_string()));
-                        }
-                        absent.insert(source, error);
-                    }
-                    loaded => drop(loaded?),
-                }
-            }
-            let is_absent = |series: &crate::experiment::Series| {
-                absent.contains_key(&series.setup.data.source())
-            };
-            let partial = matches!(experiment.kind, Kind::Suite | Kind::Ablation)
-                && !experiment.series.iter().all(is_absent);
-            if partial {
-                experiment.series.retain(|series| !is_absent(series));
-            } else if let Some(error) = absent.values().next() {
-                if !self.may_simulate {
-                    return Err(error.clone().into());
-                }
-                (self.events)(Event::Note(format!(
-                    "{} runs on the simulated building instead",
-                    experiment.name
-                )));
-                experiment.simulate();
-            }
-            let mut trials = Vec::new();
-            for (series, seed) in experiment.series.iter().flat_map(|series| {
-                experiment.seeds_of(series).iter().map(move |&seed| (series, seed))
-            }) {
-                let split = loader.split(&series.setup.data, seed)?;
-                let jobs = experiment.kind.tasks(&series.setup).into_iter().map(|task| Job {
-                    task,
-                    split: split.clone(),
-                    seed,
-                });
-                trials.push(Trial { jobs: jobs.collect(), split, seed });
-            }
-            let simulated =
-                experiment.series.iter().any(|series| series.setup.data.source() == "simulated");
-            plans.push(Plan {
-                experiment,
-                trials,
-                simulated,
-                absent: if partial { absent.into_keys().collect() } else { Vec::new() },
-            });
-        }
-        Ok(plans)
     }
 
     /// Returns the keys of the runs that it did.
@@ -218,13 +123,4 @@ impl Runner<'_> {
         };
         waiting.iter().enumerate().par_bridge().map(run).collect()
     }
-}
-
-/// The distinct runs of `plans`, longest first.
-fn jobs(plans: &[Plan]) -> Vec<&Job> {
-    let mut seen = HashSet::new();
-    let all = plans.iter().flat_map(|plan| &plan.trials).flat_map(|trial| &trial.jobs);
-    let mut jobs: Vec<&Job> = all.filter(|job| seen.insert(job.key())).collect();
-    jobs.sort_by(|a, b| b.cost().total_cmp(&a.cost()));
-    jobs
 }

@@ -14,6 +14,10 @@ impl FromIterator<f64> for Sample {
 }
 
 impl Sample {
+    pub fn push(&mut self, value: f64) {
+        self.0.push(value);
+    }
+
     pub fn mean(&self) -> f64 {
         survey::mean(self.0.iter().copied()).unwrap_or(f64::NAN)
     }

@@ -133,6 +133,27 @@ fn every_kind_writes_its_figure_numbers_and_report() {
 }
 
 #[test]
+fn each_split_of_a_sweep_has_a_baseline_of_its_own() {
+    let out = tempfile::tempdir().unwrap();
+    let knn = |more: &str| {
+        let metrics = reproduce(out.path(), &format!("{TINY}kind = 'splits'\n{more}")).0.metrics;
+        metrics.into_iter().filter(|m| m.0.starts_with("KNN, E")).map(|m| m.1).collect::<Vec<_>>()
+    };
+    let alone = [150, 40].map(|most| knn(&format!("sweep.data.most_scans = [{most}]"))[0]);
+    assert_eq!(knn("sweep.data.most_scans = [150, 40]"), alone);
+}
+
+#[test]
+fn a_suite_reads_the_agents_settings_and_a_sweep_that_changes_nothing_is_named() {
+    let out = tempfile::tempdir().unwrap();
+    let suite =
+        format!("{TINY}kind = 'suite'\nlocator.method = 'paper'\nsweep.agent.noise = [0, 9]");
+    assert!(reproduce(out.path(), &suite).1.starts_with("runs to do: 2;"));
+    let curves = format!("{TINY}kind = 'curves'\nsweep.locator.knn.k = [1, 2]");
+    assert!(reproduce(out.path(), &curves).1.contains("`k = 1` and `k = 2` differ in nothing"));
+}
+
+#[test]
 fn the_check_passes_another_seed_and_fails_a_changed_reward_or_a_missing_metric() {
     let out = tempfile::tempdir().unwrap();
     let text = TINY.replace("iterations = 6, learner = {", "iterations = 60, schedule.custom = { episodes = 32, transitions = 8 }, learner = { epsilon_decay = 0.9, batch = 32,");

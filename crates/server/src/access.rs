@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::header::{
-    AUTHORIZATION, CACHE_CONTROL, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY,
-    X_CONTENT_TYPE_OPTIONS,
+    AUTHORIZATION, CACHE_CONTROL, CONNECTION, CONTENT_SECURITY_POLICY, HOST, ORIGIN,
+    REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::uri::Authority;
 use axum::http::{HeaderValue, StatusCode};
@@ -100,7 +100,14 @@ fn is_local(request: &Request) -> bool {
 }
 
 /// Keeps every response out of caches and frames, and the page from loading anything from outside.
-pub(crate) async fn confine(mut response: Response) -> Response {
+/// A client without the token gets no connection to keep, whatever it asked for.
+pub(crate) async fn confine(
+    State(service): State<Arc<Service>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let is_stranger = service.token.as_ref().is_some_and(|token| !has_token(&request, token));
+    let mut response = next.run(request).await;
     let policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
     let headers = [
         (CONTENT_SECURITY_POLICY, policy),
@@ -108,6 +115,7 @@ pub(crate) async fn confine(mut response: Response) -> Response {
         (CACHE_CONTROL, "no-store"),
         (REFERRER_POLICY, "same-origin"),
     ];
+    let headers = headers.into_iter().chain(is_stranger.then_some((CONNECTION, "close")));
     response
         .headers_mut()
         .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));

@@ -5,6 +5,7 @@ use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_ENCODING;
+use http_body_util::LengthLimitError;
 
 use crate::Service;
 use crate::failure::Failure;
@@ -31,12 +32,9 @@ impl FromRequest<Arc<Service>> for Body {
         let bytes = bytes.map_err(|_| {
             Failure::new(StatusCode::REQUEST_TIMEOUT, "timeout", "The body came too slowly")
         })?;
-        let bytes = bytes.map_err(|error| {
-            Failure::new(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "tooLarge",
-                format!("The body broke off, or has more than {limit} bytes ({error})"),
-            )
+        let bytes = bytes.map_err(|error| match error.into_inner() {
+            error if error.is::<LengthLimitError>() => too_large(),
+            error => Failure::malformed(format!("Parse Error: the body broke off ({error})")),
         })?;
         if !packed || bytes.is_empty() {
             return Ok(Self(bytes));

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::HeaderValue;
 use axum::http::header::CONNECTION;
-use axum::http::{HeaderValue, StatusCode};
 use hyper::server::conn::http1;
 use hyper::service::{Service as _, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -141,8 +141,7 @@ async fn serve(
         let (answer, is_stopped) = (router.call(request), is_stopped.clone());
         async move {
             let mut response = answer.await?;
-            // A client without the token gets no slot to keep.
-            if *is_stopped.borrow() || response.status() == StatusCode::UNAUTHORIZED {
+            if *is_stopped.borrow() {
                 response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
             }
             Ok::<_, std::convert::Infallible>(response)

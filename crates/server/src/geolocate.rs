@@ -73,7 +73,7 @@ pub(crate) async fn geolocate(
         points.iter().filter_map(|point| Some(point.age.as_ref()?.0)).fold(f64::INFINITY, f64::min);
     let heard = points.iter().filter_map(|point| {
         let stale = point.age.as_ref().is_some_and(|age| age.0 > newest + STALE_MS);
-        let opted_out = point.ssid.as_ref().is_some_and(|ssid| ssid.ends_with("_nomap"));
+        let opted_out = point.ssid.as_deref().is_some_and(survey::opts_out);
         // Clients send 0 for a strength that they do not have.
         let dbm = point.signal_strength.as_ref().map(|dbm| dbm.0 as f32).filter(|&dbm| dbm != 0.0);
         let address =

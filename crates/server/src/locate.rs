@@ -8,6 +8,7 @@ use axum::extract::State;
 use locator::Query;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use survey::Fillers;
 
 use crate::Service;
 use crate::body::Body;
@@ -42,10 +43,14 @@ pub(crate) async fn locate(
     if readings.len() > service.limits.readings {
         return Err(Failure::too_large(service.limits.readings, "readings"));
     }
-    // As in a file, 100 means "not heard".
-    let heard = readings
-        .into_iter()
-        .filter_map(|(name, dbm)| Some((name, dbm.filter(|&dbm| dbm != 100.0)?)));
+    // As in a file, 100 means "not heard", and so does a value that fills a large share of the scan.
+    let (mut fillers, known) = (Fillers::default(), service.model.settings().missing);
+    for &dbm in readings.values().flatten() {
+        fillers.count(Some(dbm).filter(|&dbm| Some(dbm) != known));
+    }
+    let marker = fillers.marker();
+    let is_heard = |&dbm: &f32| dbm != 100.0 && marker.is_none_or(|(marker, _)| dbm != marker);
+    let heard = readings.into_iter().filter_map(|(name, dbm)| Some((name, dbm.filter(is_heard)?)));
     let query = Query { coverage: coverage.unwrap_or(Query::default().coverage), resolution };
     // A search takes well under a millisecond, less than handing it to another thread is worth.
     let fix = service.model.locate(&service.model.scan(heard)?, query)?;

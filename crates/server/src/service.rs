@@ -64,7 +64,7 @@ impl Service {
             .fallback(async || {
                 Failure::new(StatusCode::NOT_FOUND, "noSuchPath", "There is nothing at this path")
             })
-            .layer(axum::middleware::map_response(access::confine))
+            .layer(axum::middleware::from_fn_with_state(service.clone(), access::confine))
             .with_state(service)
     }
 }

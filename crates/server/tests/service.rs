@@ -1,6 +1,6 @@
 //! The service over real sockets on loopback.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
@@ -66,11 +66,7 @@ impl Running {
 }
 
 fn readings(survey: &Survey) -> impl Iterator<Item = (String, f32)> {
-    survey.records[9]
-        .scan
-        .readings()
-        .iter()
-        .map(|r| (survey.access_points.names()[r.ap as usize].clone(), r.dbm))
+    survey.named(&survey.records[9].scan).map(|(name, dbm)| (name.into(), dbm))
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -96,6 +92,11 @@ fn locate_gives_the_librarys_answer() {
         (200, &json!(fix.position.unwrap().x), &json!(fix.radius))
     );
     assert_eq!(reply["windows"][0]["x"], reply["x"]);
+    for marker in [0.0, -100.0, 100.0] {
+        let unheard = (0..40).map(|ap| (format!("02:00:00:00:00:{ap:02x}"), marker));
+        let dense = json!({ "readings": unheard.chain(readings(&survey)).collect::<Value>() });
+        assert_eq!(server.post("/v1/locate", "", dense.to_string()).1, reply, "{marker}");
+    }
     assert_eq!(server.post("/v1/locate", "", NOTHING).1["status"], "no-signal");
     for body in [
         "",
@@ -192,8 +193,27 @@ fn other_sites_and_clients_without_the_token_are_refused() {
     }
     let get = |path: &str| ureq::get(format!("http://{}{path}", locked.address)).call().is_ok();
     assert!(get("/healthz") && get("/") && !get("/page/survey"));
+    for (path, kept) in [("/healthz", false), ("/nowhere", false), ("/healthz?key=s3%2Bcret", true)]
+    {
+        let mut stream = TcpStream::connect(locked.address).unwrap();
+        write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        let mut head =
+            BufReader::new(stream).lines().map(Result::unwrap).take_while(|l| !l.is_empty());
+        assert_eq!(head.all(|line| line != "connection: close"), kept, "{path}");
+    }
     let everywhere = "0.0.0.0:0".parse().unwrap();
     assert!(check_access(everywhere, None).is_err() && check_access(everywhere, Some("")).is_err());
+}
+
+#[test]
+fn a_broken_body_is_malformed_and_an_endless_one_too_large() {
+    let server = start(&building(), None, Limits { body: 8, ..Limits::default() });
+    for (chunks, status) in [("zz\r\n", 400), ("9\r\n123456789\r\n0\r\n\r\n", 413)] {
+        let mut stream = TcpStream::connect(server.address).unwrap();
+        let head = "POST /v1/locate HTTP/1.1\r\nConnection: close\r\nTransfer-Encoding: chunked";
+        stream.write_all(format!("{head}\r\n\r\n{chunks}").as_bytes()).unwrap();
+        assert_eq!(answer(stream).0, status);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The version of the layout that this release writes, and the newest that it reads.
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 /// The one key of safetensors' metadata. Several would be written in no stable order.
 const STAMP: &str = "zoomloc";
 

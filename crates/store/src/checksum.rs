@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -11,7 +11,12 @@ pub fn sha256(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 
 /// The SHA-256 of a file, in hexadecimal.
 pub fn sha256_of_file(path: &Path) -> io::Result<String> {
-    let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
+    sha256_of(File::open(path)?)
+}
+
+/// The SHA-256 of all that `reader` has left, in hexadecimal.
+pub fn sha256_of(reader: impl Read) -> io::Result<String> {
+    let mut file = BufReader::with_capacity(1 << 20, reader);
     let mut hash = Sha256::new();
     loop {
         let bytes = file.fill_buf()?;

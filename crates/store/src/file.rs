@@ -1,6 +1,8 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 /// Replaces the file at `path` in one step: a reader, or a crash, finds the old file or the new.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -12,26 +14,44 @@ pub fn replace_with(
     path: &Path,
     write: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
-        .iter()
-        .any(|name| path.starts_with(name));
-    if is_stream || old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A pipe or a device is written to. Renaming would remove it, or the file that it leads to.
-        return write(&mut File::options().append(true).open(path)?);
+    Staged::new(path, write)?.commit()
+}
+
+/// A file's new content, on the disk but not yet under its name. Files that belong together are all
+/// staged before any is committed, so that a full disk leaves the old set whole.
+pub struct Staged(Option<(NamedTempFile, PathBuf)>);
+
+impl Staged {
+    /// Has `write` write the content for `path`. If it is dropped, nothing changes.
+    pub fn new(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Self> {
+        let old = fs::metadata(path).ok();
+        let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+            .iter()
+            .any(|name| path.starts_with(name));
+        if is_stream || old.as_ref().is_some_and(|old| !old.is_file()) {
+            // A pipe or a device is written to. Renaming would remove it, or the file that it leads to.
+            return write(&mut File::options().append(true).open(path)?).map(|()| Self(None));
+        }
+        // Renaming asks only the folder's permission, and would pass over the file's own.
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+        }
+        // A link stays a link: the file behind it is the one replaced.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let mut new = tempfile::Builder::new()
+            .prefix(".zoomloc-")
+            .suffix(".part")
+            .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+        if let Some(old) = old {
+            new.as_file().set_permissions(old.permissions())?;
+        }
+        write(new.as_file_mut())?;
+        new.as_file().sync_all()?;
+        Ok(Self(Some((new, path))))
     }
-    // A link stays a link: the file behind it is the one replaced.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    let mut new = tempfile::Builder::new()
-        .prefix(".zoomloc-")
-        .suffix(".part")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
+
+    /// Gives the content its name.
+    pub fn commit(self) -> io::Result<()> {
+        self.0.map_or(Ok(()), |(new, path)| Ok(new.persist(path).map(drop)?))
     }
-    write(new.as_file_mut())?;
-    new.as_file().sync_all()?;
-    new.persist(&path)?;
-    Ok(())
 }

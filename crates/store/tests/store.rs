@@ -38,6 +38,15 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn a_read_only_file_is_not_replaced() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut permissions = file.path().metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    file.as_file().set_permissions(permissions).unwrap();
+    assert!(replace(file.path(), b"new").is_err() && std::fs::read(&file).unwrap().is_empty());
+}
+
+#[test]
 fn formulas_stay_text_and_numbers_stay_numbers() {
     for (text, cell) in [("=1+1", "'=1+1"), ("@x", "'@x"), ("-1", "-1"), ("lab", "lab")] {
         assert_eq!(spreadsheet_text(text), cell);

@@ -73,13 +73,13 @@ impl Window {
     }
 
     /// The radius that a window around this centre needs to hold `point`.
-    pub fn reach(&self, point: Point) -> f64 {
+    pub fn radius_to(&self, point: Point) -> f64 {
         (point.x - self.centre.x).abs().max((point.y - self.centre.y).abs())
     }
 
     /// Whether `point` lies inside or on the edge.
     pub fn holds(&self, point: Point) -> bool {
-        self.reach(point) <= self.radius
+        self.radius_to(point) <= self.radius
     }
 
     /// Intersection of window: the share of this window that lies in `target`. It is not IoU.

@@ -1,17 +1,7 @@
-//! The nouns of Wi-Fi fingerprint positioning: scans, positions, windows and surveys, with seeded
-//! splits, the one scoring function, and a simulated building that stands in for real data.
-//!
-//! ```
-//! use zoomloc_survey::{Score, Simulation, split};
-//!
-//! let survey = Simulation::default().survey(500, 1);
-//! let (train, test) = split::by_place(&survey, 0.2, 1);
-//! let centre = train.bounds().unwrap().centre();
-//! let score = Score::of(test.positions().into_iter().map(|truth| (Some(centre), truth)));
-//! assert!(score.mean().unwrap() > 5.0);
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod damage;
+mod fillers;
 mod frame;
 mod geometry;
 mod names;
@@ -25,9 +15,10 @@ pub mod split;
 mod survey;
 
 pub use damage::Damage;
+pub use fillers::Fillers;
 pub use frame::{Frame, LatLon};
 pub use geometry::{Bounds, Point, Window};
-pub use names::{AccessPoints, Spellings, address, label, numbered};
+pub use names::{AccessPoints, Spellings, address, label, numbered, opts_out};
 pub use nearby::Nearby;
 pub use scan::{FLOOR_DBM, Reading, Scan};
 pub use score::{Score, mean, quantile};

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Label, Mismatch};
 
 const NUMBERED: &str = "column ";
@@ -22,6 +24,11 @@ pub fn address(text: &str) -> Option<String> {
     }
     let bytes: Vec<&str> = (0..6).map(|i| &digits[2 * i..2 * i + 2]).collect();
     Some(bytes.join(":").to_ascii_lowercase())
+}
+
+/// Whether a network's name asks positioning services to leave it out.
+pub fn opts_out(network: &str) -> bool {
+    network.trim().to_lowercase().ends_with("_nomap")
 }
 
 /// Names for the columns of a table that has none. They include the width, so that tables of
@@ -45,7 +52,8 @@ pub fn label(text: &str) -> Label {
     }
 }
 
-/// Labels that differ only in letter case or spacing are one, and keep their first spelling.
+/// Labels that differ only in letter case, spacing or the encoding of an accent are one, and keep
+/// their first spelling.
 #[derive(Clone, Debug, Default)]
 pub struct Spellings(HashMap<String, Label>);
 
@@ -53,7 +61,7 @@ impl Spellings {
     /// The first spelling of `label`.
     pub fn first(&mut self, label: Label) -> Label {
         let key = label.as_deref()?.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-        self.0.entry(key).or_insert(label).clone()
+        self.0.entry(key.nfc().collect()).or_insert(label).clone()
     }
 }
 

@@ -20,6 +20,7 @@ const FADING: f64 = 3.0;
 const NOISE_FLOOR: f64 = -88.0;
 /// More distant access points than this many are below the noise floor at any usual density.
 const IN_RANGE: usize = 256;
+const DEVICE: &str = "phone-";
 
 /// An office building whose radio signals follow textbook propagation.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,7 +98,7 @@ impl Simulation {
                 });
                 let tags = Tags {
                     level: Level { building: None, floor: label(&floor.to_string()) },
-                    device: label(&format!("phone-{}", device + 1)),
+                    device: label(&format!("{DEVICE}{}", device + 1)),
                     ..Tags::default()
                 };
                 records.push(Record { scan: heard.collect(), position, tags });
@@ -110,6 +111,13 @@ impl Simulation {
             records,
             frame: Frame::Plane,
         }
+    }
+
+    /// Whether every device and address in `survey` is one that a simulation gives.
+    pub fn made(survey: &Survey) -> bool {
+        let is_ours = |device: &str| device.starts_with(DEVICE);
+        survey.access_points.names().iter().all(|name| name.starts_with("02:00:00:"))
+            && survey.records.iter().all(|r| r.tags.device.as_deref().is_some_and(is_ours))
     }
 
     fn places(&self, random: &mut Random) -> Vec<(Point, usize)> {

@@ -45,6 +45,7 @@ pub(crate) fn draw(site: &Site, settings: &Settings, random: &mut Random) -> Exa
             readings.choose(random).filter(|_| readings.iter().all(|reading| reading.ap != ap));
         readings.extend(like.map(|like| Reading { ap, dbm: like.dbm }));
     }
+    // One gain for the whole scan. Noise on single readings on top of it lowers no held-out error.
     let offset = settings.offset * normal(random);
     readings.iter_mut().for_each(|reading| reading.dbm += offset);
     Example { readings, position, level: spot.level }

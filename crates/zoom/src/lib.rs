@@ -1,17 +1,4 @@
-//! A top-down search that generalises beyond the surveyed places.
-//!
-//! A network scores the moves of a shrinking window, as in the paper, but learns from every move at
-//! once and from scans altered as time and other devices alter them. A beam follows the likeliest
-//! windows down. The radio map around them then corrects the answer by kriging, and the search's
-//! path ends there. `docs/zoom.md` has the method and what each part buys.
-//!
-//! ```
-//! let survey = survey::Simulation::default().survey(500, 1);
-//! let settings = zoomloc_zoom::Settings { networks: 1, steps: Some(50), ..Default::default() };
-//! let answer = settings.fit(&survey, 1)?.locate(&survey.records[0].scan)?.unwrap();
-//! assert_eq!(answer.path.last().unwrap().centre, answer.position);
-//! # Ok::<(), zoomloc_zoom::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod augment;
 mod map;
@@ -24,6 +11,7 @@ mod tree;
 
 pub use model::{Answer, Model};
 pub use settings::Settings;
+pub use survey;
 
 /// Why a model cannot be trained or used.
 #[derive(Debug, thiserror::Error)]

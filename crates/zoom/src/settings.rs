@@ -3,8 +3,8 @@ use survey::setting::{Invalid, within};
 
 use crate::site::Site;
 
-/// The method's settings. One set of defaults serves every survey; they were chosen on places and
-/// devices held out of the suite's training files.
+/// The method's settings. One set of defaults serves every survey; `docs/zoom.md` says what they
+/// were chosen on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {

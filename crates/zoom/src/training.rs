@@ -88,7 +88,7 @@ impl Lesson {
             // Windows overlap. One deserves the more, the nearer to its middle the position lies.
             let merit = |child: u32| {
                 let child = tree.windows[child as usize];
-                let off_centre = (child.reach(example.position) / child.radius) as f32;
+                let off_centre = (child.radius_to(example.position) / child.radius) as f32;
                 if off_centre <= 1.0 { 1.05 - off_centre } else { 0.0 }
             };
             let children = tree.children(window);

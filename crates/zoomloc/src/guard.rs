@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use ingest::{Options, Source};
+use survey::Survey;
 
 use crate::console::wrong_call;
 
@@ -28,7 +30,7 @@ pub fn output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) 
     Ok(())
 }
 
-/// The same for a figure, if one is asked for.
+/// As [`output`] for a figure, if one is asked for.
 pub fn plot<'a>(
     plot: Option<&PathBuf>,
     inputs: impl IntoIterator<Item = &'a PathBuf>,
@@ -36,4 +38,32 @@ pub fn plot<'a>(
     let Some(plot) = plot else { return Ok(()) };
     plot::Figure::check_name(plot).map_err(wrong_call)?;
     output(plot, inputs)
+}
+
+/// The scans in the file at `path`, if it is one and has any.
+pub fn scans_in(path: &Path) -> Option<Survey> {
+    let table =
+        path.is_file().then(|| ingest::read(&Source::File(path.into()), &Options::default()));
+    let survey = table?.ok()?.survey;
+    survey.records.iter().any(|record| !record.scan.is_empty()).then_some(survey)
+}
+
+/// Fails if `output` holds scans. All else can be computed again, but a survey is days of walking.
+pub fn no_survey(output: &Path) -> Result<()> {
+    scans_in(output).map_or(Ok(()), |_| Err(like_a_survey(output)))
+}
+
+/// Fails if `output` exists and is named as a table: some surveys read only with options.
+pub fn no_table_name(output: &Path) -> Result<()> {
+    let extension = output.extension().unwrap_or_default();
+    let named =
+        ["csv", "tsv", "txt", "gz", "parquet"].iter().any(|e| extension.eq_ignore_ascii_case(e));
+    if named && output.exists() { Err(like_a_survey(output)) } else { Ok(()) }
+}
+
+fn like_a_survey(output: &Path) -> anyhow::Error {
+    wrong_call(format!(
+        "{} looks like a survey, and would be overwritten\n  Give the output another name.",
+        output.display()
+    ))
 }

@@ -6,7 +6,8 @@ use anyhow::Result;
 use ingest::datasets::Manifest;
 use ingest::{Options, Source, Table};
 
-use crate::console::{self, note, wrong_call};
+use crate::console::{note, wrong_call};
+use crate::progress;
 
 /// The options for what a file cannot tell about itself.
 #[derive(clap::Args)]
@@ -24,9 +25,9 @@ pub struct Reading {
     /// Which columns are readings, where it cannot be told
     #[arg(long, value_name = "GLOB")]
     aps: Option<String>,
-    /// The file's marker for "not heard", where it cannot be told
+    /// The file's marker for "not heard", a number or a word, where it cannot be told
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
-    missing: Option<f32>,
+    missing: Option<String>,
     /// Where to look for a data set's folder, before $ZOOMLOC_DATA and the cache
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -46,7 +47,7 @@ fn noted(table: Table) -> Table {
 impl Reading {
     fn options(&self) -> Result<Options> {
         let map = (!self.map.is_empty()).then(|| Options::parse_map(&self.map.join(",")));
-        Ok(Options {
+        let options = Options {
             positions: self.positions.clone(),
             columns: self
                 .columns
@@ -56,8 +57,10 @@ impl Reading {
                 .map_err(wrong_call)?,
             map: map.transpose().map_err(wrong_call)?.unwrap_or_default(),
             aps: self.aps.as_deref().map(Options::parse_aps).transpose().map_err(wrong_call)?,
-            missing: self.missing.or(self.usual_missing),
-        })
+            also_missing: self.usual_missing,
+            ..Options::default()
+        };
+        Ok(self.missing.as_deref().into_iter().fold(options, Options::with_missing))
     }
 
     fn data_set(&self, name: &Path) -> Result<Option<Table>> {
@@ -77,7 +80,7 @@ impl Reading {
             ));
         }
         let (manifest, part) = set?;
-        Ok(Some(console::library(self.data.clone()).read(&manifest, part)?))
+        Ok(Some(progress::library(self.data.clone()).read(&manifest, part)?))
     }
 
     /// Reads a file, standard input or a data set.
@@ -101,7 +104,7 @@ impl Reading {
         self.positions.as_ref()
     }
 
-    /// The same options, with the marker that `model` was trained with unless another is given.
+    /// The same options, which also know the marker that `model` was trained with.
     pub fn like(self, model: &locator::Model) -> Self {
         Self { usual_missing: model.settings().missing, ..self }
     }

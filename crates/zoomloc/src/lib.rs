@@ -1,22 +1,11 @@
-//! The `zoomloc` command: from a Wi-Fi survey of your building to positions.
-//!
-//! ```text
-//! zoomloc inspect survey.csv
-//! zoomloc train survey.csv -o building.model
-//! iw dev wlan0 scan | zoomloc locate building.model -
-//! ```
-//!
-//! Rust programs want the `zoomloc-locator` crate. This one only exposes the command, so that the
-//! Python package can install it:
-//!
-//! ```
-//! assert_eq!(zoomloc::run(["zoomloc", "--version"]), 0);
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod commands;
 pub mod console;
+mod facts;
 mod guard;
 mod input;
+pub mod progress;
 mod rows;
 
 use std::ffi::OsString;

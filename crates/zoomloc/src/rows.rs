@@ -7,6 +7,8 @@ use locator::{Fix, Model};
 use serde_json::{Map, Value, json};
 use survey::{Label, Record, Tags};
 
+use crate::console::note;
+
 /// What is copied from the input.
 const ECHOED: [(&str, Tag); 3] =
     [("scan", |tags| &tags.scan), ("device", |tags| &tags.device), ("time", |tags| &tags.time)];
@@ -18,12 +20,14 @@ pub struct Rows {
     json: bool,
     /// The columns, which the first table decides.
     keys: Vec<String>,
+    /// Whether a later scan had a tag that the first did not, and CSV so has no column for.
+    has_lost_tags: bool,
     pub text: Vec<u8>,
 }
 
 impl Rows {
     pub fn new(json: bool) -> Self {
-        Self { json, keys: Vec::new(), text: Vec::new() }
+        Self { json, keys: Vec::new(), has_lost_tags: false, text: Vec::new() }
     }
 
     pub fn begin(&mut self, model: &Model, records: &[Record]) -> Result<()> {
@@ -52,6 +56,11 @@ impl Rows {
         }
         if self.json {
             return Ok(writeln!(self.text, "{}", Value::Object(row))?);
+        }
+        if row.len() > self.keys.len() && !std::mem::replace(&mut self.has_lost_tags, true) {
+            note(
+                "note: on a pipe the first scan decides the columns; --json keeps every scan, device and time",
+            );
         }
         let cell = |key: &String| match &row[key] {
             Value::Null => String::new(),

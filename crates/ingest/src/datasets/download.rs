@@ -3,7 +3,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use super::{DataFile, Library, Manifest, Part};
-use crate::limits;
+use crate::{Error, limits};
 
 /// Downloads `url` and puts `wanted` at `path`, with any other files of the manifest that came in
 /// the same archive. Nothing gets a data file's name before its checksum is right.
@@ -52,6 +52,9 @@ fn receive(library: &Library, url: &str, name: &str, file: &mut File) -> io::Res
     let mut body =
         config.build().new_agent().get(url).call().map_err(io::Error::other)?.into_body();
     let total = body.content_length();
+    if total.is_some_and(|total| total > limits::DOWNLOAD) {
+        return Err(io::Error::other(Error::over(limits::DOWNLOAD, "bytes").cause));
+    }
     let mut reader = body.with_config().limit(limits::DOWNLOAD).reader();
     let (mut buffer, mut done) = (vec![0; 1 << 16], 0);
     loop {
@@ -66,10 +69,12 @@ fn receive(library: &Library, url: &str, name: &str, file: &mut File) -> io::Res
 }
 
 fn keep(content: impl Read, file: &DataFile, path: &Path) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    content.take(limits::DOWNLOAD).read_to_end(&mut bytes)?;
-    if store::sha256([&bytes]) != file.sha256 {
-        return Err(io::Error::other("what arrived has another SHA-256 than the manifest's"));
-    }
-    store::replace(path, &bytes)
+    store::replace_with(path, |new| {
+        io::copy(&mut content.take(limits::DOWNLOAD), new)?;
+        new.rewind()?;
+        if store::sha256_of(new)? != file.sha256 {
+            return Err(io::Error::other("what arrived has another SHA-256 than the manifest's"));
+        }
+        Ok(())
+    })
 }

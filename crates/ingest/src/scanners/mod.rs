@@ -50,7 +50,7 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Option<Table>, Error> {
             .transpose()
             .map_err(|error| Error { remedy: String::new(), ..error.at(line) })?
         {
-            _ if network.trim().to_lowercase().ends_with("_nomap") => opted_out += 1,
+            _ if survey::opts_out(&network) => opted_out += 1,
             _ if age_seconds > STALE_SECONDS => stale += 1,
             Some(Some(dbm)) => heard.push((table.survey.access_points.add(&address), dbm)),
             _ => unmeasured += 1,

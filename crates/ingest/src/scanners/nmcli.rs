@@ -109,7 +109,7 @@ fn table(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
                 percent(rest.strip_prefix(' ')?.split(' ').next()?)
             });
         let quality = rate.and_then(|rate| percent(words.get(rate + 1)?)).or(in_column);
-        let network = words.iter().find(|word| word.to_lowercase().ends_with("_nomap"));
+        let network = words.iter().find(|word| survey::opts_out(word));
         sighting(line, address_in(line), network.unwrap_or(&""), quality)
     };
     rows.iter().filter(|line| !line.text.starts_with("---")).map(row).collect()
@@ -173,10 +173,7 @@ fn terse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
         ));
     };
     let row = |(line, row): (&Line, &Vec<String>)| {
-        let network = row
-            .iter()
-            .find(|field| field.to_lowercase().ends_with("_nomap"))
-            .map_or("", String::as_str);
+        let network = row.iter().find(|field| survey::opts_out(field)).map_or("", String::as_str);
         sighting(line, survey::address(&row[address]), network, percent(&row[signal]))
     };
     lines.iter().zip(&rows).map(row).collect()

@@ -1,23 +1,20 @@
 use std::collections::HashMap;
 
 use polars::prelude::StringChunked;
-use survey::{Label, Level, Point, Record, Spellings, Tags};
+use survey::Record;
 
 use super::block::{Block, text};
-use super::numbers::{self, Marks};
+use super::cells::{CellReader, Cells, unguarded};
 use super::{Markers, Plan, Wanted, coordinates};
-use crate::error::{listed, quoted};
-use crate::{Error, Role, Table, limits};
-
-/// Far beyond any map's coordinates in millimetres, and far from overflow.
-const FARTHEST: f64 = 1e12;
+use crate::error::quoted;
+use crate::{Error, Options, Role, Table, limits};
 
 /// Turns blocks of rows into scans.
 pub(super) struct Assembler {
     pub plan: Plan,
     wanted: Wanted,
     markers: Markers,
-    marks: Marks,
+    cells: CellReader,
     /// For each scan: all but its readings, its first line, and its readings.
     records: Vec<Record>,
     lines: Vec<u64>,
@@ -25,26 +22,20 @@ pub(super) struct Assembler {
     readings: usize,
     /// A long table's scans, by what their rows have in common.
     scans: HashMap<String, usize>,
-    /// The labels of each role.
-    spellings: [Spellings; Role::ALL.len()],
 }
 
-/// The cells of one row that have a role, by role.
-type Cells<'a> = [Option<&'a str>; Role::ALL.len()];
-
 impl Assembler {
-    pub fn new(plan: Plan, wanted: Wanted, missing: Option<f32>) -> Self {
+    pub fn new(plan: Plan, wanted: Wanted, options: &Options) -> Self {
         Self {
             plan,
             wanted,
-            markers: Markers::new(missing),
-            marks: Marks::default(),
+            markers: Markers::new(options),
+            cells: CellReader::default(),
             records: Vec::new(),
             lines: Vec::new(),
             heard: Vec::new(),
             readings: 0,
             scans: HashMap::new(),
-            spellings: Default::default(),
         }
     }
 
@@ -95,11 +86,7 @@ impl Assembler {
 
     /// The scan that a row belongs to, which in a wide table is always a new one.
     fn scan_of(&mut self, cells: &Cells, line: u64) -> Result<usize, Error> {
-        let record = Record {
-            position: self.position(cells, line)?,
-            tags: self.tags(cells)?,
-            ..Record::default()
-        };
+        let record = self.cells.record(&self.plan, self.wanted, cells, line)?;
         let mut scan = self.records.len();
         if self.plan.is_long() {
             let Record { position, tags, .. } = &record;
@@ -137,47 +124,6 @@ impl Assembler {
         Ok(scan)
     }
 
-    fn position(&mut self, cells: &Cells, line: u64) -> Result<Point, Error> {
-        let Some(axes) = self.plan.axes() else { return Ok(Point::default()) };
-        let [x, y] = axes.map(|role| {
-            let cell = cells[role as usize].unwrap_or_default();
-            self.marks.watch(cell, line);
-            match numbers::parse(cell) {
-                Ok(Some(number)) if number.abs() < FARTHEST => Ok(number),
-                _ if self.wanted == Wanted::Scans => Ok(0.0),
-                _ => {
-                    let (cell, header) =
-                        (quoted(cell), quoted(&self.plan.headers[self.plan.roles[&role]]));
-                    Err(Error::new(
-                        format!("the position {cell} under {header} is not a number"),
-                        "Correct the cell, or remove the line.",
-                    ))
-                }
-            }
-        });
-        Ok(Point::new(x?, y?))
-    }
-
-    fn tags(&mut self, cells: &Cells) -> Result<Tags, Error> {
-        let text = |role: Role| cells[role as usize].map(unguarded).filter(|text| !text.is_empty());
-        let mut label = |role: Role| match text(role) {
-            None => Ok(None),
-            Some(text) if matches!(numbers::parse(text), Ok(None)) => Ok(None),
-            Some(text) if text.contains(char::REPLACEMENT_CHARACTER) => Err(Error::new(
-                format!("the {} {} is not UTF-8", role.name(), quoted(text)),
-                "Save the file as UTF-8.",
-            )),
-            Some(text) => Ok(self.spellings[role as usize].first(spelled(text))),
-        };
-        Ok(Tags {
-            level: Level { building: label(Role::Building)?, floor: label(Role::Floor)? },
-            room: label(Role::Room)?,
-            device: label(Role::Device)?,
-            time: text(Role::Time).map(Into::into),
-            scan: text(Role::Scan).map(Into::into),
-        })
-    }
-
     /// `empty_rows` are the lines that held separators only.
     pub fn finish(
         mut self,
@@ -190,25 +136,8 @@ impl Assembler {
         };
         let Self { ref plan, ref mut markers, ref mut records, ref mut heard, .. } = self;
         if self.wanted != Wanted::Positions {
-            let layout = match plan
-                .readings
-                .iter()
-                .map(|&column| &plan.headers[column])
-                .collect::<Vec<_>>()[..]
-            {
-                [] if plan.roles.contains_key(&Role::Scan) => {
-                    "one in each row; a scan is the rows with one id".into()
-                }
-                [] => "one in each row; a scan is the rows with one device, time and place".into(),
-                [only] => format!("the column {}", quoted(only)),
-                [first, .., last] => format!(
-                    "{} columns, {} to {}",
-                    plan.readings.len(),
-                    quoted(first),
-                    quoted(last)
-                ),
-            };
-            table.understood.extend([("readings", layout), ("not heard", markers.finish(heard)?)]);
+            table.understood.push(("readings", plan.describe_readings()));
+            table.understood.push(("not heard", markers.finish(heard)?));
         }
         // A time that differs from reading to reading would make a scan of each.
         let guessed = plan.is_long() && !plan.roles.contains_key(&Role::Scan);
@@ -235,7 +164,7 @@ impl Assembler {
             plan.roles.iter().map(|(role, &column)| (role.name(), quoted(&plan.headers[column]))),
         );
         if let Some(axes) = plan.axes().filter(|_| table.has_positions) {
-            self.marks.finish(commas_separate_cells)?;
+            table.decimal_mark = self.cells.marks.finish(commas_separate_cells)?;
             let (frame, finding) = coordinates::settle(axes, records, &self.lines)?;
             table.survey.frame = frame;
             table.understood.push(("positions", finding));
@@ -256,22 +185,9 @@ impl Assembler {
             }));
         }
         table.missing = markers.missing;
-        if !plan.ignored.is_empty() {
-            table.notes.push(format!("columns that are not read: {}", listed(&plan.ignored)));
-        }
+        table.notes.extend(plan.note());
         table.survey.access_points = self.plan.access_points;
         table.survey.records = self.records;
         Ok(table)
     }
-}
-
-/// Text without the apostrophe that keeps a spreadsheet from running it.
-fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
-}
-
-/// A label in its one spelling, which for a number has no decimal comma.
-fn spelled(text: &str) -> Label {
-    let pointed = text.replace('\u{2212}', "-").replacen(',', ".", 1);
-    survey::label(if pointed.parse::<f64>().is_ok() { &pointed } else { text })
 }

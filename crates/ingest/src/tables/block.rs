@@ -37,9 +37,11 @@ impl From<PolarsError> for Error {
 
 /// A column as text.
 pub(super) fn text(column: &Column) -> Result<StringChunked, Error> {
-    // Spelling out a time with a zone would need the table of time zones.
-    let zoned = matches!(column.dtype(), DataType::Datetime(_, Some(_)));
-    let column = if zoned { column.to_physical_repr() } else { column.clone() };
+    if let DataType::Datetime(unit, Some(_)) = column.dtype() {
+        // The time in its own zone would need the table of zones; it is stored in UTC.
+        let utc = text(&column.to_physical_repr().cast(&DataType::Datetime(*unit, None))?)?;
+        return Ok(utc.iter().map(|time| Some(format!("{}Z", time?))).collect());
+    }
     Ok(column.cast(&DataType::String)?.str()?.rechunk().into_owned())
 }
 
@@ -52,13 +54,14 @@ impl Block<'_> {
         mut heard: impl FnMut(usize, usize, f32),
     ) -> Result<(), Error> {
         markers.count(self.hundreds, self.empty);
+        let word = markers.word.clone();
         for (values, origin) in &self.values {
             let mut sift = |index: usize, value: Result<f32, &str>| {
                 let (row, column) = match *origin {
                     Origin::Column(column) => (index, column),
                     Origin::Cells(cells) => (cells[index].0 as usize, cells[index].1 as usize),
                 };
-                let remedy = "Correct the cell. If the column holds no readings, choose those that do with --aps.";
+                let remedy = "Correct the cell, or pass it to --missing if it means \"not heard\".\nIf the column holds no readings, choose those that do with --aps.";
                 let value = value.map_err(|cell| {
                     Error::new(format!("{} is not a number", quoted(cell)), remedy)
                 });
@@ -82,7 +85,7 @@ impl Block<'_> {
                     .try_for_each(|(index, value)| sift(index, Ok(value.unwrap_or(f32::NAN))))?;
             } else {
                 let number = |cell| {
-                    numbers::parse(cell)
+                    numbers::parse_reading(cell, word.as_deref())
                         .map(|number| number.map_or(f32::NAN, |n| n as f32))
                         .map_err(|_| cell)
                 };

@@ -20,6 +20,9 @@ pub(super) fn settle(
     };
     let in_range = |p: Point| p.x.abs() <= 180.0 && p.y.abs() <= 90.0;
     if axes[0] == Role::X {
+        // A receiver without a fix writes 0, 0.
+        let fixed = records.iter().map(|r| r.position).filter(|&p| p != Point::default());
+        let bounds = Bounds::of(fixed).unwrap_or(bounds);
         let span = bounds.width().max(bounds.height());
         let off_origin = bounds.centre().distance(Point::default()) > 1.0;
         let either_way = |p: Point| in_range(p) || in_range(Point::new(p.y, p.x));

@@ -24,7 +24,7 @@ pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Resul
         empty: Vec::new(),
         skipped: 0,
     };
-    let mut assembler = Assembler::new(plan, wanted, options.missing);
+    let mut assembler = Assembler::new(plan, wanted, options);
     while rows.refill(&mut lines)? {
         let block = rows.gathered.parse()?;
         assembler.add(&block.ok_or_else(|| {

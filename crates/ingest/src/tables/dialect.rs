@@ -127,7 +127,7 @@ impl Dialect {
                 }
             }
             // Below the first rows of numbers there is no header to find.
-            let is_row = |line: &Line| Self::of_row(line, None).is_some();
+            let is_row = |line: &Line| Self::of_row(line, options).is_some();
             if skipped > 0
                 && sample[skipped - 1..=skipped].iter().all(is_row)
                 && best.as_ref().is_some_and(|best| best.0 >= 8)
@@ -139,9 +139,7 @@ impl Dialect {
     }
 
     fn without_header(sample: &[Line], options: &Options) -> Option<Self> {
-        let first = |(skipped, line)| {
-            Some((skipped, Self::of_row(line, options.columns.as_ref().map(Vec::len))?))
-        };
+        let first = |(skipped, line)| Some((skipped, Self::of_row(line, options)?));
         let (clean, (separator, mut width)) = sample.iter().enumerate().find_map(first)?;
         // A first row with a mistake in it is still a row, not a title.
         let is_row = |line: &&Line| {
@@ -162,16 +160,20 @@ impl Dialect {
         Some(Self { separator, headers: None, width, skipped, line: sample[skipped].number })
     }
 
-    /// The separator and width of `line` if it is a row of data, which has at least `columns`.
-    fn of_row(line: &Line, columns: Option<usize>) -> Option<(char, usize)> {
+    /// The separator and width of `line` if it is a row of data.
+    fn of_row(line: &Line, options: &Options) -> Option<(char, usize)> {
+        let word = options.missing_word.as_deref();
         let present = SEPARATORS
             .into_iter()
             .filter(|&separator| line.text.trim_matches(' ').contains(separator));
         present.chain([',']).find_map(|separator| {
             let cells = split(&line.text, separator)?;
             let numbers = cells.iter().filter(|cell| is_number(cell)).count();
-            let words = cells.iter().filter(|cell| super::numbers::parse(cell).is_err()).count();
-            let is_row = match columns {
+            let words = cells
+                .iter()
+                .filter(|cell| super::numbers::parse_reading(cell, word).is_err())
+                .count();
+            let is_row = match options.columns.as_ref().map(Vec::len) {
                 Some(columns) => {
                     cells.len() >= columns
                         && numbers >= 1

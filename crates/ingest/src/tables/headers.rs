@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::Role;
 
 /// Other names for each role, the most telling first, as [`squeezed`] spells them.
-const ALIASES: [(Role, &str); 12] = [
+const ALIASES: [(Role, &str); 13] = [
     (
         Role::X,
         "posx xpos positionx xposition coordx xcoord coordinatex xcoordinate locx locationx xm xmeters xmetres ecoord east easting",
@@ -22,7 +22,8 @@ const ALIASES: [(Role, &str); 12] = [
     (Role::Building, "buildingid buildingno buildingname bldg"),
     (Role::Room, "roomname roomid roomno roomnumber"),
     (Role::Device, "deviceid phoneid phone devicename devicemodel phonemodel phonetype"),
-    (Role::Time, "timestamp datetime scantime unixtime ts date"),
+    (Role::Time, "timestamp datetime scantime unixtime ts"),
+    (Role::Date, "scandate"),
     (Role::Scan, "scanid scanno scannumber scanindex fingerprint fingerprintid sampleid sample"),
     (Role::Ap, "bssid mac macaddress macaddr apmac apid accesspoint apname wap address"),
     (

@@ -1,8 +1,7 @@
 use survey::Record;
 
 use super::{Markers, Plan, Wanted};
-use crate::error::listed;
-use crate::{Error, Table};
+use crate::{Error, Options, Table};
 
 /// What a matrix's columns are.
 #[derive(Clone, Copy, Debug)]
@@ -15,14 +14,15 @@ pub enum Columns<'a> {
     Headers(&'a [String]),
 }
 
-/// Scans from a row-major matrix, by the rules of a wide file. NaN is an empty cell.
-pub fn from_matrix(columns: Columns, values: &[f32], missing: Option<f32>) -> Result<Table, Error> {
+/// Scans from a row-major matrix, by the rules of a wide file. NaN is an empty cell. Of the
+/// `options`, only the markers apply.
+pub fn from_matrix(columns: Columns, values: &[f32], options: &Options) -> Result<Table, Error> {
     let plan = match columns {
         Columns::Numbered(width) => Plan::numbered(width, &[], Wanted::Scans),
         Columns::AccessPoints(names) => Plan::of_matrix(names, true),
         Columns::Headers(names) => Plan::of_matrix(names, false),
     }?;
-    let mut markers = Markers::new(missing);
+    let mut markers = Markers::new(options);
     let mut rows = Vec::new();
     for (line, values) in (1..).zip(values.chunks_exact(plan.headers.len())) {
         let mut heard = Vec::new();
@@ -35,9 +35,7 @@ pub fn from_matrix(columns: Columns, values: &[f32], missing: Option<f32>) -> Re
     }
     markers.finish(&mut rows)?;
     let mut table = Table { missing: markers.missing, ..Table::default() };
-    if !plan.ignored.is_empty() {
-        table.notes.push(format!("columns that are not read: {}", listed(&plan.ignored)));
-    }
+    table.notes.extend(plan.note());
     table.survey.access_points = plan.access_points;
     let record = |heard: Vec<_>| Record { scan: heard.into_iter().collect(), ..Record::default() };
     table.survey.records = rows.into_iter().map(record).collect();

@@ -3,6 +3,7 @@
 
 mod assemble;
 mod block;
+mod cells;
 mod coordinates;
 mod delimited;
 mod dialect;
@@ -13,6 +14,8 @@ mod matrix;
 mod numbers;
 mod parquet;
 mod plan;
+mod readings;
+mod roles;
 
 use assemble::Assembler;
 pub(crate) use dialect::Dialect;

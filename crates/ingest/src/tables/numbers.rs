@@ -31,6 +31,15 @@ pub(super) fn parse(cell: &str) -> Result<Option<f64>, NotANumber> {
     format!("{}.{fraction}", groups.concat()).parse().map(Some).map_err(|_| NotANumber)
 }
 
+/// As [`parse`], in a file that may have a `word` of its own for "not heard".
+pub(super) fn parse_reading(cell: &str, word: Option<&str>) -> Result<Option<f64>, NotANumber> {
+    if word.is_some_and(|word| word.eq_ignore_ascii_case(cell.trim())) {
+        Ok(None)
+    } else {
+        parse(cell)
+    }
+}
+
 /// Watches a file's coordinates for a mark that could be decimal or could group thousands.
 #[derive(Default)]
 pub(super) struct Marks {
@@ -51,7 +60,8 @@ impl Marks {
         }
     }
 
-    pub fn finish(&self, commas_separate_cells: bool) -> Result<(), Error> {
+    /// The decimal mark, if any coordinate has one.
+    pub fn finish(&self, commas_separate_cells: bool) -> Result<Option<char>, Error> {
         let [point, comma] = &self.doubtful;
         let comma_unlikely =
             self.sure[0] || point.is_some() || commas_separate_cells && !self.sure[1];
@@ -65,7 +75,8 @@ impl Marks {
                 Err(Error::new(cause, "Save the positions with one decimal mark and no grouping.")
                     .at(*line))
             }
-            None => Ok(()),
+            None if self.sure[1] || comma.is_some() => Ok(Some(',')),
+            None => Ok((self.sure[0] || point.is_some()).then_some('.')),
         }
     }
 }

@@ -1,4 +1,9 @@
+use std::cell::Cell;
 use std::io::Cursor;
+use std::panic::{self, UnwindSafe};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread;
 
 use polars::prelude::{ArrowDataType, ParquetReader, SerReader};
 
@@ -11,10 +16,31 @@ use crate::{Error, Options, Role, Table, limits};
 const BLOCK: usize = 16 << 20;
 
 pub(super) fn read(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
-    // polars panics on some damaged files.
-    std::panic::catch_unwind(|| read_blocks(bytes, options, wanted)).unwrap_or_else(|_| {
-        Err(Error::new("the Parquet data is damaged", "Export the file again."))
-    })
+    without_panic(|| read_blocks(bytes, options, wanted))
+        .unwrap_or_else(|| Err(Error::new("the Parquet data is damaged", "Export the file again.")))
+}
+
+/// polars panics on some damaged files, on this thread or on one of its own. That is the file's
+/// fault, so it is caught, and not reported as the program's.
+fn without_panic<T>(read: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
+    static READERS: AtomicUsize = AtomicUsize::new(0);
+    static HOOK: Once = Once::new();
+    thread_local!(static READING: Cell<bool> = const { Cell::new(false) });
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            let in_polars = thread::current().name().is_some_and(|name| name.starts_with("polars"));
+            if !(READING.get() || in_polars && READERS.load(SeqCst) > 0) {
+                report(panic);
+            }
+        }));
+    });
+    READERS.fetch_add(1, SeqCst);
+    READING.set(true);
+    let outcome = panic::catch_unwind(read);
+    READING.set(false);
+    READERS.fetch_sub(1, SeqCst);
+    outcome.ok()
 }
 
 fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
@@ -28,8 +54,13 @@ fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table,
         None if !unnamed => Plan::named(&headers, options, wanted)?,
         roles => Plan::numbered(headers.len(), roles.as_deref().unwrap_or_default(), wanted)?,
     };
-    if rows > if plan.is_long() { limits::READINGS } else { limits::SCANS } {
-        return Err(Error::over(limits::SCANS, "scans"));
+    let (most, what) =
+        if plan.is_long() { (limits::READINGS, "readings") } else { (limits::SCANS, "scans") };
+    if rows > most {
+        return Err(Error::over(most, what));
+    }
+    if rows as u64 * plan.readings.len() as u64 > limits::PARQUET_CELLS {
+        return Err(Error::over(limits::PARQUET_CELLS, "cells"));
     }
     // A time is only a label, and not worth refusing the file for.
     let unreadable = |column: &usize| {
@@ -53,7 +84,7 @@ fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table,
         }
     }
 
-    let mut assembler = Assembler::new(plan, wanted, options.missing);
+    let mut assembler = Assembler::new(plan, wanted, options);
     let step = (BLOCK / columns.len().max(16)).max(1);
     for first in (0..rows).step_by(step) {
         let mut reader = ParquetReader::new(Cursor::new(bytes));
@@ -84,6 +115,7 @@ fn is_readable(dtype: &ArrowDataType) -> bool {
     match dtype {
         Dictionary(_, values, _) => is_readable(values),
         Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64 | Float32 | Float64 => true,
+        Decimal(..) => true,
         Null | Boolean | Utf8 | LargeUtf8 | Utf8View | Date32 | Date64 | Timestamp(..) => true,
         _ => false,
     }

@@ -118,6 +118,27 @@ impl Plan {
         used
     }
 
+    /// Where the readings stand, for the user to see.
+    pub fn describe_readings(&self) -> String {
+        let header = |column: usize| quoted(&self.headers[column]);
+        match self.readings[..] {
+            [] if self.roles.contains_key(&Role::Scan) => {
+                "one in each row; a scan is the rows with one id".into()
+            }
+            [] => "one in each row; a scan is the rows with one device, time and place".into(),
+            [only] => format!("the column {}", header(only)),
+            [first, .., last] => {
+                format!("{} columns, {} to {}", self.readings.len(), header(first), header(last))
+            }
+        }
+    }
+
+    /// The note on the columns that are left out, if any are.
+    pub fn note(&self) -> Option<String> {
+        (!self.ignored.is_empty())
+            .then(|| format!("columns that are not read: {}", listed(&self.ignored)))
+    }
+
     fn start(headers: &[String]) -> Result<Self, Error> {
         if headers.len() > limits::COLUMNS {
             return Err(Error::over(limits::COLUMNS, "columns"));
@@ -135,125 +156,8 @@ impl Plan {
         }
     }
 
-    fn is_free(&self, column: usize) -> bool {
+    pub(super) fn is_free(&self, column: usize) -> bool {
         !self.roles.values().any(|&taken| taken == column)
-    }
-
-    fn find_roles(&mut self, options: &Options) -> Result<(), Error> {
-        for (role, name) in &options.map {
-            let column =
-                self.headers.iter().position(|header| header.to_lowercase() == name.to_lowercase());
-            let absent = || {
-                Error::new(
-                    format!("--map names {}, which is not a header", quoted(name)),
-                    format!("The headers are {}.", listed(&self.headers)),
-                )
-            };
-            let column = column.filter(|&column| self.is_free(column)).ok_or_else(absent)?;
-            self.roles.insert(*role, column);
-        }
-        let mapped: Vec<Role> = self.roles.keys().copied().collect();
-        let position_is_mapped = self.axes().is_some();
-        let named: Vec<usize> = (0..self.headers.len())
-            .filter(|&column| headers::is_role(&self.headers[column]))
-            .collect();
-        // Backwards, so that `level` is the signal in a long file, and the floor in any other.
-        for role in Role::ALL.into_iter().rev().filter(|role| !mapped.contains(role)) {
-            let rank =
-                |&column: &usize| Some((headers::rank(&self.headers[column], role)?, column));
-            let mut found: Vec<_> =
-                named.iter().filter(|&&column| self.is_free(column)).filter_map(rank).collect();
-            found.sort_unstable();
-            let needs_partner = matches!(role, Role::Rssi | Role::Ap);
-            let has = |role| {
-                mapped.contains(&role)
-                    || named
-                        .iter()
-                        .any(|&column| headers::rank(&self.headers[column], role).is_some())
-            };
-            if needs_partner && !(has(Role::Ap) && has(Role::Rssi))
-                || role.is_coordinate() && position_is_mapped
-            {
-                continue;
-            }
-            match found[..] {
-                [(1.., first), (_, second), ..] if role.is_coordinate() => {
-                    let (name, first, second) =
-                        (role.name(), quoted(&self.headers[first]), quoted(&self.headers[second]));
-                    return Err(Error::new(
-                        format!("both {first} and {second} could be `{name}`"),
-                        format!("Choose with --map {name}=HEADER."),
-                    ));
-                }
-                [(_, column), ..] => drop(self.roles.insert(role, column)),
-                [] => {}
-            }
-        }
-        // A wide table may note the device's own address and its signal level beside the readings.
-        let sure = |header: &&String| headers::hint(header) == Some(Hint::Sure);
-        if !mapped.contains(&Role::Ap)
-            && (options.aps.is_some() || self.headers.iter().filter(sure).count() > 1)
-        {
-            self.roles.remove(&Role::Ap);
-            if let Some(column) = self.roles.remove(&Role::Rssi)
-                && headers::rank(&self.headers[column], Role::Floor).is_some()
-            {
-                self.roles.entry(Role::Floor).or_insert(column);
-            }
-        }
-        Ok(())
-    }
-
-    fn find_readings(&mut self, options: &Options) -> Result<(), Error> {
-        let free = (0..self.headers.len())
-            .filter(|&column| self.is_free(column) && !self.headers[column].is_empty());
-        if let Some(pattern) = &options.aps {
-            let columns = free
-                .filter(|&column| pattern.matches_with(&self.headers[column], headers::ANY_CASE))
-                .collect();
-            return self.take_readings(columns);
-        }
-        let (mut sure, mut named, mut families) =
-            (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for column in free {
-            match headers::hint(&self.headers[column]) {
-                Some(Hint::Sure) => sure.push(column),
-                Some(Hint::Named) => named.push(column),
-                Some(Hint::Family(prefix)) => families.entry(prefix).or_default().push(column),
-                None => {}
-            }
-        }
-        families.retain(|_, members| members.len() > 1);
-        // One column that says "RSS" is a summary of the scan; several are access points.
-        if named.len() > 1 {
-            sure.extend(named);
-            sure.sort_unstable();
-        }
-        if sure.is_empty() && families.len() == 1 {
-            sure = families.into_values().flatten().collect();
-        }
-        if sure.is_empty() {
-            self.readings = headers::counting(&self.headers);
-            self.readings.retain(|column| !self.roles.values().any(|taken| taken == column));
-            self.access_points = survey::numbered(self.readings.len()).iter().collect();
-            return Ok(());
-        }
-        self.take_readings(sure)
-    }
-
-    fn take_readings(&mut self, columns: Vec<usize>) -> Result<(), Error> {
-        for (count, &column) in columns.iter().enumerate() {
-            let earlier =
-                self.access_points.add(headers::access_point(&self.headers[column])) as usize;
-            if earlier < count {
-                let (first, second) =
-                    (quoted(&self.headers[columns[earlier]]), quoted(&self.headers[column]));
-                let cause = format!("the headers {first} and {second} name the same access point");
-                return Err(Error::new(cause, "Remove one of the columns, or choose with --aps."));
-            }
-        }
-        self.readings = columns;
-        Ok(())
     }
 
     fn finish(mut self, wanted: Wanted) -> Result<Self, Error> {

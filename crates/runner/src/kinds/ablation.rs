@@ -3,9 +3,10 @@
 use plot::{Figure, Panel};
 
 use super::Runs;
-use super::suite::{Grid, Quantity};
+use super::grid::{Grid, Quantity};
 use crate::Error;
-use crate::report::{Findings, Table, row};
+use crate::report::Findings;
+use crate::table::{Table, row};
 
 pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let grid = Grid::new(runs)?;

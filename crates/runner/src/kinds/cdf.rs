@@ -4,8 +4,9 @@ use plot::{Figure, Mark, Panel};
 
 use super::{Runs, STATISTICS, number};
 use crate::Error;
-use crate::report::{Findings, Table, row};
+use crate::report::Findings;
 use crate::statistics::Sample;
+use crate::table::{Table, row};
 
 pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers = Table::new(row!["series", "seed", "mean", "median", "p75", "p95"]);

@@ -20,7 +20,12 @@ pub(super) fn judge(claims: Claims, all: &[Curves]) -> Vec<Claim> {
             named("general").zip(named("knn")).map(|(general, knn)| initialisations(general, knn))
         }
     };
-    judged.unwrap_or_default()
+    let names = match claims {
+        Claims::Scalings => "hard, soft and adaptive",
+        Claims::Initialisations => "general and knn",
+    };
+    let measured = format!("Nothing: the claims are about series named {names}, without a sweep");
+    judged.unwrap_or_else(|| vec![Claim { says: "All", measured, holds: None }])
 }
 
 fn listed(all: &[&Curves], quantity: Quantity) -> String {

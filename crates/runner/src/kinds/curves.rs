@@ -5,8 +5,9 @@ use plot::{Figure, Panel};
 
 use super::{Runs, claims, line, number};
 use crate::Error;
-use crate::report::{Findings, Table, row};
+use crate::report::Findings;
 use crate::statistics::Sample;
+use crate::table::{Table, row};
 use crate::tasks::paper::{self, Iteration};
 
 pub(super) type Quantity = fn(&Means) -> f64;

@@ -4,6 +4,7 @@ mod ablation;
 mod cdf;
 mod claims;
 mod curves;
+mod grid;
 mod neighbours;
 mod resolution;
 mod robustness;
@@ -17,11 +18,11 @@ use std::sync::Arc;
 use agent::Agent;
 use plot::{Ink, Mark};
 use serde::Deserialize;
-use survey::{Point, Scan, Score, Survey};
+use survey::{Point, Reading, Record, Scan, Score, Survey, Window};
 
-use crate::data::Split;
 use crate::experiment::{Series, Setup};
 use crate::job::{Job, Task};
+use crate::loader::Split;
 use crate::report::Findings;
 use crate::statistics::Sample;
 use crate::{Error, Experiment};
@@ -124,6 +125,21 @@ impl Runs<'_> {
         score(&trial.split.train, &trial.split.test, |scan| answer(&agent, scan))
     }
 
+    /// A series' agent's search for each test scan, of which there is at least one.
+    fn searches<'a>(
+        &self,
+        series: &Series,
+        trial: &'a Trial,
+    ) -> Result<Vec<(Vec<Window>, &'a Record)>, Error> {
+        let (agent, records) =
+            (self.agent(series, trial)?, answerable(&trial.split.train, &trial.split.test));
+        if records.is_empty() {
+            let cause = "no test scan heard an access point of the training scans";
+            return Err(Error::in_file(series.setup.data.describe(), cause));
+        }
+        records.into_iter().map(|r| Ok((agent.search(&r.scan, agent.resolution())?, r))).collect()
+    }
+
     fn unit(&self) -> &'static str {
         self.trials[0].split.train.frame.unit()
     }
@@ -142,20 +158,22 @@ fn answer(agent: &Agent, scan: &Scan) -> Result<Option<Point>, Error> {
     Ok(agent.search(scan, agent.resolution())?.last().map(|window| window.centre))
 }
 
-/// Scans that heard no access point of `train` are left out for every method alike, since KNN has no
-/// answer to them.
+/// The `test` scans that heard an access point of `train`. The others are left out for every method
+/// alike, since KNN has no answer to them.
+fn answerable<'a>(train: &Survey, test: &'a Survey) -> Vec<&'a Record> {
+    let heard = train.places_hearing();
+    let known =
+        |reading: &Reading| heard.get(reading.ap as usize).is_some_and(|&places| places > 0);
+    test.records.iter().filter(|record| record.scan.readings().iter().any(known)).collect()
+}
+
 fn score(
     train: &Survey,
     test: &Survey,
     locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
 ) -> Result<Score, Error> {
-    let heard = train.places_hearing();
-    let known = |reading: &survey::Reading| {
-        heard.get(reading.ap as usize).is_some_and(|&places| places > 0)
-    };
-    let records = test.records.iter().filter(|record| record.scan.readings().iter().any(known));
-    let pairs = records.map(|record| Ok((locate(&record.scan)?, record.position)));
-    Ok(Score::of(pairs.collect::<Result<Vec<_>, Error>>()?))
+    let pair = |record: &Record| Ok((locate(&record.scan)?, record.position));
+    Ok(Score::of(answerable(train, test).into_iter().map(pair).collect::<Result<Vec<_>, Error>>()?))
 }
 
 /// The mean, median, 75th and 95th percentile.

@@ -6,8 +6,9 @@ use survey::Score;
 
 use super::{Runs, line, number};
 use crate::Error;
-use crate::report::{Claim, Findings, Table, row};
+use crate::report::{Claim, Findings};
 use crate::statistics::Sample;
+use crate::table::{Table, row};
 
 const VARIANTS: [(&str, Weights); 2] =
     [("KNN", Weights::Uniform), ("weighted KNN", Weights::InverseDistance)];

@@ -5,11 +5,21 @@ use survey::Score;
 
 use super::{Runs, line, number};
 use crate::Error;
-use crate::report::{Claim, Findings, Table, row};
+use crate::report::{Claim, Findings};
 use crate::statistics::Sample;
+use crate::table::{Table, row};
 
 /// We take a resolution to be served if the window holds the truth this often.
 const SERVED: f64 = 0.5;
+
+/// The searches after some number of steps, with a value for each seed.
+#[derive(Default)]
+struct Stop {
+    radius: Sample,
+    error: Sample,
+    /// The share of windows that hold the truth.
+    holds: Sample,
+}
 
 pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers =
@@ -25,16 +35,11 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         .y_range(0.0, 1.0);
     let (mut claims, mut metrics) = (Vec::new(), Vec::new());
     for (index, (series, trials)) in runs.by_series().enumerate() {
-        // For each number of steps, each seed's radius, error and share.
-        let mut by_steps: Vec<Vec<[f64; 3]>> = Vec::new();
+        let mut stops: Vec<Stop> = Vec::new();
         for trial in trials {
-            let agent = runs.agent(series, trial)?;
-            let paths = trial.split.test.records.iter().map(|record| {
-                Ok((agent.search(&record.scan, agent.resolution())?, record.position))
-            });
-            let paths = paths.collect::<Result<Vec<_>, Error>>()?;
+            let paths = runs.searches(series, trial)?;
             for steps in 0..paths.iter().map(|(path, _)| path.len()).min().unwrap_or(0) {
-                let windows = || paths.iter().map(|(path, truth)| (path[steps], *truth));
+                let windows = || paths.iter().map(|(path, record)| (path[steps], record.position));
                 let score =
                     Score::of(windows().map(|(window, truth)| (Some(window.centre), truth)));
                 let radius = windows().map(|(window, _)| window.radius).collect::<Sample>().mean();
@@ -51,15 +56,13 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
                     ]
                     .concat(),
                 );
-                by_steps.resize(by_steps.len().max(steps + 1), Vec::new());
-                by_steps[steps].push([radius, score.mean().unwrap_or(f64::NAN), holds]);
+                stops.resize_with(stops.len().max(steps + 1), Stop::default);
+                stops[steps].radius.push(radius);
+                stops[steps].error.push(score.mean().unwrap_or(f64::NAN));
+                stops[steps].holds.push(holds);
             }
         }
-        let points: Vec<[Sample; 3]> = by_steps
-            .iter()
-            .map(|seeds| [0, 1, 2].map(|i| seeds.iter().map(|values| values[i]).collect()))
-            .collect();
-        for (steps, [radius, error, holds]) in points.iter().enumerate() {
+        for (steps, Stop { radius, error, holds }) in stops.iter().enumerate() {
             summary.push(row![
                 series.name,
                 steps,
@@ -69,25 +72,22 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
             ]);
             metrics.push((format!("{} holds after {steps}", series.name), holds.mean()));
         }
-        let against_radius = |i: usize| {
-            line(
-                &series.name,
-                index,
-                points.iter().map(|point| (point[0].mean(), point[i].clone())),
-            )
+        let against_radius = |quantity: fn(&Stop) -> &Sample| {
+            let points = stops.iter().map(|stop| (stop.radius.mean(), quantity(stop).clone()));
+            line(&series.name, index, points)
         };
-        (error_panel, hold_panel) =
-            (error_panel.with(against_radius(1)), hold_panel.with(against_radius(2)));
+        error_panel = error_panel.with(against_radius(|stop| &stop.error));
+        hold_panel = hold_panel.with(against_radius(|stop| &stop.holds));
 
-        let served = points.iter().take_while(|point| point[2].mean() >= SERVED).count();
-        let (finest, last) = (&points[served.saturating_sub(1)], &points[points.len() - 1]);
+        let served = stops.iter().take_while(|stop| stop.holds.mean() >= SERVED).count();
+        let (finest, last) = (&stops[served.saturating_sub(1)], &stops[stops.len() - 1]);
         claims.push(Claim {
             says: "One model serves every resolution (the window holds the truth at least half the time)",
             measured: format!(
                 "{}: down to radius {:.2}; at the last radius, {:.2}, it holds the truth for {:.0}%",
-                series.name, finest[0].mean(), last[0].mean(), 100.0 * last[2].mean()
+                series.name, finest.radius.mean(), last.radius.mean(), 100.0 * last.holds.mean()
             ),
-            holds: Some(served == points.len()),
+            holds: Some(served == stops.len()),
         });
     }
     let sections = vec![(

@@ -6,8 +6,9 @@ use survey::Damage;
 use super::{Runs, Trial, answer, line, number, score};
 use crate::Error;
 use crate::experiment::Series;
-use crate::report::{Claim, Findings, Table, row};
+use crate::report::{Claim, Findings};
 use crate::statistics::Sample;
+use crate::table::{Table, row};
 use crate::tasks::rivals::Rivals;
 
 const METHODS: [&str; 4] = ["agent", "weighted KNN", "regressor", "grid classifier"];

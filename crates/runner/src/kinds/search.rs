@@ -5,7 +5,8 @@ use survey::Score;
 
 use super::{Runs, number};
 use crate::Error;
-use crate::report::{Findings, Table, row};
+use crate::report::Findings;
+use crate::table::{Table, row};
 
 pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers =
@@ -13,13 +14,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut summary = Table::new(row!["Series", "Percentile of the error", "Steps", "Error"]);
     let (mut panels, count) = (Vec::new(), runs.experiment.measure.scans);
     for (series, trials) in runs.by_series() {
-        let (agent, split) = (runs.agent(series, &trials[0])?, &trials[0].split);
-        let searches = split
-            .test
-            .records
-            .iter()
-            .map(|record| Ok((agent.search(&record.scan, agent.resolution())?, record)));
-        let searches = searches.collect::<Result<Vec<_>, Error>>()?;
+        let (searches, split) = (runs.searches(series, &trials[0])?, &trials[0].split);
         let score = Score::of(
             searches
                 .iter()

@@ -6,8 +6,10 @@ use survey::Score;
 
 use super::{Runs, STATISTICS, Trial, distinct, number, score};
 use crate::Error;
-use crate::report::{Findings, Table, row};
+use crate::data::Data;
+use crate::report::Findings;
 use crate::statistics::Sample;
+use crate::table::{Table, row};
 
 pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     // Each split, with each method's score under each seed.
@@ -17,16 +19,8 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         "At a place of a training scan",
         "Exact repeats of a training scan"
     ]);
-    let several =
-        distinct(runs.experiment.series.iter().map(|series| series.setup.data.describe())).len()
-            > 1;
     for (series, trials) in runs.by_series() {
-        let data = &series.setup.data;
-        let split = if several {
-            format!("{}, {}", data.describe(), data.split.describe())
-        } else {
-            data.split.describe().into()
-        };
+        let split = name_of_split(&series.setup.data, runs);
         if results.iter().all(|result| result.0 != split) {
             for (name, settings) in
                 [("KNN, Euclidean", Settings::paper()), ("KNN, Sørensen", Settings::default())]
@@ -90,6 +84,21 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         recall of surveyed spots, not localisation. These are the shares of each split's test scans that training has already seen.";
     let sections = vec![("Errors on the test scans.".into(), summary), (hidden.into(), overlap)];
     Ok(Findings { sections, metrics, ..Findings::new(Figure::new("", 1, vec![panel]), numbers) })
+}
+
+/// How `data` sets test scans apart, and all else in which another series' data differs from it.
+fn name_of_split(data: &Data, runs: &Runs) -> String {
+    let varying = |part: fn(&Data) -> String| {
+        let differs = runs.experiment.series.iter().any(|s| part(&s.setup.data) != part(data));
+        differs.then(|| part(data))
+    };
+    let parts = [
+        varying(Data::describe),
+        Some(data.split.describe().into()),
+        varying(|data| format!("test share {}", data.test_share)),
+        varying(|data| data.most_scans.map_or("all scans".into(), |most| format!("{most} scans"))),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 /// The share of test scans at a training place or, if `exact`, with a training scan's readings too.

@@ -11,14 +11,14 @@ use super::tuning;
 use crate::Error;
 use crate::job::{Job, Workspace};
 
-/// What happens to buildings and receivers, with the names that tables give it.
-pub(crate) const DAMAGE: [(&str, Damage); 6] = [
-    ("a third off", Damage::SwitchedOff(1.0 / 3.0)),
-    ("a tenth moved", Damage::Moved(0.1)),
-    ("−10 dB", Damage::Offset(-10.0)),
-    ("+10 dB", Damage::Offset(10.0)),
-    ("5 dB of noise", Damage::Noise(5.0)),
-    ("rare ones on", Damage::SwitchedOn(0.05)),
+/// What happens to buildings and receivers, with its names in the report and in `table.csv`.
+pub(crate) const DAMAGE: [(&str, &str, Damage); 6] = [
+    ("a third off", "mean_switched_off", Damage::SwitchedOff(1.0 / 3.0)),
+    ("a tenth moved", "mean_moved", Damage::Moved(0.1)),
+    ("−10 dB", "mean_minus_10_db", Damage::Offset(-10.0)),
+    ("+10 dB", "mean_plus_10_db", Damage::Offset(10.0)),
+    ("5 dB of noise", "mean_noise", Damage::Noise(5.0)),
+    ("rare ones on", "mean_switched_on", Damage::SwitchedOn(0.05)),
 ];
 
 /// A method's results on one split.
@@ -54,7 +54,7 @@ impl Measured {
         };
         let damaged = DAMAGE
             .iter()
-            .map(|(_, damage)| Ok(score(&damage.apply(&job.split.test, job.seed))?.mean()));
+            .map(|(.., damage)| Ok(score(&damage.apply(&job.split.test, job.seed))?.mean()));
         let damaged = damaged.collect::<Result<_, Error>>()?;
         Ok(Self {
             score: score(&job.split.test)?,

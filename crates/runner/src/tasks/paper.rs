@@ -34,8 +34,7 @@ pub(crate) fn train(
         iterations = curve(&checkpoint)?;
     }
     let mut saved = Instant::now();
-    while !training.is_finished() {
-        let played = training.iterate()?;
+    training.run(|training, played| {
         iterations.push(Iteration { greedy: training.measure()?, played });
         if saved.elapsed() >= workspace.checkpoint_every {
             let mut checkpoint = Archive::default();
@@ -44,8 +43,9 @@ pub(crate) fn train(
             workspace.checkpoint(&checkpoint)?;
             saved = Instant::now();
         }
-        (workspace.progress)(training.iteration() as f64 / settings.iterations as f64);
-    }
+        (workspace.progress)(training.progress());
+        Ok::<_, Error>(())
+    })?;
     let mut archive = Archive::default();
     training.agent()?.save(&mut archive)?;
     archive.put_json("curve", &iterations);

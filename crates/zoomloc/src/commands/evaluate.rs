@@ -1,19 +1,14 @@
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use locator::{Evaluation, Model, Query, Summary};
+use locator::{Evaluation, Model, Query};
 use plot::{Figure, Ink, Mark, Panel};
-use serde_json::json;
 
 use super::{Asking, floors_to_draw, length, percent};
 use crate::console::{note, table};
 use crate::guard;
 use crate::input::Reading;
-
-/// With more floors or devices than this, the figures are not given for each.
-const MOST_GROUPS: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,49 +51,22 @@ impl Args {
         let reading = self.reading.like(&model);
         let evaluation = evaluate(&model, &reading, &self.survey, query)?;
 
-        let all = evaluation.summary(|_| true);
-        let levels = Some(evaluation.survey.levels())
-            .filter(|levels| levels.len() <= MOST_GROUPS)
-            .unwrap_or_default();
-        let floors: Vec<_> = levels
-            .iter()
-            .map(|level| (level.to_string(), evaluation.summary(|r| r.tags.level == *level)))
-            .collect();
-        let devices: BTreeSet<&str> = evaluation
-            .survey
-            .records
-            .iter()
-            .filter_map(|record| record.tags.device.as_deref())
-            .collect();
-        let device = |&name: &&str| {
-            (
-                format!("device {name}"),
-                evaluation.summary(|r| r.tags.device.as_deref() == Some(name)),
-            )
-        };
-        let devices: Vec<_> =
-            devices.iter().filter(|_| devices.len() <= MOST_GROUPS).map(device).collect();
-
         if let Some(path) = &self.plot {
             draw(&model, &evaluation).save(path)?;
         }
         let text = if self.json {
-            let by_name = |groups: &[(String, Summary)]| {
-                groups.iter().map(|(name, summary)| (name.clone(), json!(summary))).collect()
-            };
-            let mut json = json!(all);
-            json["in_training"] = json!(evaluation.in_training);
-            (json["by_floor"], json["by_device"]) = (by_name(&floors), by_name(&devices));
-            format!("{json}\n")
+            format!("{}\n", evaluation.to_json())
         } else {
-            let groups = [floors, devices].into_iter().filter(|groups| groups.len() > 1).flatten();
-            describe(&all, groups.collect(), model.survey().frame.unit(), query)
+            describe(&evaluation, query)
         };
         Ok(std::io::stdout().write_all(text.as_bytes())?)
     }
 }
 
-fn describe(all: &Summary, groups: Vec<(String, Summary)>, unit: &str, query: Query) -> String {
+fn describe(evaluation: &Evaluation, query: Query) -> String {
+    let (all, unit) = (evaluation.summary(|_| true), evaluation.survey.frame.unit());
+    let groups = [evaluation.by_floor(), evaluation.by_device()];
+    let groups = groups.into_iter().filter(|groups| groups.len() > 1).flatten();
     let mut rows = vec![
         [
             "", "scans", "mean", "median", "p75", "p95", "floor", "building", "room", "covered",

@@ -43,7 +43,9 @@ impl Args {
         let inputs = || [&self.model, &self.scans].into_iter().chain(self.reading.positions());
         guard::plot(self.plot.as_ref(), inputs())?;
         let out = self.out.as_ref().filter(|out| *out != Path::new("-"));
-        out.iter().try_for_each(|out| guard::output(out, inputs()))?;
+        out.iter().try_for_each(|out| {
+            guard::output(out, inputs()).and_then(|()| guard::no_survey(out))
+        })?;
         let model = Model::load(&self.model)?;
         let reading = self.reading.like(&model);
         if query.resolution.is_some() && model.settings().method == Method::Knn {

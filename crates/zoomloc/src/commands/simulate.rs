@@ -1,4 +1,3 @@
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -6,6 +5,7 @@ use survey::Simulation;
 use survey::setting::within;
 
 use crate::console::{note, wrong_call};
+use crate::guard;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,10 +45,8 @@ impl Args {
     }
 }
 
-/// A real survey is days of walking. A simulated one is told by its header and its devices.
+/// Every scan must be a simulated one, since real ones may have been recorded into the file.
 fn is_replaceable(path: &Path) -> Result<bool> {
-    let mut start = Vec::new();
-    std::fs::File::open(path)?.take(4096).read_to_end(&mut start)?;
-    Ok(start.is_empty()
-        || String::from_utf8_lossy(&start).contains(",,,phone-") && start.starts_with(b"scan,x,y,"))
+    Ok(path.metadata()?.len() == 0
+        || guard::scans_in(path).is_some_and(|old| Simulation::made(&old)))
 }

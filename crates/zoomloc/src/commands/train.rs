@@ -1,15 +1,16 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::{Backend, Method, Model, Settings};
 use survey::Survey;
 
 use super::{length, percent};
-use crate::console::{Progress, note, wrong_call};
+use crate::console::{note, wrong_call};
 use crate::guard;
 use crate::input::Reading;
+use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,17 +42,8 @@ impl Args {
             &self.out,
             self.surveys.iter().chain(&self.config).chain(self.reading.positions()),
         )?;
-        let is_table = |extension: &std::ffi::OsStr| {
-            ["csv", "tsv", "txt", "gz", "parquet"]
-                .iter()
-                .any(|known| extension.eq_ignore_ascii_case(known))
-        };
-        if self.out.exists() && self.out.extension().is_some_and(is_table) {
-            return Err(wrong_call(format!(
-                "{} looks like a survey, and would be overwritten\n  Give the model another name.",
-                self.out.display()
-            )));
-        }
+        guard::no_table_name(&self.out)?;
+        guard::no_survey(&self.out)?;
         let (mut settings, (survey, missing)) = (self.settings()?, self.survey()?);
         settings.missing = missing.or(settings.missing);
         let (scans, places) = (survey.records.len(), survey.places().len());
@@ -74,21 +66,15 @@ impl Args {
 
     fn settings(&self) -> Result<Settings> {
         let read = |path: &PathBuf| {
-            let parse = || {
-                anyhow::Ok(
-                    Settings::parse(&std::fs::read_to_string(path)?)
-                        .map_err(|error| anyhow::anyhow!("{error}"))?,
-                )
-            };
-            parse().with_context(|| path.display().to_string())
+            let name = || path.display().to_string();
+            let text = std::fs::read_to_string(path).with_context(name)?;
+            Settings::parse(&text).map_err(|error| anyhow!("{}: {error}", name()))
         };
         let mut settings = self.config.as_ref().map(read).transpose()?.unwrap_or_default();
         settings.method = self.method.unwrap_or(settings.method);
         settings.seed = self.seed.unwrap_or(settings.seed);
-        let usual = Settings::default();
-        let changed =
-            [settings.zoom != usual.zoom, settings.paper != usual.paper, settings.knn != usual.knn];
-        if changed.contains(&true) && !changed[settings.method as usize] {
+        let changes = |method| settings.changes(method);
+        if Method::ALL.into_iter().any(changes) && !changes(settings.method) {
             note(format_args!(
                 "note: the settings are for another method than {}; choose it with --method",
                 settings.method.name()
@@ -106,16 +92,17 @@ impl Args {
         Ok(settings)
     }
 
-    /// The surveys joined, and the first one's marker for "not heard".
+    /// The surveys joined, and the first marker for "not heard" that any of them has.
     fn survey(&self) -> Result<(Survey, Option<f32>)> {
         if self.surveys.len() > 1 && self.reading.positions().is_some() {
             return Err(wrong_call("--positions goes with one survey only"));
         }
         let first = self.reading.table(&self.surveys[0])?;
-        let (missing, mut all) = (first.missing, first.into_survey()?);
+        let (mut missing, mut all) = (first.missing, first.into_survey()?);
         for name in &self.surveys[1..] {
-            all.extend(self.reading.table(name)?.into_survey()?)
-                .with_context(|| name.display().to_string())?;
+            let table = self.reading.table(name)?;
+            missing = missing.or(table.missing);
+            all.extend(table.into_survey()?).with_context(|| name.display().to_string())?;
         }
         Ok((all, missing))
     }

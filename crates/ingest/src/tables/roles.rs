@@ -1,0 +1,73 @@
+//! Which columns hold positions, labels, and a long table's addresses and strengths.
+
+use super::Plan;
+use super::headers::{self, Hint};
+use crate::error::{listed, quoted};
+use crate::{Error, Options, Role};
+
+impl Plan {
+    pub(super) fn find_roles(&mut self, options: &Options) -> Result<(), Error> {
+        for (role, name) in &options.map {
+            let column =
+                self.headers.iter().position(|header| header.to_lowercase() == name.to_lowercase());
+            let absent = || {
+                Error::new(
+                    format!("--map names {}, which is not a header", quoted(name)),
+                    format!("The headers are {}.", listed(&self.headers)),
+                )
+            };
+            let column = column.filter(|&column| self.is_free(column)).ok_or_else(absent)?;
+            self.roles.insert(*role, column);
+        }
+        let mapped: Vec<Role> = self.roles.keys().copied().collect();
+        let position_is_mapped = self.axes().is_some();
+        let named: Vec<usize> = (0..self.headers.len())
+            .filter(|&column| headers::is_role(&self.headers[column]))
+            .collect();
+        // Backwards, so that `level` is the signal in a long file, and the floor in any other.
+        for role in Role::ALL.into_iter().rev().filter(|role| !mapped.contains(role)) {
+            let rank =
+                |&column: &usize| Some((headers::rank(&self.headers[column], role)?, column));
+            let mut found: Vec<_> =
+                named.iter().filter(|&&column| self.is_free(column)).filter_map(rank).collect();
+            found.sort_unstable();
+            let needs_partner = matches!(role, Role::Rssi | Role::Ap);
+            let has = |role| {
+                mapped.contains(&role)
+                    || named
+                        .iter()
+                        .any(|&column| headers::rank(&self.headers[column], role).is_some())
+            };
+            if needs_partner && !(has(Role::Ap) && has(Role::Rssi))
+                || role.is_coordinate() && position_is_mapped
+            {
+                continue;
+            }
+            match found[..] {
+                [(1.., first), (_, second), ..] if role.is_coordinate() => {
+                    let (name, first, second) =
+                        (role.name(), quoted(&self.headers[first]), quoted(&self.headers[second]));
+                    return Err(Error::new(
+                        format!("both {first} and {second} could be `{name}`"),
+                        format!("Choose with --map {name}=HEADER."),
+                    ));
+                }
+                [(_, column), ..] => drop(self.roles.insert(role, column)),
+                [] => {}
+            }
+        }
+        // A wide table may note the device's own address and its signal level beside the readings.
+        let sure = |header: &&String| headers::hint(header) == Some(Hint::Sure);
+        if !mapped.contains(&Role::Ap)
+            && (options.aps.is_some() || self.headers.iter().filter(sure).count() > 1)
+        {
+            self.roles.remove(&Role::Ap);
+            if let Some(column) = self.roles.remove(&Role::Rssi)
+                && headers::rank(&self.headers[column], Role::Floor).is_some()
+            {
+                self.roles.entry(Role::Floor).or_insert(column);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Tables, as Markdown and as CSV.
+
+/// Rows of text under a header.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table(Vec<Vec<String>>);
+
+/// A row of cells from values of any kind.
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
+}
+pub(crate) use row;
+
+impl Table {
+    pub fn new(header: Vec<String>) -> Self {
+        Self(vec![header])
+    }
+
+    pub fn push(&mut self, row: Vec<String>) {
+        self.0.push(row);
+    }
+
+    /// Adds a row, unless it is there already.
+    pub fn push_new(&mut self, row: Vec<String>) {
+        if !self.0.contains(&row) {
+            self.push(row);
+        }
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    pub fn markdown(&self) -> String {
+        let line = |cells: &Vec<String>| {
+            format!("| {} |\n", cells.iter().map(|cell| text(cell)).collect::<Vec<_>>().join(" | "))
+        };
+        let rule = format!("{}|\n", "|---".repeat(self.0[0].len()));
+        [line(&self.0[0]), rule].into_iter().chain(self.0[1..].iter().map(line)).collect()
+    }
+
+    pub fn csv(&self) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        for row in &self.0 {
+            csv.write_record(row.iter().map(|cell| store::spreadsheet_text(cell).into_owned()))?;
+        }
+        Ok(csv.into_inner()?)
+    }
+}
+
+/// Text that Markdown shows as it is.
+pub(crate) fn text(text: &str) -> String {
+    text.replace('\\', "\\\\")
+        .replace('|', "\\|")
+        .replace('<', "&lt;")
+        .replace('[', "\\[")
+        .replace(['\n', '\r'], " ")
+}
