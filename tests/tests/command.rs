@@ -209,3 +209,23 @@ fn evaluate_gives_the_figures_of_every_device_however_many() {
     let sum: f64 = devices.values().map(|own| own["mean"].as_f64().unwrap()).sum();
     assert!(devices.len() == 300 && (sum / 300.0 - figures["mean"].as_f64().unwrap()).abs() < 1e-9);
 }
+
+#[test]
+fn a_survey_that_would_mislead_is_refused_or_named() {
+    let folder = Folder::with_knn_model();
+    let rows = "0,0,1,-40\n4,0,,-50\n8,0,,-60\n";
+    for (name, header) in [("merged", "x,y,floor"), ("m", "x (m),y (m),a"), ("cm", "x [cm],y,a")] {
+        folder.write(name, format!("{header},AP1\n{rows}"));
+    }
+    folder.run("zoomloc train merged -o other").fails(1, "2 of 3 scans name no floor");
+    folder.run("zoomloc train m cm -o other").fails(1, "cm: its positions are in cm");
+
+    folder.write("test", "x,y,floor,building,02:00:00:00:00:00\n850,2,F1,a,-50\n5,2,1,a,-50\n");
+    let warnings = folder.run("zoomloc evaluate model test").err;
+    assert!(
+        warnings.contains("1 of these scans lie far outside")
+            && warnings.contains("floor called F1")
+    );
+    folder.write("typo", "x,y,AP1\n0,0,-40\n1,0,-41\n2,0,-42\n3,0,-43\n400,0,-44\n");
+    assert!(folder.run("zoomloc inspect typo").err.contains("400, 0"));
+}

@@ -18,15 +18,16 @@ fn wrong_calls_exit_2_failures_exit_1_and_no_file_is_harmed() {
     let before = files();
     for (line, status, words) in [
         ("train survey.csv -o ./survey.csv", 2, "would be overwritten"),
-        ("train survey.csv -o mine.csv", 2, "looks like a survey"),
+        ("train survey.csv -o mine.csv", 2, "is not a model"),
         ("locate model survey.csv -o model", 2, "would be overwritten"),
-        ("simulate -o mine.csv", 1, "not a simulated survey"),
+        ("simulate -o mine.csv", 2, "not a simulated survey"),
         ("train mine.csv -o model", 1, "1 place"),
         ("train survey.csv -o model --config typo.toml", 1, "kk"),
         ("train survey.csv -o nowhere/model", 1, "cannot be written"),
         ("train survey.csv -o model --method magic", 2, "magic"),
         ("train survey.csv -o model --method paper --cuda", 1, "no CUDA support"),
         ("train ujiindoorloc:train -o model", 1, "ZOOMLOC_OFFLINE"),
+        ("locate model survey.csv -o a.svg --plot a.svg", 2, "the same file"),
         ("locate cut survey.csv", 1, "cut: the file is cut short or corrupt"),
         ("locate survey.csv survey.csv", 1, "not a zoomloc model"),
         ("locate model absent.csv", 1, "absent.csv"),
@@ -78,14 +79,17 @@ fn a_survey_is_never_overwritten_whatever_its_name() {
     folder.run("zoomloc simulate -o mixed --scans 200").ok();
     folder.run("zoomloc simulate -o mixed --scans 300").ok();
     folder.pipe(SCAN, "zoomloc record mixed --at 1,2").ok();
-    let files = || ["walk", "mixed"].map(|name| folder.read(name));
+    folder.write("needs-options", "0.5,0.5,-40\n");
+    let files = || ["walk", "mixed", "needs-options"].map(|name| folder.read(name));
     let before = files();
-    folder.run("zoomloc train survey.csv -o walk").fails(2, "looks like a survey");
-    folder.run("zoomloc locate model survey.csv -o walk").fails(2, "looks like a survey");
-    folder.run("zoomloc simulate -o mixed").fails(1, "not a simulated survey");
+    for name in ["walk", "mixed", "needs-options"] {
+        for command in ["train survey.csv", "locate model survey.csv", "simulate"] {
+            folder.run(&format!("zoomloc {command} -o {name}")).fails(2, "would be overwritten");
+        }
+    }
     assert!(files() == before);
-    for _ in 0..2 {
-        folder.run("zoomloc locate model survey.csv -o answers.csv").ok();
+    for format in ["", " --json", ""] {
+        folder.run(&format!("zoomloc locate model survey.csv -o answers{format}")).ok();
     }
 }
 

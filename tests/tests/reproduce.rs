@@ -127,3 +127,16 @@ fn a_killed_run_resumes_to_the_same_bytes() {
     folder.run("xtask reproduce sweep.toml --out killed").ok();
     assert!(results(&folder, "whole") == results(&folder, "killed"));
 }
+
+#[test]
+fn survey_files_are_read_and_checked_as_by_the_command() {
+    let folder = Folder::default();
+    let rows: String = (0..9).map(|x| format!("{x},0,a,-4{x},ND\n")).collect();
+    folder.write("survey", format!("a,b,note,AP1,AP2\n{rows}"));
+    let data = "{ files = ['survey'], reading = { map = 'x=a,y=b', missing = 'ND' } }";
+    folder.write("k.toml", format!("title = ''\nkind = 'neighbours'\ndata = {data}"));
+    let ended = folder.run("xtask reproduce k.toml");
+    assert!(ended.status == 0 && ended.err.contains("not read: `note`"), "{ended:?}");
+    folder.write("survey", folder.text("survey") + "900,0,a,-50,ND\n");
+    folder.run("xtask reproduce k.toml").fails(1, "mistyped");
+}

@@ -2,12 +2,14 @@
 
 /// Scans in one file.
 pub const SCANS: usize = 2_000_000;
-/// Readings in one file.
+/// Readings in one file, and rows in a long table.
 pub(crate) const READINGS: usize = 100_000_000;
 /// Columns in a table, and access points in a file.
 pub(crate) const COLUMNS: usize = 100_000;
 /// Bytes in a line, and in a scanner's whole output.
 pub const LINE: usize = 8 << 20;
+/// Bytes in a position, a label or an access point's name in a row.
+pub(crate) const CELL: usize = 4096;
 /// Lines in a row that hold no data.
 pub(crate) const EMPTY_LINES: u64 = 2_000_000;
 /// Bytes in a Parquet file.

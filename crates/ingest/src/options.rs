@@ -73,14 +73,23 @@ pub struct Options {
 }
 
 impl Options {
-    /// The same options with `marker`, a number or a word, for "not heard".
-    pub fn with_missing(self, marker: &str) -> Self {
-        let marker = marker.trim();
-        match marker.parse::<f32>() {
-            Ok(number) if number.is_finite() => Self { missing: Some(number), ..self },
-            // A file that has a word for it has no number of its own.
-            _ => Self { missing: Some(100.0), missing_word: Some(marker.into()), ..self },
-        }
+    /// The same options with one more, named and spelled as on the command line.
+    pub fn with(self, name: &str, value: &str) -> Result<Self, Error> {
+        Ok(match name {
+            "positions" => Self { positions: Some(value.into()), ..self },
+            "columns" => Self { columns: Some(Self::parse_columns(value)?), ..self },
+            "map" => Self { map: Self::parse_map(value)?, ..self },
+            "aps" => Self { aps: Some(Self::parse_aps(value)?), ..self },
+            "missing" => match value.trim().parse::<f32>() {
+                Ok(number) if number.is_finite() => Self { missing: Some(number), ..self },
+                // A file that has a word for it has no number of its own.
+                _ => Self { missing: Some(100.0), missing_word: Some(value.trim().into()), ..self },
+            },
+            _ => {
+                let remedy = "The options are positions, columns, map, aps and missing.";
+                return Err(Error::new(format!("{} is no reading option", quoted(name)), remedy));
+            }
+        })
     }
 
     /// Reads a list such as `x,y,_,floor`.

@@ -85,6 +85,7 @@ fn append(path: &Path, scans: &Survey, spot: &Spot) -> Result<Survey, Error> {
     let unrecorded = |error: Error| Error {
         line: None,
         cause: format!("the scan is not recorded, since with it {}", error.cause),
+        remedy: "Check the position and the labels.".into(),
         ..error
     };
     let after = crate::read(&source(&bytes), &Options::default()).map_err(unrecorded)?.survey;

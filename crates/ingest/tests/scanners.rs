@@ -40,6 +40,13 @@ fn each_scanner_gives_dbm_by_its_own_rule_without_stale_or_opted_out_networks() 
 }
 
 #[test]
+fn two_scans_of_iw_are_not_taken_for_one() {
+    let scan = IW.replace("10500", "5");
+    assert_eq!(readings(&scan).len(), 2);
+    assert!(table(&scan.repeat(2)).unwrap_err().to_string().contains("several scans"));
+}
+
+#[test]
 fn a_number_that_may_be_a_channel_is_not_taken_for_the_signal() {
     for text in [
         "02\\:00\\:00\\:00\\:00\\:0A:11\n",

@@ -145,6 +145,10 @@ fn two_files_without_headers_match_row_by_row() {
             .to_string()
             .contains("Sort both")
     );
+    let timed = |first, second| {
+        pair("time,AP1\n1,-40\n2,-50\n", &format!("time,x,y\n{first},0,0\n{second},5,0\n"), None)
+    };
+    assert!(timed(2, 1).is_err() && timed(1, 2).is_ok() && timed(2, 3).is_ok());
     assert!(pair("-40,100\n", "1,2,3\n", None).unwrap_err().to_string().contains("--columns"));
     assert!(
         pair("-40,100\n", "1,2\n3,4\n", None).unwrap_err().to_string().contains("1 scans, but")
@@ -193,7 +197,7 @@ fn the_same_hour_on_two_days_is_two_scans() {
 
 #[test]
 fn a_word_can_be_the_marker() {
-    let options = Options::default().with_missing("n.d.");
+    let options = Options::default().with("missing", "n.d.").unwrap();
     assert_eq!(
         spelled(&read_with(CLEAN.replace("100", "N.D."), &options).unwrap().survey),
         MEANING
@@ -228,6 +232,11 @@ fn what_would_be_misread_in_silence_is_a_question() {
             "line 3: scan `1` has another place or device",
         ),
         ("time,ap,rssi\n1.01,a,-40\n1.02,b,-50\n1.03,c,-60\n", "--map scan="),
+        ("x,y,AP1,note\n0,0,-40,\"\n4,0,-50,hall\n8,0,-60,\"\n", "line 2: a quote"),
+        ("x\ty\tAP1\n500\t0\t-40\n4,500\t0\t-50\n", "line 3: the mark in `4,500`"),
+        ("x;y;AP1\n500;0;-40\n4.500;0;-50\n", "line 3: the mark in `4.500`"),
+        ("x,y,AP1\n1,2,-40\ny,x,AP1\n2,1,-40\n", "line 3: a second header"),
+        ("x (m),y (cm),AP1\n1,2,-40\n", "in m, and the other in cm"),
         ("AP1,AP2\n-1,-50\n-60,-1\n", "--missing -1"),
         ("AP1,AP2,AP3\n-99,-50,-99\n-60,-99,-99\n-99,-99,-70\n", "--missing -99"),
     ] {
@@ -278,10 +287,11 @@ fn parquet_reads_like_text() {
 }
 
 #[test]
-fn a_gzip_bomb_and_an_endless_line_are_refused() {
+fn a_gzip_bomb_and_an_endless_line_or_label_are_refused() {
     let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     member.write_all(format!("{}\n", " ".repeat(1 << 20)).as_bytes()).unwrap();
-    for file in [member.finish().unwrap().repeat(5000), vec![b'7'; limits::LINE + 1]] {
+    let label = format!("time,AP1\n{},-40\n", "a".repeat(5000)).into();
+    for file in [member.finish().unwrap().repeat(5000), label, vec![b'7'; limits::LINE + 1]] {
         assert!(
             read_with(file, &Options::default()).unwrap_err().to_string().contains("the limit")
         );

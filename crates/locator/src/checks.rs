@@ -1,6 +1,8 @@
 //! Surveys that would give a model which only looks sound.
 
-use survey::Survey;
+use std::collections::BTreeMap;
+
+use survey::{Label, Level, Survey};
 
 use crate::Error;
 
@@ -33,5 +35,26 @@ pub(crate) fn check(survey: &Survey) -> Result<(), Error> {
         )));
     }
 
-    crate::astray::check(survey, &places)
+    check_labels(survey)?;
+    crate::check_positions(survey)
+}
+
+/// A spreadsheet's merged cells name a floor in their first row alone. The rest would become one
+/// floor without a name.
+fn check_labels(survey: &Survey) -> Result<(), Error> {
+    let check = |what: &str, labels: Vec<&Label>| {
+        let (all, blank) = (labels.len(), labels.iter().filter(|label| label.is_none()).count());
+        if blank < all && 2 * blank > all {
+            return Err(Error::Survey(format!(
+                "{blank} of {all} scans name no {what}, while the others do\n  Give every scan its {what}. Merged cells fill only their first row."
+            )));
+        }
+        Ok(())
+    };
+    let mut floors: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for Level { building, floor } in survey.records.iter().map(|record| &record.tags.level) {
+        floors.entry(building).or_default().push(floor);
+    }
+    check("building", survey.records.iter().map(|record| &record.tags.level.building).collect())?;
+    floors.into_values().try_for_each(|floors| check("floor", floors))
 }

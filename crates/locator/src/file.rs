@@ -44,7 +44,7 @@ impl Model {
             check_size(file.metadata()?.len())?;
             // A device or a pipe may never end, so its start must look right before more is read.
             (&file).take(16).read_to_end(&mut bytes)?;
-            if !matches!(Archive::from_bytes(&bytes, KIND), Err(store::Error::Foreign(_))) {
+            if Archive::may_begin_with(&bytes) {
                 file.take(LARGEST).read_to_end(&mut bytes)?;
             }
             Ok(bytes)

@@ -12,6 +12,7 @@ mod fix;
 mod model;
 mod settings;
 
+pub use astray::check_positions;
 pub use calibration::HeldOut;
 pub use error::Error;
 pub use evaluation::{Evaluation, Summary};

@@ -153,6 +153,13 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
             (&moved(&floor, |_, p| Point::new(p.x, 0.0)), Ok(if paper { 48.0 } else { 3.0 })),
             (&campus, Ok(if paper { 3000.0 } else { 4.0 })),
             (&millimetres, if paper { Err("assume metres") } else { Ok(4000.0) }),
+            (
+                &moved(
+                    &floor,
+                    |i, p| if (8..12).contains(&i) { Point::new(850.0, p.y) } else { p },
+                ),
+                Err("850"),
+            ),
             (&degrees, if paper { Err("assume metres") } else { Ok(4.0 / 71e3) }),
             (&moved(&floor, |i, p| if i == 9 { Point::new(p.x, 125.0) } else { p }), Err("125")),
             (&moved(&floor, |i, p| if i == 9 { Point::new(p.x, 2250.0) } else { p }), Err("2250")),

@@ -1,6 +1,6 @@
 //! Panels that show a survey from above.
 
-use survey::{Bounds, Level, Place, Point, Survey, Window};
+use survey::{Bounds, Label, Level, Place, Point, Survey, Window};
 
 use crate::{Ink, Mark, Panel};
 
@@ -14,6 +14,14 @@ fn view(points: impl IntoIterator<Item = Point>) -> Bounds {
         min: Point::new(bounds.min.x - margin, bounds.min.y - margin),
         max: Point::new(bounds.max.x + margin, bounds.max.y + margin),
     }
+}
+
+/// A survey that names no floors, or no buildings, lies on whichever is drawn.
+fn as_surveyed(places: &[Place], level: &Level) -> Level {
+    let keep = |label: fn(&Level) -> &Label| {
+        label(level).clone().filter(|_| places.iter().any(|place| label(&place.level).is_some()))
+    };
+    Level { building: keep(|level| &level.building), floor: keep(|level| &level.floor) }
 }
 
 fn surveyed(places: &[Place], level: &Level, ink: Ink) -> Mark {
@@ -32,16 +40,18 @@ pub fn floor_maps(
 ) -> Vec<Panel> {
     let places = survey.places();
     let panel = |level: &Level| {
+        let own = as_surveyed(&places, level);
         let all = places
             .iter()
             .map(|place| (&place.level, place.position))
             .chain(also.iter().map(|(level, point)| (level, *point)));
-        let building =
-            all.filter(|(other, _)| other.building == level.building).map(|(_, point)| point);
+        let building = all
+            .filter(|(other, _)| [&level.building, &own.building].contains(&&other.building))
+            .map(|(_, point)| point);
         let title = if *level == Level::default() { String::new() } else { level.to_string() };
         Panel::map(view(building), survey.frame.unit())
             .titled(title)
-            .with(surveyed(&places, level, ink))
+            .with(surveyed(&places, &own, ink))
     };
     levels.iter().map(panel).collect()
 }

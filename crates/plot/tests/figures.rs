@@ -13,6 +13,19 @@ fn text_from_a_survey_stays_text() {
 }
 
 #[test]
+fn a_survey_without_buildings_is_drawn_in_any_building() {
+    let survey = survey::Simulation::default().survey(216, 1);
+    let dots = |building| {
+        let level = survey::Level { building, ..survey.levels().remove(0) };
+        Figure::new("", 1, floor_maps(&survey, &[level], Ink::Faint, &[]))
+            .svg()
+            .matches("<circle")
+            .count()
+    };
+    assert!(dots(None) >= 72 && dots(survey::label("HQ")) == dots(None));
+}
+
+#[test]
 fn one_place_and_no_values_still_make_a_picture() {
     let survey = Survey { records: vec![Record::default()], ..Survey::default() };
     let mut panels = floor_maps(&survey, &survey.levels(), Ink::Faint, &[]);

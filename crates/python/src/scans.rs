@@ -36,21 +36,12 @@ pub struct Scans(pub Arc<Table>);
 impl Scans {
     /// Reads a file or a data set.
     #[staticmethod]
-    fn read(py: Python, name: PathBuf, options: HashMap<String, String>) -> PyResult<Self> {
-        let option = |key: &str| options.get(key).map(String::as_str);
-        let data = option("data").map(PathBuf::from);
-        let options = Options {
-            positions: option("positions").map(PathBuf::from),
-            columns: option("columns").map(Options::parse_columns).transpose().map_err(reading)?,
-            map: option("map")
-                .map(Options::parse_map)
-                .transpose()
-                .map_err(reading)?
-                .unwrap_or_default(),
-            aps: option("aps").map(Options::parse_aps).transpose().map_err(reading)?,
-            ..Options::default()
-        };
-        let options = option("missing").into_iter().fold(options, Options::with_missing);
+    fn read(py: Python, name: PathBuf, mut options: HashMap<String, String>) -> PyResult<Self> {
+        let data = options.remove("data").map(PathBuf::from);
+        let options = options
+            .iter()
+            .try_fold(Options::default(), |options, (name, value)| options.with(name, value))
+            .map_err(reading)?;
         let read = move || match name
             .to_str()
             .filter(|_| !name.exists())

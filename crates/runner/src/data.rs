@@ -1,7 +1,9 @@
 //! The `[data]` table: which scans an experiment trains and tests on.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use ingest::Options;
 use ingest::datasets::Manifest;
 use serde::{Deserialize, Serialize};
 use survey::Label;
@@ -38,6 +40,8 @@ pub(crate) struct Data {
     /// Survey files, in its place.
     pub files: Vec<PathBuf>,
     pub test_files: Vec<PathBuf>,
+    /// The reading options for those files.
+    pub reading: BTreeMap<String, Value>,
     /// Keeps only this building, or this floor.
     pub building: Option<Value>,
     pub floor: Option<Value>,
@@ -55,6 +59,7 @@ impl Default for Data {
             set: None,
             files: Vec::new(),
             test_files: Vec::new(),
+            reading: BTreeMap::new(),
             building: None,
             floor: None,
             unsurveyed: None,
@@ -65,10 +70,12 @@ impl Default for Data {
     }
 }
 
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
+}
+
 pub(crate) fn label(value: Option<&Value>) -> Label {
-    value.and_then(|value| {
-        survey::label(&value.as_str().map_or_else(|| value.to_string(), Into::into))
-    })
+    survey::label(&text(value?))
 }
 
 impl Data {
@@ -101,7 +108,18 @@ impl Data {
             .iter_mut()
             .chain(&mut self.test_files)
             .for_each(|file| *file = folder.join(&*file));
-        Ok(())
+        if let Some(positions) = self.reading.get_mut("positions") {
+            let alone = self.files.len() == 1 && self.test_files.is_empty();
+            require(alone, "reading.positions", "given", "used with one file only")?;
+            *positions = folder.join(text(positions)).display().to_string().into();
+        }
+        Ok(self.options().map(drop)?)
+    }
+
+    pub fn options(&self) -> Result<Options, ingest::Error> {
+        let add =
+            |options: Options, (name, value): (&String, &Value)| options.with(name, &text(value));
+        self.reading.iter().try_fold(Options::default(), add)
     }
 
     /// The same split of the simulated building.

@@ -8,8 +8,8 @@ use ingest::datasets::{Library, Manifest, Part};
 use ingest::{Options, Source};
 use survey::{Record, Simulation, Survey, split};
 
-use crate::Error;
 use crate::data::{Data, SIMULATED, SplitBy, label};
+use crate::{Error, Event};
 
 /// Scans on each floor of the building that stands in for real data: about as many as the paper's.
 const SIMULATED_PER_FLOOR: usize = 1440;
@@ -29,13 +29,14 @@ type Loaded = Arc<(Survey, Vec<(String, String)>)>;
 /// Reads each file once, however many series use it.
 pub(crate) struct Loader<'a> {
     library: &'a Library,
+    events: &'a dyn Fn(Event),
     loaded: HashMap<String, Loaded>,
     splits: HashMap<String, Arc<Split>>,
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(library: &'a Library) -> Self {
-        Self { library, loaded: HashMap::new(), splits: HashMap::new() }
+    pub fn new(library: &'a Library, events: &'a dyn Fn(Event)) -> Self {
+        Self { library, events, loaded: HashMap::new(), splits: HashMap::new() }
     }
 
     pub fn split(&mut self, data: &Data, seed: u64) -> Result<Arc<Split>, Error> {
@@ -88,7 +89,7 @@ impl<'a> Loader<'a> {
     fn load(&mut self, data: &Data, part: Part) -> Result<Loaded, Error> {
         let paths = if part == Part::Train { &data.files } else { &data.test_files };
         let set = data.set.as_deref().filter(|_| paths.is_empty());
-        let key = format!("{set:?} {paths:?} {part:?}");
+        let key = format!("{set:?} {paths:?} {part:?} {:?}", data.reading);
         if let Some(loaded) = self.loaded.get(&key) {
             return Ok(loaded.clone());
         }
@@ -106,25 +107,33 @@ impl<'a> Loader<'a> {
                     .collect();
                 (self.library.read(&manifest, part)?.into_survey()?, files)
             }
-            None => read_files(paths)?,
+            None => self.read_files(paths, &data.options()?)?,
         };
         Ok(self.loaded.entry(key).or_insert(Arc::new(loaded)).clone())
     }
-}
 
-fn read_files(paths: &[PathBuf]) -> Result<(Survey, Vec<(String, String)>), Error> {
-    let (mut all, mut files) = (None::<Survey>, Vec::new());
-    for path in paths {
-        let survey =
-            ingest::read(&Source::File(path.clone()), &Options::default())?.into_survey()?;
-        match &mut all {
-            Some(all) => all.extend(survey).map_err(|error| Error::in_file(path, error))?,
-            None => all = Some(survey),
-        }
-        let sum = store::sha256_of_file(path).map_err(|error| Error::in_file(path, error))?;
-        files.push((path.file_name().unwrap_or_default().display().to_string(), sum));
+    fn read_files(
+        &self,
+        paths: &[PathBuf],
+        options: &Options,
+    ) -> Result<(Survey, Vec<(String, String)>), Error> {
+        let read = |path: &PathBuf| {
+            let table = ingest::read(&Source::File(path.clone()), options)?;
+            for note in &table.notes {
+                (self.events)(Event::Note(format!("note: {}: {note}", table.name)));
+            }
+            Ok::<_, ingest::Error>(table)
+        };
+        let all =
+            paths[1..].iter().try_fold(read(&paths[0])?, |all, path| all.join(read(path)?))?;
+        let survey = all.into_survey()?;
+        locator::check_positions(&survey).map_err(|error| Error::in_file(&paths[0], error))?;
+        let sum = |path: &PathBuf| {
+            let sum = store::sha256_of_file(path).map_err(|error| Error::in_file(path, error))?;
+            Ok((path.file_name().unwrap_or_default().display().to_string(), sum))
+        };
+        Ok((survey, paths.iter().chain(&options.positions).map(sum).collect::<Result<_, Error>>()?))
     }
-    Ok((all.unwrap_or_default(), files))
 }
 
 fn checksum(survey: &Survey) -> String {

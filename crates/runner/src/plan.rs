@@ -28,7 +28,7 @@ impl Plan {
 
 impl Runner<'_> {
     pub(crate) fn plan(&self, experiments: &[Experiment]) -> Result<Vec<Plan>, Error> {
-        let (mut loader, mut failed) = (Loader::new(&self.library), Absent::new());
+        let (mut loader, mut failed) = (Loader::new(&self.library, self.events), Absent::new());
         let plan = |experiment: &Experiment| {
             let mut experiment = experiment.clone();
             let absent = self.absent(&experiment, &mut loader, &mut failed)?;

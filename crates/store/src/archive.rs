@@ -111,10 +111,15 @@ impl Archive {
             .expect("the header is far below safetensors' limit")
     }
 
+    /// Whether a file that begins with `start`, ten bytes or more, may be an archive.
+    pub fn may_begin_with(start: &[u8]) -> bool {
+        // safetensors has no magic number, only eight bytes of length and then JSON.
+        start.get(8..10).is_some_and(|json| json == b"{\"")
+    }
+
     /// Opens a file of the given `kind`, and checks its version and checksum.
     pub fn from_bytes(bytes: &[u8], kind: &'static str) -> Result<Self, Error> {
-        // safetensors has no magic number, only eight bytes of length and then JSON.
-        if bytes.get(8..10).is_none_or(|start| start != b"{\"") {
+        if !Self::may_begin_with(bytes) {
             return Err(Error::Foreign(kind));
         }
         let corrupt = |error: safetensors::SafeTensorError| Error::Corrupt(error.to_string());

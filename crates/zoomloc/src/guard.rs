@@ -1,10 +1,10 @@
 //! Checks on an output, made before the work.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use ingest::{Options, Source};
-use survey::Survey;
+use anyhow::{Context, Result, bail};
 
 use crate::console::wrong_call;
 
@@ -40,30 +40,23 @@ pub fn plot<'a>(
     output(plot, inputs)
 }
 
-/// The scans in the file at `path`, if it is one and has any.
-pub fn scans_in(path: &Path) -> Option<Survey> {
-    let table =
-        path.is_file().then(|| ingest::read(&Source::File(path.into()), &Options::default()));
-    let survey = table?.ok()?.survey;
-    survey.records.iter().any(|record| !record.scan.is_empty()).then_some(survey)
-}
-
-/// Fails if `output` holds scans. All else can be computed again, but a survey is days of walking.
-pub fn no_survey(output: &Path) -> Result<()> {
-    scans_in(output).map_or(Ok(()), |_| Err(like_a_survey(output)))
-}
-
-/// Fails if `output` exists and is named as a table: some surveys read only with options.
-pub fn no_table_name(output: &Path) -> Result<()> {
-    let extension = output.extension().unwrap_or_default();
-    let named =
-        ["csv", "tsv", "txt", "gz", "parquet"].iter().any(|e| extension.eq_ignore_ascii_case(e));
-    if named && output.exists() { Err(like_a_survey(output)) } else { Ok(()) }
-}
-
-fn like_a_survey(output: &Path) -> anyhow::Error {
-    wrong_call(format!(
-        "{} looks like a survey, and would be overwritten\n  Give the output another name.",
+/// Fails if `output` is a file with something in it, unless it `is_earlier` output of the same kind.
+/// That can be made again, while anything else may be a survey, and days of walking.
+pub fn replaceable(
+    output: &Path,
+    kind: &str,
+    is_earlier: impl FnOnce(&[u8]) -> bool,
+) -> Result<()> {
+    let mut start = Vec::new();
+    if output.is_file() {
+        let read = File::open(output).and_then(|file| file.take(64).read_to_end(&mut start));
+        read.with_context(|| output.display().to_string())?;
+    }
+    if start.is_empty() || is_earlier(&start) {
+        return Ok(());
+    }
+    Err(wrong_call(format!(
+        "{} is not {kind}, and would be overwritten\n  Remove it, or give the output another name.",
         output.display()
-    ))
+    )))
 }

@@ -46,21 +46,16 @@ fn noted(table: Table) -> Table {
 
 impl Reading {
     fn options(&self) -> Result<Options> {
-        let map = (!self.map.is_empty()).then(|| Options::parse_map(&self.map.join(",")));
-        let options = Options {
-            positions: self.positions.clone(),
-            columns: self
-                .columns
-                .as_deref()
-                .map(Options::parse_columns)
-                .transpose()
-                .map_err(wrong_call)?,
-            map: map.transpose().map_err(wrong_call)?.unwrap_or_default(),
-            aps: self.aps.as_deref().map(Options::parse_aps).transpose().map_err(wrong_call)?,
-            also_missing: self.usual_missing,
-            ..Options::default()
-        };
-        Ok(self.missing.as_deref().into_iter().fold(options, Options::with_missing))
+        let map = (!self.map.is_empty()).then(|| self.map.join(","));
+        let (positions, also_missing) = (self.positions.clone(), self.usual_missing);
+        [("columns", &self.columns), ("map", &map), ("aps", &self.aps), ("missing", &self.missing)]
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value.as_ref()?)))
+            .try_fold(
+                Options { positions, also_missing, ..Options::default() },
+                |options, (name, value)| options.with(name, value),
+            )
+            .map_err(wrong_call)
     }
 
     fn data_set(&self, name: &Path) -> Result<Option<Table>> {

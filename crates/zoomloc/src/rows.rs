@@ -30,6 +30,11 @@ impl Rows {
         Self { json, keys: Vec::new(), has_lost_tags: false, text: Vec::new() }
     }
 
+    /// Whether a file that begins with `start` may hold rows.
+    pub fn may_begin_with(start: &[u8]) -> bool {
+        start.starts_with(b"status,x,y,radius,") || start.starts_with(br#"{"status":"#)
+    }
+
     pub fn begin(&mut self, model: &Model, records: &[Record]) -> Result<()> {
         if self.keys.is_empty() {
             let echoed = ECHOED

@@ -5,7 +5,7 @@ mod netsh;
 mod nmcli;
 mod termux;
 
-use survey::Record;
+use survey::{Record, Scan};
 
 use crate::lines::{Line, Lines};
 use crate::tables::reading_of;
@@ -56,7 +56,17 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Option<Table>, Error> {
             _ => unmeasured += 1,
         }
     }
+    let (listed, scan) = (heard.len(), heard.into_iter().collect::<Scan>());
+    let repeats = listed - scan.readings().len();
+    // iw lists one adapter, and so each address about once. The others may list several adapters.
+    if *name == "iw" && repeats > 1 && 3 * repeats >= listed {
+        return Err(Error::new(
+            format!("{repeats} of {listed} addresses stand again, so this is several scans"),
+            "Pass one scan at a time.",
+        ));
+    }
     for (count, why) in [
+        (repeats, "their addresses stand again with a stronger one"),
         (opted_out, "their networks opt out with _nomap"),
         (stale, "they are over 10 seconds old"),
         (unmeasured, "they have no strength in dBm"),
@@ -65,7 +75,7 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Option<Table>, Error> {
             .notes
             .extend((count > 0).then(|| format!("readings left out because {why}: {count}")));
     }
-    table.survey.records.push(Record { scan: heard.into_iter().collect(), ..Record::default() });
+    table.survey.records.push(Record { scan, ..Record::default() });
     Ok(Some(table))
 }
 

@@ -47,9 +47,14 @@ impl Assembler {
         let mut previous = None;
         for (row, &line) in block.lines.iter().enumerate() {
             let mut cells = Cells::default();
-            texts
-                .iter()
-                .for_each(|(role, text)| cells[*role as usize] = text.get(row).map(str::trim));
+            for (role, text) in &texts {
+                let cell = text.get(row);
+                if cell.is_some_and(|cell| cell.len() > limits::CELL) {
+                    let what = format!("bytes in the `{}` of a row", role.name());
+                    return Err(Error::over(limits::CELL, &what).at(line));
+                }
+                cells[*role as usize] = cell.map(str::trim);
+            }
             let ap = cells[Role::Ap as usize].take().filter(|name| !name.is_empty());
             let scan = match previous {
                 Some((scan, same)) if self.plan.is_long() && same == cells => scan,
@@ -60,15 +65,16 @@ impl Assembler {
         }
 
         let Self { plan, markers, heard, readings, .. } = self;
-        let mut nameless = None;
+        let (mut nameless, mut count) = (None, 0);
         block.readings(&plan.headers, markers, |row, column, dbm| {
             let (scan, named) = targets[row];
             match plan.readings.binary_search(&column).ok().map(|ap| ap as u32).or(named) {
                 Some(ap) => heard[scan].push((ap, dbm)),
                 None => nameless = nameless.or(Some(block.lines[row])),
             }
-            *readings += 1;
+            count += 1;
         })?;
+        *readings += if plan.is_long() { targets.len() } else { count };
         markers.settle(heard);
         match nameless {
             Some(line) => Err(Error::new(
@@ -147,8 +153,8 @@ impl Assembler {
             && heard.iter().all(|readings| readings.len() <= 1)
         {
             return Err(Error::new(
-                "no two rows belong to one scan",
-                "Name the column that the readings of a scan share with --map scan=HEADER.",
+                "no two rows belong to one scan: each has a time or a place of its own",
+                "Name the column that the readings of a scan share with --map scan=HEADER, or add one called `scan`.",
             ));
         }
         let mut repeats = 0;
@@ -166,7 +172,7 @@ impl Assembler {
         if let Some(axes) = plan.axes().filter(|_| table.has_positions) {
             table.decimal_mark = self.cells.marks.finish(commas_separate_cells)?;
             let (frame, finding) = coordinates::settle(axes, records, &self.lines)?;
-            table.survey.frame = frame;
+            (table.survey.frame, table.unit) = (frame, plan.unit(axes)?);
             table.understood.push(("positions", finding));
         }
         // In a table of readings alone, an empty row is a scan that heard nothing, unless the file

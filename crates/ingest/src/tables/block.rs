@@ -63,7 +63,9 @@ impl Block<'_> {
                 };
                 let remedy = "Correct the cell, or pass it to --missing if it means \"not heard\".\nIf the column holds no readings, choose those that do with --aps.";
                 let value = value.map_err(|cell| {
-                    Error::new(format!("{} is not a number", quoted(cell)), remedy)
+                    super::headers::again(headers, cell).unwrap_or_else(|| {
+                        Error::new(format!("{} is not a number", quoted(cell)), remedy)
+                    })
                 });
                 match value.and_then(|value| markers.sift(value)) {
                     Ok(dbm) => {

@@ -3,7 +3,7 @@
 use survey::{Label, Level, Point, Record, Spellings, Tags};
 
 use super::numbers::{self, Marks};
-use super::{Plan, Wanted};
+use super::{Plan, Wanted, headers};
 use crate::error::quoted;
 use crate::{Error, Role};
 
@@ -35,6 +35,7 @@ impl CellReader {
             match numbers::parse(cell) {
                 Ok(Some(number)) if number.abs() < FARTHEST => Ok(number),
                 _ if wanted == Wanted::Scans => Ok(0.0),
+                _ if let Some(error) = headers::again(&plan.headers, cell) => Err(error),
                 _ => {
                     let (cell, header) = (quoted(cell), quoted(&plan.headers[plan.roles[&role]]));
                     Err(Error::new(

@@ -100,6 +100,8 @@ impl Rows<'_> {
             return Ok(true);
         }
 
+        let is_whole_row =
+            |text: &str| separator != ' ' && text.matches(separator).count() + 1 >= width;
         let mut cells = loop {
             if let Some(cells) = split(&text, separator) {
                 break cells;
@@ -111,6 +113,13 @@ impl Rows<'_> {
                     .filter(|more| more.number - number < 1000 && text.len() < limits::LINE);
                 let more = more
                     .ok_or_else(|| Error::new("a quote is never closed", "Close or remove it."))?;
+                // Such as a ditto mark, or inches.
+                if is_whole_row(&more.text) && text.lines().next().is_some_and(is_whole_row) {
+                    return Err(Error::new(
+                        "a quote is never closed in its row, and would take in the rows below",
+                        "Close or remove it.",
+                    ));
+                }
                 text = text + "\n" + &more.text;
                 if more.text.contains('"') {
                     break;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::Role;
+use crate::{Error, Role};
 
 /// Other names for each role, the most telling first, as [`squeezed`] spells them.
 const ALIASES: [(Role, &str); 13] = [
@@ -60,6 +60,23 @@ pub(super) fn are_units(cells: &[String]) -> bool {
     };
     cells.iter().any(is_unit)
         && !cells.iter().any(|cell| cell.contains(|c: char| c.is_ascii_digit()))
+}
+
+/// The unit of length that a header states in brackets.
+pub(super) fn unit(header: &str) -> Option<&'static str> {
+    let stated = header.split_once(['(', '['])?.1.trim_end_matches([')', ']']).trim();
+    ["m", "cm", "mm", "km", "ft"].into_iter().find(|unit| unit.eq_ignore_ascii_case(stated))
+}
+
+/// The error for a `cell` that is no number, if that is because it is one of the `headers`.
+pub(super) fn again(headers: &[String], cell: &str) -> Option<Error> {
+    let is_header = |header: &String| !cell.is_empty() && header.eq_ignore_ascii_case(cell);
+    headers.iter().any(is_header).then(|| {
+        Error::new(
+            "a second header begins, which differs from the first",
+            "Keep the tables in files of their own; `zoomloc train` takes several.",
+        )
+    })
 }
 
 /// How a header suggests that it is a reading.

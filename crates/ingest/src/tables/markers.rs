@@ -17,7 +17,7 @@ pub(crate) fn reading_of(value: f32, missing: Option<f32>) -> Result<Option<f32>
         Err(Error::new(
             format!("the reading {value} is not dBm, which are 0 or below"),
             format!(
-                "If it means \"not heard\", pass --missing {value}. If its column holds no readings, choose those that do with --aps, or without a header name the columns before them, as in --columns x,y.\nConvert percentages and other scales to dBm."
+                "If its column holds no readings, choose those that do with --aps, or without a header name the columns before them, as in --columns x,y.\nIf it means \"not heard\", pass --missing {value}. Convert percentages and other scales to dBm."
             ),
         ))
     } else {

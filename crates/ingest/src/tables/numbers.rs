@@ -46,11 +46,16 @@ pub(super) struct Marks {
     /// For a point and for a comma: whether it was surely decimal somewhere, and a case in doubt.
     sure: [bool; 2],
     doubtful: [Option<(u64, String)>; 2],
+    /// The digits of the longest number without a mark.
+    longest_bare: usize,
 }
 
 impl Marks {
     pub fn watch(&mut self, cell: &str, line: u64) {
-        let Some(at) = cell.rfind(['.', ',']) else { return };
+        let Some(at) = cell.rfind(['.', ',']) else {
+            self.longest_bare = self.longest_bare.max(cell.matches(char::is_numeric).count());
+            return;
+        };
         let mark = usize::from(cell[at..].starts_with(','));
         let whole = cell[..at].trim().trim_start_matches(['-', '+']);
         if cell[at + 1..].trim().len() != 3 || whole.len() > 3 || whole.starts_with('0') {
@@ -63,9 +68,17 @@ impl Marks {
     /// The decimal mark, if any coordinate has one.
     pub fn finish(&self, commas_separate_cells: bool) -> Result<Option<char>, Error> {
         let [point, comma] = &self.doubtful;
-        let comma_unlikely =
-            self.sure[0] || point.is_some() || commas_separate_cells && !self.sure[1];
-        match comma.as_ref().filter(|_| comma_unlikely).or(point.as_ref().filter(|_| self.sure[1]))
+        // Whole hundreds beside numbers that all have three digits after the mark: 500 and 4,500.
+        let like_groups = self.longest_bare == 3 && self.sure == [false; 2];
+        let comma_unlikely = like_groups
+            || self.sure[0]
+            || point.is_some()
+            || commas_separate_cells && !self.sure[1];
+        let point_unlikely = self.sure[1] || like_groups && !commas_separate_cells;
+        match comma
+            .as_ref()
+            .filter(|_| comma_unlikely)
+            .or(point.as_ref().filter(|_| point_unlikely))
         {
             Some((line, cell)) => {
                 let cause = format!(

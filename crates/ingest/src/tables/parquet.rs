@@ -104,7 +104,8 @@ fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table,
         }
         assembler.add(&block)?;
     }
-    let mut table = assembler.finish(false, &[])?;
+    // Its numbers are spelled with points, as those between commas are.
+    let mut table = assembler.finish(true, &[])?;
     table.understood.insert(0, ("format", "Parquet".into()));
     Ok(table)
 }

@@ -105,6 +105,17 @@ impl Plan {
             .find(|axes| axes.iter().all(|role| self.roles.contains_key(role)))
     }
 
+    /// The unit that the headers of the `axes` state.
+    pub fn unit(&self, axes: [Role; 2]) -> Result<Option<&'static str>, Error> {
+        match axes.map(|role| headers::unit(&self.headers[self.roles[&role]])) {
+            [Some(x), Some(y)] if x != y => Err(Error::new(
+                format!("one coordinate is in {x}, and the other in {y}"),
+                "Give both in one unit.",
+            )),
+            [x, y] => Ok(x.or(y)),
+        }
+    }
+
     /// The role of a column, where it has one. A wide table's readings count as `rssi`.
     pub fn role_of(&self, column: usize) -> Option<Role> {
         let named = self.roles.iter().find(|&(_, &own)| own == column).map(|(&role, _)| role);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Plan;
 use super::headers::{self, Hint};
-use crate::error::quoted;
+use crate::error::{listed, quoted};
 use crate::{Error, Options};
 
 impl Plan {
@@ -12,9 +12,18 @@ impl Plan {
         let free = (0..self.headers.len())
             .filter(|&column| self.is_free(column) && !self.headers[column].is_empty());
         if let Some(pattern) = &options.aps {
-            let columns = free
+            let columns: Vec<_> = free
                 .filter(|&column| pattern.matches_with(&self.headers[column], headers::ANY_CASE))
                 .collect();
+            if columns.is_empty() {
+                return Err(Error::new(
+                    format!("--aps {} matches no header", quoted(pattern.as_str())),
+                    format!(
+                        "It is one pattern; '*' takes every column without a role.\nThe columns are {}.",
+                        listed(&self.headers)
+                    ),
+                ));
+            }
             return self.take_readings(columns);
         }
         let (mut sure, mut named, mut families) =

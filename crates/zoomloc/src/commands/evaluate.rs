@@ -1,9 +1,11 @@
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use locator::{Evaluation, Model, Query};
 use plot::{Figure, Ink, Mark, Panel};
+use survey::{Point, Survey};
 
 use super::{Asking, floors_to_draw, length, percent};
 use crate::console::{note, table};
@@ -28,7 +30,7 @@ pub struct Args {
     reading: Reading,
 }
 
-/// Locates the scans of a test survey, and says so if the model was trained on them.
+/// Locates the scans of a test survey, and says what would make its figures mislead.
 pub fn evaluate(model: &Model, reading: &Reading, name: &Path, query: Query) -> Result<Evaluation> {
     let evaluation = model
         .evaluate(reading.table(name)?.into_survey()?, query)
@@ -39,7 +41,29 @@ pub fn evaluate(model: &Model, reading: &Reading, name: &Path, query: Query) -> 
             "warning: {seen} of these {scans} scans were in the training data, so the errors look smaller than they will be"
         ));
     }
+    warn_of_strangers(model.survey(), &evaluation.survey);
     Ok(evaluation)
+}
+
+/// Positions and floors that no answer can match are more often mistakes in the test file.
+fn warn_of_strangers(trained: &Survey, test: &Survey) {
+    let site = trained.bounds().map(|bounds| bounds.window(0.0));
+    let is_far =
+        |&point: &Point| site.is_some_and(|site| site.radius_to(point) > 3.0 * site.radius);
+    let far: Vec<Point> = test.positions().into_iter().filter(is_far).collect();
+    if let Some(Point { x, y }) = far.first() {
+        note(format_args!(
+            "warning: {} of these scans lie far outside the survey, the first at {x:.1}, {y:.1}; check their positions and units",
+            far.len()
+        ));
+    }
+    let floors = |survey: &Survey| -> BTreeSet<_> {
+        survey.levels().into_iter().filter_map(|level| level.floor).collect()
+    };
+    let known = floors(trained);
+    if let Some(floor) = floors(test).difference(&known).next().filter(|_| !known.is_empty()) {
+        note(format_args!("warning: the model has no floor called {floor}"));
+    }
 }
 
 impl Args {

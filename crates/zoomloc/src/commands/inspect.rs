@@ -8,7 +8,7 @@ use plot::{Figure, Ink};
 use survey::{Level, Survey};
 
 use super::floors_to_draw;
-use crate::console::{printable, table};
+use crate::console::{note, printable, table};
 use crate::facts::{Facts, RARE_BELOW};
 use crate::guard;
 use crate::input::Reading;
@@ -34,6 +34,9 @@ impl Args {
             [&self.survey].into_iter().chain(self.reading.positions()),
         )?;
         let table = self.reading.table(&self.survey)?;
+        if let Err(error) = locator::check_positions(&table.survey) {
+            note(format_args!("warning: {}: {error}", table.name));
+        }
         let facts = Facts::of(&table);
         let text = if self.json {
             serde_json::to_string(&facts)? + "\n"

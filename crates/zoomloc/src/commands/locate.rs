@@ -6,7 +6,7 @@ use locator::{Fix, Method, Model, Status};
 use plot::{Figure, Ink, Mark};
 
 use super::{Asking, floors_to_draw};
-use crate::console::note;
+use crate::console::{note, wrong_call};
 use crate::guard;
 use crate::input::Reading;
 use crate::rows::Rows;
@@ -43,9 +43,13 @@ impl Args {
         let inputs = || [&self.model, &self.scans].into_iter().chain(self.reading.positions());
         guard::plot(self.plot.as_ref(), inputs())?;
         let out = self.out.as_ref().filter(|out| *out != Path::new("-"));
-        out.iter().try_for_each(|out| {
-            guard::output(out, inputs()).and_then(|()| guard::no_survey(out))
-        })?;
+        if let Some(out) = out {
+            guard::output(out, inputs())?;
+            guard::replaceable(out, "the output of `locate`", Rows::may_begin_with)?;
+            if self.plot.as_ref() == Some(out) {
+                return Err(wrong_call("--out and --plot name the same file"));
+            }
+        }
         let model = Model::load(&self.model)?;
         let reading = self.reading.like(&model);
         if query.resolution.is_some() && model.settings().method == Method::Knn {
@@ -69,9 +73,7 @@ impl Args {
                     .zip(&fixes)
                     .try_for_each(|(record, fix)| rows.push(model.row(fix), &record.tags))?;
                 located += fixes.iter().filter(|fix| fix.position.is_some()).count();
-                drawn.extend(
-                    fixes.into_iter().filter(|fix| self.plot.is_some() && fix.position.is_some()),
-                );
+                drawn.extend(fixes.into_iter().filter(|_| self.plot.is_some()));
                 flush(&mut rows)?;
             }
             if located == 0 && records.len() > 1 {
@@ -91,17 +93,18 @@ impl Args {
 
 fn draw(model: &Model, fixes: &[Fix], path: &Path) -> Result<()> {
     let survey = model.survey();
-    let figure = if (1..=MOST_SEARCHES).contains(&fixes.len()) {
-        let panel = |fix: &Fix| {
+    let located: Vec<_> = (1..).zip(fixes).filter(|(_, fix)| fix.position.is_some()).collect();
+    let figure = if (1..=MOST_SEARCHES).contains(&located.len()) {
+        let panel = |(row, fix): (usize, &Fix)| {
             let circle = fix
                 .position
                 .zip(fix.radius)
                 .map(|(centre, radius)| Mark::circle("radius", Ink::Series(1), centre, radius));
             plot::search_map(survey, &fix.level, &fix.windows, None)
                 .with_all(circle)
-                .titled(fix.level.to_string())
+                .titled(format!("Row {row}: {}", fix.level))
         };
-        Figure::new("The search", 3, fixes.iter().map(panel).collect())
+        Figure::new("The search", 3, located.into_iter().map(panel).collect())
     } else {
         let levels = floors_to_draw(survey.levels());
         let answers: Vec<_> =

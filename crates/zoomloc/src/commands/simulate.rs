@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use ingest::{Options, Source};
 use survey::Simulation;
 use survey::setting::within;
 
@@ -32,21 +33,14 @@ impl Args {
         if self.out == Path::new("-") {
             return Ok(ingest::write_survey(&survey, std::io::stdout().lock())?);
         }
-        if self.out.is_file() && !is_replaceable(&self.out)? {
-            bail!(
-                "{} exists, and is not a simulated survey\n  Remove it, or give another name.",
-                self.out.display()
-            );
-        }
+        // Every scan must be a simulated one, since real ones may have been recorded into the file.
+        guard::replaceable(&self.out, "a simulated survey", |_| {
+            let old = ingest::read(&Source::File(self.out.clone()), &Options::default());
+            old.is_ok_and(|old| Simulation::made(&old.survey))
+        })?;
         store::replace_with(&self.out, |file| ingest::write_survey(&survey, file))
             .with_context(|| self.out.display().to_string())?;
         note(format_args!("wrote {} simulated scans to {}", self.scans, self.out.display()));
         Ok(())
     }
-}
-
-/// Every scan must be a simulated one, since real ones may have been recorded into the file.
-fn is_replaceable(path: &Path) -> Result<bool> {
-    Ok(path.metadata()?.len() == 0
-        || guard::scans_in(path).is_some_and(|old| Simulation::made(&old)))
 }

@@ -42,8 +42,7 @@ impl Args {
             &self.out,
             self.surveys.iter().chain(&self.config).chain(self.reading.positions()),
         )?;
-        guard::no_table_name(&self.out)?;
-        guard::no_survey(&self.out)?;
+        guard::replaceable(&self.out, "a model", store::Archive::may_begin_with)?;
         let (mut settings, (survey, missing)) = (self.settings()?, self.survey()?);
         settings.missing = missing.or(settings.missing);
         let (scans, places) = (survey.records.len(), survey.places().len());
@@ -51,6 +50,13 @@ impl Args {
             "training {} on {scans} scans at {places} places",
             settings.method.name()
         ));
+        let unnamed =
+            survey.records.iter().filter(|record| record.tags.level.floor.is_none()).count();
+        if (1..scans).contains(&unnamed) {
+            note(format_args!(
+                "note: {unnamed} of them name no floor, and answers near them will have none"
+            ));
+        }
         let progress = Progress::new("training");
         let model = settings.fit_with(&survey, &|share| {
             progress.set(share);
@@ -97,14 +103,12 @@ impl Args {
         if self.surveys.len() > 1 && self.reading.positions().is_some() {
             return Err(wrong_call("--positions goes with one survey only"));
         }
-        let first = self.reading.table(&self.surveys[0])?;
-        let (mut missing, mut all) = (first.missing, first.into_survey()?);
+        let mut all = self.reading.table(&self.surveys[0])?;
         for name in &self.surveys[1..] {
-            let table = self.reading.table(name)?;
-            missing = missing.or(table.missing);
-            all.extend(table.into_survey()?).with_context(|| name.display().to_string())?;
+            all = all.join(self.reading.table(name)?)?;
         }
-        Ok((all, missing))
+        let missing = all.missing;
+        Ok((all.into_survey()?, missing))
     }
 }
 
