@@ -1,8 +1,6 @@
 from decimal import Decimal
 
 import numpy as np
-from decimal import Decimal
-
 import pandas as pd
 import pytest
 import zoomloc

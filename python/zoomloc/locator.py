@@ -126,7 +126,15 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             given = {name: value for name, value in {"y": y, **labels}.items() if value is not None}
             return Survey(**(vars(X) | given))._scans()
         own = _convert.column_names(X)
-        return _convert.scans(X, own or names, self.missing, y, labels, all_readings=own is None, also_missing=also_missing)
+        return _convert.scans(
+            X,
+            own or names,
+            self.missing,
+            y,
+            labels,
+            all_readings=own is None,
+            also_missing=also_missing,
+        )
 
     def _known_scans(self, X: Any, y: Any = None, labels: Mapping[str, Any] | None = None) -> Scans:
         """Columns without names are taken in the model's own order."""

@@ -31,7 +31,7 @@ pub enum Error {
     Stored(#[from] store::Error),
     /// The target is out of proportion to the site.
     #[error(
-        "the site is {side:.4} units across, which is out of proportion to a target of radius {target}\n  The paper's settings assume metres. Convert the positions, or set `env.target_radius` to half a metre in their units."
+        "the site is {side:.4} units across, which is out of proportion to a target of radius {target}\n  The paper's settings assume metres. Convert the positions, or set `env.target_radius` to half a metre in their units.\n  If buildings lie kilometres apart, train a model for each, or use the method `zoom`."
     )]
     Units {
         /// The longer side of the site.

@@ -5,7 +5,7 @@ use survey::{Point, Scan, Survey, Window};
 
 use crate::{Error, Init, NoiseOn, Settings};
 
-/// The site's side over the target's radius. Outside this range the units are not metres: a search
+/// The site's side over the target's radius. Outside this range a search
 /// would end before its first move, or need more than exploration ever gets right.
 const PROPORTIONS: std::ops::RangeInclusive<f64> = 0.1..=10_000.0;
 

@@ -10,13 +10,26 @@ use crate::{Error, Options, Table, limits};
 
 const FORM: &str = r#"Each line is one scan, such as {"readings": {"aa:bb:cc:dd:ee:ff": -61}}."#;
 
+fn is_comment(line: &Line) -> bool {
+    ["#", "//"].iter().any(|mark| line.text.starts_with(mark))
+}
+
 pub(crate) fn recognise(lines: &mut Lines) -> Result<bool, Error> {
-    Ok(lines.peek(1)?.first().is_some_and(|line| line.text.trim_start().starts_with('{')))
+    // A line at a time, since a pipe may not have the next one yet.
+    for count in 1..=limits::TITLE {
+        match lines.peek(count)?.get(count - 1) {
+            Some(line) if is_comment(line) => {}
+            line => return Ok(line.is_some_and(|line| line.text.trim_start().starts_with('{'))),
+        }
+    }
+    Ok(false)
 }
 
 /// The next object. One that is laid out for reading runs from a lone brace to another.
 fn next(lines: &mut Lines) -> Result<Option<Line>, Error> {
-    let Some(mut object) = lines.next()? else { return Ok(None) };
+    let mut upcoming = std::iter::from_fn(|| lines.next().transpose());
+    let object = upcoming.find(|line| !line.as_ref().is_ok_and(is_comment)).transpose()?;
+    let Some(mut object) = object else { return Ok(None) };
     let mut open = object.text.trim() == "{";
     while open
         && object.text.len() < limits::LINE
@@ -74,6 +87,7 @@ fn add(table: &mut Table, line: &Line, options: &Options) -> Result<(), Error> {
     for (name, value) in readings.iter().filter(|(_, value)| !value.is_null()) {
         let number = value
             .as_f64()
+            .or_else(|| value.as_str()?.trim().parse().ok())
             .ok_or_else(|| wrong(format!("the reading of {} is not a number", quoted(name))))?;
         let dbm = markers.sift(number as f32).map_err(|error| error.at(line.number))?;
         heard.extend(dbm.map(|dbm| (table.survey.access_points.add(name), dbm)));

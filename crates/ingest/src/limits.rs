@@ -10,6 +10,8 @@ pub(crate) const COLUMNS: usize = 100_000;
 pub const LINE: usize = 8 << 20;
 /// Bytes in a position, a label or an access point's name in a row.
 pub(crate) const CELL: usize = 4096;
+/// Lines among which a header, or the first scan, is looked for.
+pub(crate) const TITLE: usize = 60;
 /// Lines in a row that hold no data.
 pub(crate) const EMPTY_LINES: u64 = 2_000_000;
 /// Bytes in a Parquet file.

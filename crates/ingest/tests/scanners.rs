@@ -33,6 +33,7 @@ fn each_scanner_gives_dbm_by_its_own_rule_without_stale_or_opted_out_networks() 
         "{\n  \"readings\": {\n    \"02:00:00:00:00:0a\": -70,\n    \"other\": 0\n  }\n}\n",
         "BSSID              CHAN  SIGNAL\n02:00:00:00:00:0A  6     50\n",
         r#"[{"bssid": "02:00:00:00:00:0a", "rssi": -70, "timestamp": 50000000}, {"bssid": "02:00:00:00:00:0b", "rssi": -40, "timestamp": 9000000}]"#,
+        "// exported\n# by hand\n{\"readings\": {\"02:00:00:00:00:0a\": \"-70\"}}\n# end\n",
         r#"{"readings": {"02-00-00-00-00-0A": -70, "other": 100, "another": null}}"#,
     ] {
         assert_eq!(readings(text), [("02:00:00:00:00:0a".to_owned(), -70.0)], "{text}");

@@ -2,8 +2,6 @@ use super::headers::{self, ANY_CASE};
 use crate::lines::{Line, Lines};
 use crate::{Error, Options, limits};
 
-/// A header is looked for among this many lines.
-const SAMPLE: usize = 60;
 /// A comma comes late because it may be a decimal mark; a space stands for any run of blanks.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
 
@@ -59,7 +57,7 @@ fn is_number(cell: &str) -> bool {
 impl Dialect {
     /// Finds the table, and leaves `lines` at its first row.
     pub fn detect(lines: &mut Lines, options: &Options) -> Result<Self, Error> {
-        let sample = lines.peek(SAMPLE)?;
+        let sample = lines.peek(limits::TITLE)?;
         let named =
             if options.columns.is_none() { Self::with_header(sample, options) } else { None };
         let Some(dialect) = named.or_else(|| Self::without_header(sample, options)) else {

@@ -29,7 +29,10 @@ fn floors_to_draw(mut levels: Vec<Level>) -> Vec<Level> {
 
 /// A figure for a person to read, or a dash if it does not apply.
 fn length(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| format!("{value:.2}"))
+    // Two digits that count, in kilometres too.
+    let decimals =
+        |value: f64| if value < 1e-5 { 2 } else { (1.0 - value.log10().floor()).max(2.0) as usize };
+    value.map_or("-".into(), |value| format!("{value:.0$}", decimals(value)))
 }
 
 fn percent(share: Option<f64>) -> String {
