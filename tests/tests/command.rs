@@ -218,6 +218,9 @@ fn a_survey_that_would_mislead_is_refused_or_named() {
         folder.write(name, format!("{header},AP1\n{rows}"));
     }
     folder.run("zoomloc train merged -o other").fails(1, "2 of 3 scans name no floor");
+    folder.write("two", folder.text("merged") + "0,4,1,-45\n4,4,,-55\n");
+    let trained = folder.run("zoomloc train two -o other --method knn");
+    assert!(trained.status == 0 && trained.err.contains("3 of them name no floor"));
     folder.run("zoomloc train m cm -o other").fails(1, "cm: its positions are in cm");
 
     folder.write("test", "x,y,floor,building,02:00:00:00:00:00\n850,2,F1,a,-50\n5,2,1,a,-50\n");

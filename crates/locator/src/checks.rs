@@ -1,6 +1,6 @@
 //! Surveys that would give a model which only looks sound.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use survey::{Label, Level, Survey};
 
@@ -43,8 +43,10 @@ pub(crate) fn check(survey: &Survey) -> Result<(), Error> {
 /// floor without a name.
 fn check_labels(survey: &Survey) -> Result<(), Error> {
     let check = |what: &str, labels: Vec<&Label>| {
-        let (all, blank) = (labels.len(), labels.iter().filter(|label| label.is_none()).count());
-        if blank < all && 2 * blank > all {
+        let named: Vec<_> = labels.iter().copied().flatten().collect();
+        let (all, blank) = (labels.len(), labels.len() - named.len());
+        let once_each = named.iter().collect::<BTreeSet<_>>().len() == named.len();
+        if !named.is_empty() && once_each && blank > named.len() {
             return Err(Error::Survey(format!(
                 "{blank} of {all} scans name no {what}, while the others do\n  Give every scan its {what}. Merged cells fill only their first row."
             )));
