@@ -96,7 +96,7 @@ fn sounding_within(
     let knn = Settings { method: Method::Knn, ..Settings::default() };
     let knn = Estimator::fit(&knn, &rest, &|_| true)?;
     let similarity = |records: &[&Record], share: f64| {
-        let sample = records.iter().step_by(records.len().div_ceil(SAMPLE));
+        let sample = records.iter().step_by(records.len().div_ceil(SAMPLE).max(1));
         let of = |record: &&Record| {
             Ok(knn.guess(&record.scan, None)?.map_or(0.0, |guess| guess.similarity()))
         };

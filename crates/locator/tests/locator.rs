@@ -183,6 +183,51 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
 }
 
 #[test]
+fn any_small_survey_gets_finite_answers_or_a_message() {
+    let text = "zoom = { hidden = [4], code = 2, steps = 2, batch = 4 }
+        paper = { iterations = 1, episodes = 4, learner = { hidden = [4], batch = 2 } }";
+    let awkward = [0.0, -0.0, 1e-200, 1e-9, 1.0, 2.0, 3.0, 850.0, -4e6, 9e11];
+    let mut trained = 0;
+    for seed in 0..600 {
+        let mut draws = (0..).map(|i| survey::random::mix(seed << 16 | i) as usize);
+        let mut draw = |below: usize| draws.next().unwrap() % below;
+        let (scans, kinds, floors, gridded) = (1 + draw(40), 1 + draw(10), draw(5), draw(40));
+        let record = |i: usize| {
+            let mut record = Record {
+                scan: (0..draw(4))
+                    .map(|_| (draw(3) as u32, [0.0, -50.0, -104.9][draw(3)]))
+                    .collect(),
+                position: Point::new(awkward[draw(kinds)], awkward[draw(kinds)]),
+                ..Record::default()
+            };
+            if i < gridded {
+                record.position = Point::new((i % 6) as f64, (i / 6) as f64);
+            }
+            record.tags.level.floor = label(["", "1", "2", "3", "4"][draw(floors + 1)]);
+            record
+        };
+        let records = (0..scans).map(record).collect();
+        let survey = Survey {
+            access_points: ["a", "b", "c"].iter().collect(),
+            records,
+            ..Survey::default()
+        };
+        let method = Method::ALL[seed as usize % 3];
+        let Ok(model) = (Settings { method, ..Settings::parse(text).unwrap() }).fit(&survey) else {
+            continue;
+        };
+        trained += 1;
+        let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+        for fix in model.evaluate(survey, Query::default()).unwrap().fixes {
+            let finite =
+                fix.position.is_none_or(Point::is_finite) && fix.radius.is_none_or(f64::is_finite);
+            assert!(finite, "seed {seed}: {fix:?}");
+        }
+    }
+    assert!(trained > 200);
+}
+
+#[test]
 fn a_lone_place_that_sounds_far_away_is_not_mistyped() {
     let mut survey = Simulation { floors: 1, ..Simulation::default() }.survey(144, 1);
     let mut shed = survey.records[0].clone();
