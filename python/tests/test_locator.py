@@ -1,6 +1,7 @@
 import _thread
 import io
 import pickle
+import signal
 import threading
 
 import joblib
@@ -101,7 +102,10 @@ def test_mistakes_are_ordinary_exceptions(train, tmp_path):
         zoomloc.load(tmp_path / "absent")
 
 
-def test_training_frees_the_interpreter_and_stops_on_ctrl_c(train):
+def test_training_frees_the_interpreter_and_stops_on_ctrl_c(train, request):
+    # A background job starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     # The timer's thread can only run if the GIL is free, and the training would take days.
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
