@@ -14,6 +14,7 @@ mod matrix;
 mod numbers;
 mod pair;
 mod parquet;
+mod parquet_damage;
 mod plan;
 mod readings;
 mod roles;
@@ -31,6 +32,6 @@ use crate::{Error, Options, Table};
 pub(crate) fn read(content: Content, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     match content {
         Content::Text(lines) => delimited::read(lines, options, wanted),
-        Content::Parquet(bytes) => parquet::read(&bytes, options, wanted),
+        Content::Parquet(bytes) => parquet::read(bytes, options, wanted),
     }
 }

@@ -1,13 +1,10 @@
-use std::cell::Cell;
 use std::io::Cursor;
-use std::panic::{self, UnwindSafe};
-use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::thread;
 
 use polars::prelude::{ArrowDataType, ParquetReader, SerReader};
+use polars_buffer::Buffer;
 
 use super::block::{Block, Origin};
+use super::parquet_damage::{pages_add_up, without_panic};
 use super::{Assembler, Plan, Wanted};
 use crate::error::quoted;
 use crate::{Error, Options, Role, Table, limits};
@@ -15,36 +12,16 @@ use crate::{Error, Options, Role, Table, limits};
 /// Cells in a block.
 const BLOCK: usize = 16 << 20;
 
-pub(super) fn read(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
-    without_panic(|| read_blocks(bytes, options, wanted))
-        .unwrap_or_else(|| Err(Error::new("the Parquet data is damaged", "Export the file again.")))
+pub(super) fn read(bytes: Vec<u8>, options: &Options, wanted: Wanted) -> Result<Table, Error> {
+    without_panic(|| read_blocks(&bytes.into(), options, wanted)).unwrap_or_else(|| Err(damaged()))
 }
 
-/// polars panics on some damaged files, on this thread or on one of its own. That is the file's
-/// fault, so it is caught, and not reported as the program's.
-fn without_panic<T>(read: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
-    static READERS: AtomicUsize = AtomicUsize::new(0);
-    static HOOK: Once = Once::new();
-    thread_local!(static READING: Cell<bool> = const { Cell::new(false) });
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            let in_polars = thread::current().name().is_some_and(|name| name.starts_with("polars"));
-            if !(READING.get() || in_polars && READERS.load(SeqCst) > 0) {
-                report(panic);
-            }
-        }));
-    });
-    READERS.fetch_add(1, SeqCst);
-    READING.set(true);
-    let outcome = panic::catch_unwind(read);
-    READING.set(false);
-    READERS.fetch_sub(1, SeqCst);
-    outcome.ok()
+fn damaged() -> Error {
+    Error::new("the Parquet data is damaged", "Export the file again.")
 }
 
-fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
-    let mut reader = ParquetReader::new(Cursor::new(bytes));
+fn read_blocks(bytes: &Buffer<u8>, options: &Options, wanted: Wanted) -> Result<Table, Error> {
+    let mut reader = ParquetReader::new(Cursor::new(&bytes[..]));
     let (schema, rows, metadata) =
         (reader.schema()?, reader.num_rows()?, reader.get_metadata()?.clone());
     let headers: Vec<String> = schema.iter_names().map(|name| name.trim().to_owned()).collect();
@@ -84,10 +61,15 @@ fn read_blocks(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table,
         }
     }
 
+    let mut names = columns.iter().filter_map(|&column| schema.get_at_index(column));
+    if !names.all(|(name, _)| pages_add_up(bytes, &metadata, name)) {
+        return Err(damaged());
+    }
+
     let mut assembler = Assembler::new(plan, wanted, options);
     let step = (BLOCK / columns.len().max(16)).max(1);
     for first in (0..rows).step_by(step) {
-        let mut reader = ParquetReader::new(Cursor::new(bytes));
+        let mut reader = ParquetReader::new(Cursor::new(&bytes[..]));
         reader.set_metadata(metadata.clone());
         let frame = reader
             .with_projection(Some(columns.clone()))
