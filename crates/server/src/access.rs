@@ -99,15 +99,22 @@ fn is_local(request: &Request) -> bool {
         && header("sec-fetch-site").is_none_or(|site| matches!(site, "same-origin" | "none"))
 }
 
-/// Keeps every response out of caches and frames, and the page from loading anything from outside.
 /// A client without the token gets no connection to keep, whatever it asked for.
-pub(crate) async fn confine(
-    State(service): State<Arc<Service>>,
+pub(crate) async fn dismiss(
+    State(token): State<Arc<str>>,
     request: Request,
     next: Next,
 ) -> Response {
-    let is_stranger = service.token.as_ref().is_some_and(|token| !has_token(&request, token));
+    let is_stranger = !has_token(&request, &token);
     let mut response = next.run(request).await;
+    if is_stranger {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
+}
+
+/// Keeps every response out of caches and frames, and the page from loading anything from outside.
+pub(crate) async fn confine(mut response: Response) -> Response {
     let policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
     let headers = [
         (CONTENT_SECURITY_POLICY, policy),
@@ -115,7 +122,6 @@ pub(crate) async fn confine(
         (CACHE_CONTROL, "no-store"),
         (REFERRER_POLICY, "same-origin"),
     ];
-    let headers = headers.into_iter().chain(is_stranger.then_some((CONNECTION, "close")));
     response
         .headers_mut()
         .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));

@@ -51,7 +51,7 @@ impl Service {
     /// Whoever listens with them must call [`check_access`](crate::check_access) first.
     pub fn into_router(self) -> Router {
         let service = Arc::new(self);
-        Router::new()
+        let router = Router::new()
             .route("/v1/locate", post(locate::locate))
             .route("/v1/geolocate", post(geolocate::geolocate))
             .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
@@ -64,7 +64,12 @@ impl Service {
             .fallback(async || {
                 Failure::new(StatusCode::NOT_FOUND, "noSuchPath", "There is nothing at this path")
             })
-            .layer(axum::middleware::from_fn_with_state(service.clone(), access::confine))
-            .with_state(service)
+            .layer(axum::middleware::map_response(access::confine))
+            .with_state(service.clone());
+        match service.token.as_deref() {
+            Some(token) => router
+                .layer(axum::middleware::from_fn_with_state(Arc::from(token), access::dismiss)),
+            None => router,
+        }
     }
 }
