@@ -92,6 +92,16 @@ impl Options {
         })
     }
 
+    /// As [`Self::with`], for each name and value.
+    pub fn with_all(
+        self,
+        named: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<Self, Error> {
+        named
+            .into_iter()
+            .try_fold(self, |all, (name, value)| all.with(name.as_ref(), value.as_ref()))
+    }
+
     /// Reads a list such as `x,y,_,floor`.
     pub fn parse_columns(list: &str) -> Result<Vec<Option<Role>>, Error> {
         let role = |name: &str| (name.trim() != "_").then(|| Role::parse(name)).transpose();

@@ -27,14 +27,15 @@ pub fn check_positions(survey: &Survey) -> Result<(), Error> {
     if positions.len() < FEWEST_FOR_GAPS {
         return Ok(());
     }
-    let (lone, size) = outside(&positions, 1);
+    let nearby = Nearby::new(positions.iter().copied());
+    let (lone, size) = outside(&positions, &nearby, 1);
     if let Some(&(point, gap)) = lone.iter().find(|&&(_, gap)| gap > ASTRAY * size) {
         return Err(mistyped(survey, point, gap, size, ""));
     }
     if positions.len() < FEWEST_FOR_SIGNALS {
         return Ok(());
     }
-    let (few, size) = outside(&positions, COPIES);
+    let (few, size) = outside(&positions, &nearby, COPIES);
     match sounding_within(survey, &few)? {
         Some((point, gap)) => Err(mistyped(
             survey,
@@ -49,8 +50,7 @@ pub fn check_positions(survey: &Survey) -> Result<(), Error> {
 
 /// The positions whose `rank`-th neighbour is further away than the rest are across, each with that
 /// gap; and how far across the rest are.
-fn outside(positions: &[Point], rank: usize) -> (Vec<(Point, f64)>, f64) {
-    let nearby = Nearby::new(positions.iter().copied());
+fn outside(positions: &[Point], nearby: &Nearby, rank: usize) -> (Vec<(Point, f64)>, f64) {
     let gaps: Vec<(Point, f64)> =
         positions.iter().map(|&point| (point, nearby.nearest(point, rank + 1)[rank].1)).collect();
     let usual = quantile(gaps.iter().map(|&(_, gap)| gap), 0.75).unwrap_or_default();

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use agent::{Agent, Training};
 use knn_init::{Neighbours, Scale};
 use store::Archive;
@@ -34,14 +32,15 @@ impl Guess {
 enum Fitted {
     Zoom(Box<zoom::Model>),
     Paper(Box<Agent>),
-    Knn(Arc<knn_init::Model>),
+    /// A model of its own, unless the settings are the reference's.
+    Knn(Option<Box<knn_init::Model>>),
 }
 
 /// A fitted method.
 pub(crate) struct Estimator {
     fitted: Fitted,
     /// Plain KNN, which measures every method's scans by the same yardstick.
-    reference: Arc<knn_init::Model>,
+    reference: knn_init::Model,
     levels: Vec<Level>,
     heard: Vec<bool>,
 }
@@ -59,9 +58,9 @@ impl Estimator {
                     .run(|now, _| progress(now.progress()).then_some(()).ok_or(Error::Stopped))?;
                 Fitted::Paper(training.agent()?.into())
             }
-            Method::Knn => Fitted::Knn(settings.knn.fit_survey(survey)?.into()),
+            Method::Knn => own_knn(settings, survey)?,
         };
-        Self::new(settings, fitted, survey)
+        Self::new(fitted, survey)
     }
 
     pub fn load(settings: &Settings, survey: &Survey, archive: &Archive) -> Result<Self, Error> {
@@ -70,9 +69,9 @@ impl Estimator {
                 Fitted::Zoom(zoom::Model::load(&settings.zoom, survey, archive)?.into())
             }
             Method::Paper => Fitted::Paper(Agent::load(&settings.agent(), survey, archive)?.into()),
-            Method::Knn => Fitted::Knn(settings.knn.fit_survey(survey)?.into()),
+            Method::Knn => own_knn(settings, survey)?,
         };
-        Self::new(settings, fitted, survey)
+        Self::new(fitted, survey)
     }
 
     pub fn save(&self, archive: &mut Archive) -> Result<(), Error> {
@@ -83,15 +82,10 @@ impl Estimator {
         }
     }
 
-    fn new(settings: &Settings, fitted: Fitted, survey: &Survey) -> Result<Self, Error> {
-        let plain = knn_init::Settings::default();
-        let reference = match &fitted {
-            Fitted::Knn(model) if settings.knn == plain => model.clone(),
-            _ => plain.fit_survey(survey)?.into(),
-        };
+    fn new(fitted: Fitted, survey: &Survey) -> Result<Self, Error> {
         Ok(Self {
             fitted,
-            reference,
+            reference: knn_init::Settings::default().fit_survey(survey)?,
             levels: survey.records.iter().map(|record| record.tags.level.clone()).collect(),
             heard: survey.places_hearing().into_iter().map(|places| places > 0).collect(),
         })
@@ -120,12 +114,10 @@ impl Estimator {
                     agent.search(scan, agent.resolution().min(finer.unwrap_or(f64::INFINITY)))?;
                 by_vote(&nearest, path[path.len() - 1].centre, path)
             }
-            Fitted::Knn(model) if Arc::ptr_eq(model, &self.reference) => {
-                by_vote(&nearest, nearest.position(), Vec::new())
-            }
-            Fitted::Knn(model) => {
-                let Some(neighbours) = model.neighbours(scan)? else { return Ok(None) };
-                by_vote(&neighbours, neighbours.position(), Vec::new())
+            Fitted::Knn(own) => {
+                let own = own.as_ref().map(|model| model.neighbours(scan)).transpose()?.flatten();
+                let neighbours = own.as_ref().unwrap_or(&nearest);
+                by_vote(neighbours, neighbours.position(), Vec::new())
             }
         };
         let (mut known, mut all) = (0.0, 0.0);
@@ -143,4 +135,9 @@ impl Estimator {
             known: known / all,
         }))
     }
+}
+
+fn own_knn(settings: &Settings, survey: &Survey) -> Result<Fitted, Error> {
+    let differs = settings.knn != knn_init::Settings::default();
+    Ok(Fitted::Knn(differs.then(|| settings.knn.fit_survey(survey)).transpose()?.map(Box::new)))
 }

@@ -38,10 +38,7 @@ impl Scans {
     #[staticmethod]
     fn read(py: Python, name: PathBuf, mut options: HashMap<String, String>) -> PyResult<Self> {
         let data = options.remove("data").map(PathBuf::from);
-        let options = options
-            .iter()
-            .try_fold(Options::default(), |options, (name, value)| options.with(name, value))
-            .map_err(reading)?;
+        let options = Options::default().with_all(options).map_err(reading)?;
         let read = move || match name
             .to_str()
             .filter(|_| !name.exists())

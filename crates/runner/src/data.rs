@@ -117,9 +117,7 @@ impl Data {
     }
 
     pub fn options(&self) -> Result<Options, ingest::Error> {
-        let add =
-            |options: Options, (name, value): (&String, &Value)| options.with(name, &text(value));
-        self.reading.iter().try_fold(Options::default(), add)
+        Options::default().with_all(self.reading.iter().map(|(name, value)| (name, text(value))))
     }
 
     /// The same split of the simulated building.

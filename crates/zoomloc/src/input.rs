@@ -48,13 +48,15 @@ impl Reading {
     fn options(&self) -> Result<Options> {
         let map = (!self.map.is_empty()).then(|| self.map.join(","));
         let (positions, also_missing) = (self.positions.clone(), self.usual_missing);
-        [("columns", &self.columns), ("map", &map), ("aps", &self.aps), ("missing", &self.missing)]
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value.as_ref()?)))
-            .try_fold(
-                Options { positions, also_missing, ..Options::default() },
-                |options, (name, value)| options.with(name, value),
-            )
+        let named = [
+            ("columns", &self.columns),
+            ("map", &map),
+            ("aps", &self.aps),
+            ("missing", &self.missing),
+        ];
+        let given = named.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
+        Options { positions, also_missing, ..Options::default() }
+            .with_all(given)
             .map_err(wrong_call)
     }
 

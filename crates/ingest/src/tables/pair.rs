@@ -57,8 +57,10 @@ pub(crate) fn read_pair(
 fn is_reordered(scans: &[Record], places: &[Record]) -> bool {
     let [mut ours, mut theirs] =
         [scans, places].map(|all| all.iter().map(|r| r.tags.time.clone()).collect::<Vec<_>>());
-    let differ = ours != theirs;
+    if ours == theirs {
+        return false;
+    }
     ours.sort_unstable();
     theirs.sort_unstable();
-    differ && ours == theirs
+    ours == theirs
 }

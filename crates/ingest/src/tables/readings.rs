@@ -46,8 +46,8 @@ impl Plan {
             sure = families.into_values().flatten().collect();
         }
         if sure.is_empty() {
-            self.readings = headers::counting(&self.headers);
-            self.readings.retain(|column| !self.roles.values().any(|taken| taken == column));
+            let counting = headers::counting(&self.headers).into_iter();
+            self.readings = counting.filter(|&column| self.is_free(column)).collect();
             self.access_points = survey::numbered(self.readings.len()).iter().collect();
             return Ok(());
         }
