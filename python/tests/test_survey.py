@@ -63,3 +63,9 @@ def test_scans_may_have_another_marker_than_the_survey():
     heard = np.array([[-40, -80, np.nan], [-60, -60, np.nan], [np.nan, -40, -50]])
     model = zoomloc.Locator("knn").fit(np.nan_to_num(heard, nan=-100), [[0, 0], [5, 0], [9, 0]])
     np.testing.assert_array_equal(model.predict(np.nan_to_num(heard)), model.predict(heard))
+
+
+@pytest.mark.parametrize("name", ["time", "date"])
+def test_a_time_of_an_unreadable_type_is_left_out(tmp_path, name):
+    pd.DataFrame({"x": [1], "y": [2], name: [[2026, 3]], "AP1": [-40]}).to_parquet(tmp_path / "s")
+    assert zoomloc.read_survey(tmp_path / "s").notes == [f"columns that are not read: `{name}`"]

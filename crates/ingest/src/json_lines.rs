@@ -25,11 +25,19 @@ pub(crate) fn recognise(lines: &mut Lines) -> Result<bool, Error> {
     Ok(false)
 }
 
+fn past_comments(lines: &mut Lines) -> Result<Option<Line>, Error> {
+    for _ in 0..=limits::EMPTY_LINES {
+        match lines.next()? {
+            Some(line) if is_comment(&line) => {}
+            line => return Ok(line),
+        }
+    }
+    Err(Error::over(limits::EMPTY_LINES, "lines without data"))
+}
+
 /// The next object. One that is laid out for reading runs from a lone brace to another.
 fn next(lines: &mut Lines) -> Result<Option<Line>, Error> {
-    let mut upcoming = std::iter::from_fn(|| lines.next().transpose());
-    let object = upcoming.find(|line| !line.as_ref().is_ok_and(is_comment)).transpose()?;
-    let Some(mut object) = object else { return Ok(None) };
+    let Some(mut object) = past_comments(lines)? else { return Ok(None) };
     let mut open = object.text.trim() == "{";
     while open
         && object.text.len() < limits::LINE

@@ -41,6 +41,12 @@ fn each_scanner_gives_dbm_by_its_own_rule_without_stale_or_opted_out_networks() 
 }
 
 #[test]
+fn endless_comments_in_json_lines_are_refused() {
+    let text = format!("{{\"readings\": {{}}}}\n{}", "#\n".repeat(2_000_001));
+    assert!(table(&text).unwrap_err().to_string().contains("the limit"));
+}
+
+#[test]
 fn two_scans_of_iw_are_not_taken_for_one() {
     let scan = IW.replace("10500", "5");
     assert_eq!(readings(&scan).len(), 2);

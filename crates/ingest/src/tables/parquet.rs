@@ -43,11 +43,13 @@ fn read_blocks(bytes: &Buffer<u8>, options: &Options, wanted: Wanted) -> Result<
     let unreadable = |column: &usize| {
         schema.get_at_index(*column).is_some_and(|(_, field)| !is_readable(&field.dtype))
     };
-    if let Some(column) =
-        plan.roles.get(&Role::Time).copied().filter(|column| unreadable(column) && !plan.is_long())
-    {
-        plan.roles.remove(&Role::Time);
-        plan.ignored.push(headers[column].clone());
+    for role in [Role::Time, Role::Date] {
+        if let Some(column) =
+            plan.roles.get(&role).copied().filter(|column| unreadable(column) && !plan.is_long())
+        {
+            plan.roles.remove(&role);
+            plan.ignored.push(headers[column].clone());
+        }
     }
     let columns = plan.used();
     for (name, field) in columns.iter().filter_map(|&column| schema.get_at_index(column)) {
