@@ -4,10 +4,11 @@
 use std::fs;
 use std::path::Path;
 
-const SHARED: [&str; 6] = [
+const SHARED: [&str; 7] = [
     "../survey/src",
     "../store/src",
     "../env/src",
+    "../nn/src",
     "../dqn/src",
     "../knn-init/src",
     "../agent/src",
@@ -28,7 +29,15 @@ fn main() {
         ("PAPER_SOURCES", &["src/tasks/paper.rs", "src/tasks/rivals.rs"][..]),
         (
             "METHOD_SOURCES",
-            &["src/tasks/method.rs", "src/tasks/tuning.rs", "../zoom/src", "../locator/src"],
+            &[
+                "src/tasks/method.rs",
+                "src/tasks/reliability.rs",
+                "src/tasks/tuning.rs",
+                "../belief/src",
+                "../upkeep/src",
+                "../zoom/src",
+                "../locator/src",
+            ],
         ),
     ] {
         // A published crate has no siblings; its version stands for them.

@@ -11,10 +11,19 @@ const MODELS: [&[u8]; 3] = [
     include_bytes!("../../tests/fixtures/format-1/knn.model"),
 ];
 
+/// Each of them in format 1, and in today's.
+static BOTH: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
+    let both = |old: &[u8]| [old.to_vec(), Model::from_bytes(old).unwrap().to_bytes().unwrap()];
+    MODELS.into_iter().flat_map(both).collect()
+});
+
 fn open(bytes: &[u8]) {
     if let Ok(model) = Model::from_bytes(bytes) {
         for record in model.survey().records.iter().take(2) {
-            model.locate(&record.scan, Query::default()).map(|fix| model.row(&fix)).ok();
+            model
+                .locate(&record.scan, Query::default())
+                .map(|fix| model.row(&fix, Query::default()))
+                .ok();
         }
     }
 }
@@ -26,7 +35,7 @@ fn numbers<T, const N: usize>(bytes: &[u8], read: fn([u8; N]) -> T) -> Vec<T> {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     open(bytes);
     let [model, tensor, low, high, cut, patch @ ..] = bytes else { return };
-    let mut tensors = SafeTensors::deserialize(MODELS[*model as usize % 3]).unwrap().tensors();
+    let mut tensors = SafeTensors::deserialize(&BOTH[*model as usize % 6]).unwrap().tensors();
     tensors.sort_by(|a, b| a.0.cmp(&b.0));
     let mut archive = store::Archive::default();
     for (i, (name, view)) in tensors.iter().enumerate() {
@@ -43,5 +52,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             _ => archive.put(name, &data),
         }
     }
-    open(&archive.to_bytes("model"));
+    let mut bytes = archive.to_bytes("model");
+    let stamp = br#"format\":"#;
+    let at = bytes.windows(stamp.len()).position(|text| text == stamp).unwrap() + stamp.len();
+    bytes[at] = b'1' + model % 2;
+    open(&bytes);
 });

@@ -19,8 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let source =
             Source::Bytes { name: "scan".into(), bytes: [opening.as_bytes(), bytes].concat() };
         for table in ingest::read_scans(&source, &Options::default()).map_while(Result::ok) {
-            let mut readings =
-                table.survey.records.iter().flat_map(|record| record.scan.readings());
+            let mut readings = table.recording.scans().flat_map(|scan| scan.readings());
             assert!(readings.all(|reading| reading.dbm <= 0.0));
         }
     }

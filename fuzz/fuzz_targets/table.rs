@@ -13,11 +13,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let source = Source::Bytes { name: "table".into(), bytes: bytes.into() };
     if let Ok(table) = ingest::read(&source, &options) {
-        for record in &table.survey.records {
-            assert!(record.position.is_finite());
+        for record in &table.recording.observations {
+            assert!(record.truth.position.is_none_or(|position| position.is_finite()));
             for reading in record.scan.readings() {
                 assert!(
-                    reading.dbm <= 0.0 && (reading.ap as usize) < table.survey.access_points.len()
+                    reading.dbm <= 0.0
+                        && (reading.ap as usize) < table.recording.access_points.len()
                 );
             }
         }

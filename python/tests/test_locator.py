@@ -110,3 +110,38 @@ def test_training_frees_the_interpreter_and_stops_on_ctrl_c(train, request):
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         Locator(settings={"steps": 100_000_000}).fit(train)
+
+
+def test_answers_are_read_from_the_belief(train, test, small):
+    model = Locator(settings=small).fit(train)
+    X = test.rssi().iloc[:5].copy()
+    X.iloc[4] = np.nan
+    *beliefs, nothing = model.belief(X)
+    assert nothing is None
+    for belief, row in zip(beliefs, model.locate(X).itertuples(), strict=False):
+        assert belief.position == pytest.approx((row.x, row.y))
+        assert belief.radius(0.9) == pytest.approx(row.radius)
+        floors = belief.levels.set_index("floor").probability
+        assert floors[row.floor] == pytest.approx(row.floor_probability)
+
+        # Against points drawn from the components.
+        random = np.random.default_rng(1)
+        drawn = belief.components.sample(40_000, replace=True, weights="probability", random_state=1)
+        offsets = drawn[["x", "y"]] + random.normal(size=(40_000, 2)) * drawn[["deviation"]].values
+        offsets -= belief.position
+        inside = (offsets.abs() <= 2).all(axis=1)
+        assert belief.probability_in(row.x, row.y, 2) == pytest.approx(inside.mean(), abs=0.01)
+        south_east = inside & (offsets.x > 0) & (offsets.y < 0)
+        south_east &= drawn.level == floors.index.get_loc(row.floor)
+        heat = belief.heat_map(row.x, row.y, 2, cells=2)
+        assert heat[0, 1] == pytest.approx(south_east.mean(), abs=0.01)
+
+
+def test_walks_are_held_out_whole_and_a_hotspot_is_named(tmp_path, command):
+    command("simulate", "-o", tmp_path / "walks.csv", "--scans", 400, "--walks")
+    walks = zoomloc.read_survey(tmp_path / "walks.csv")
+    assert Locator("knn").fit(walks).held_out_by_ == "walks"
+    assert Locator("knn").fit(walks.X, walks.y).held_out_by_ == "places"
+    with pytest.warns(UserWarning, match="AP99 is about -35"):
+        model = Locator("knn").fit(walks.rssi().assign(AP99=-35), walks.y, walk=walks.walk)
+    assert model.held_out_by_ == "walks"

@@ -46,7 +46,8 @@ def test_googles_client_gets_a_fix(train, test, tmp_path, serve):
         fix = client.geolocate(wifi_access_points=points)
         metres = [(fix["location"]["lng"] - 9) * 111_320, fix["location"]["lat"] * 110_574]
         assert np.linalg.norm(metres - test.y[50]) < fix["accuracy"] < 20
-        assert client.geolocate(consider_ip=False)["error"]["errors"][0]["reason"] == "notFound"
+        error = client.geolocate(consider_ip=False)["error"]
+        assert error["errors"][0]["reason"] == "notFound" and "no Wi-Fi" in error["message"]
 
 
 def test_the_page_shows_a_search_and_the_errors(page, serve, model, folder, test):
@@ -57,6 +58,7 @@ def test_the_page_shows_a_search_and_the_errors(page, serve, model, folder, test
         page.keyboard.press("Enter")
         expect(page.locator("#answer")).to_contain_text(f"{fix.x:.1f}, {fix.y:.1f}")
         expect(page.locator("#map circle.estimate")).to_be_visible()
+        expect(page.locator("#map image.heat")).to_be_visible()
         expect(page.locator("#answer")).to_contain_text(HOSTILE)
         assert page.title() == "zoomloc" and page.locator("#map rect").count() > 5
 

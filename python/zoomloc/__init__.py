@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 from ._native import VERSION
 
 if TYPE_CHECKING:
+    from .belief import Belief
     from .environment import WindowEnv
     from .locator import Locator, load
     from .survey import Survey, read_survey
 
 __version__ = VERSION
-__all__ = ["Locator", "Survey", "WindowEnv", "load", "read_survey"]
+__all__ = ["Belief", "Locator", "Survey", "WindowEnv", "load", "read_survey"]
 
 _MODULES = {
+    "Belief": "belief",
     "Locator": "locator",
     "load": "locator",
     "Survey": "survey",

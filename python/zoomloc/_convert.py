@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from ._native import Scans
 
 PLANE = json.dumps("plane")
+# A model's marker for "not heard", and whether its radio reports readings of −105 and below.
+Markers = tuple[float | None, bool]
+NO_MARKERS: Markers = (None, False)
 
 
 def to_json(settings: Mapping[str, Any]) -> str:
@@ -67,7 +70,7 @@ def scans(
     labels: Mapping[str, Any] | None = None,
     frame: str = PLANE,
     all_readings: bool = False,
-    also_missing: float | None = None,
+    markers: Markers = NO_MARKERS,
 ) -> Scans:
     """Scans by the rules of the file reader. With `all_readings`, no name rules a column out."""
     given = {
@@ -75,7 +78,7 @@ def scans(
         for kind, values in (labels or {}).items()
         if values is not None
     }
-    readings = (matrix(table), names, all_readings, missing, also_missing)
+    readings = (matrix(table), names, all_readings, missing, markers)
     made = Scans(readings, None if y is None else positions(y), given, frame)
     for note in made.notes():
         warnings.warn(note, stacklevel=4)

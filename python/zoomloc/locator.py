@@ -1,6 +1,7 @@
 """The scikit-learn estimator."""
 
 import json
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
@@ -14,6 +15,7 @@ from tqdm.auto import tqdm
 
 from . import _convert
 from ._native import Model, Scans
+from .belief import Belief
 from .survey import Path, Survey
 
 
@@ -32,7 +34,8 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         progress: Whether calls that take more than two seconds show a bar.
 
     Attributes:
-        held_out_error_: The mean error at places that were held out while fitting.
+        held_out_error_: The mean error on scans that were held out while fitting.
+        held_out_by_: Whether those were whole `"walks"` or `"places"`.
         n_features_in_: How many access points the model has.
         feature_names_in_: Their names, if they have any.
     """
@@ -53,18 +56,26 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.progress = progress
 
     def fit(
-        self, X: Any, y: Any = None, floor: Any = None, building: Any = None, room: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        floor: Any = None,
+        building: Any = None,
+        room: Any = None,
+        walk: Any = None,
     ) -> Self:
         """Trains on scans `X` taken at positions `y`, scans × 2, with optional labels for each.
 
-        A `Survey` brings its own positions and labels, and its place on Earth.
+        A `Survey` brings its own positions and labels, and its place on Earth. Scans that were
+        taken on the move need their `walk`, or the held-out error and the radius are too small.
+        What is left out as a surveyor's mistake is named in a warning.
         """
-        labels = {"floor": floor, "building": building, "room": room}
+        labels = {"floor": floor, "building": building, "room": room, "walk": walk}
         if y is None and not isinstance(X, Survey):
             raise ValueError("Locator requires y to be passed, but the target y is None")
         if y is not None:
             _convert.refuse_degrees(y)
-        scans = self._scans(X, y, labels, None, None)
+        scans = self._scans(X, y, labels, None, _convert.NO_MARKERS)
         settings: dict[str, Any] = {
             "method": self.method,
             "seed": self.seed,
@@ -72,7 +83,10 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         }
         settings["missing"] = X.missing if isinstance(X, Survey) else None
         with self._bar("training") as show:
-            return self._adopt(Model.fit(scans, _convert.to_json(settings), show))
+            model = Model.fit(scans, _convert.to_json(settings), show)
+        for finding in json.loads(model.describe())["findings"]:
+            warnings.warn(finding, stacklevel=2)
+        return self._adopt(model)
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """Positions, scans × 2. They are NaN for a scan that heard no known access point."""
@@ -92,10 +106,16 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         with self._bar("locating") as show:
             columns, rows = json.loads(self._model.locate(scans, coverage, resolution, show))
         table = pd.DataFrame(rows, X.index if isinstance(X, pd.DataFrame) else None, columns)
-        for name in ("scan", "device", "time"):
+        for name in ("scan", "device", "time", "walk"):
             if isinstance(X, Survey) and getattr(X, name) is not None:
                 table[name] = getattr(X, name)
-        return table.astype({k: float for k in ("x", "y", "radius", "lat", "lon") if k in columns})
+        labels = ("status", "floor", "building", "room")
+        return table.astype({name: float for name in columns if name not in labels})
+
+    def belief(self, X: Any) -> list[Belief | None]:
+        """What `locate` reads each answer from. A scan without a position has none."""
+        scans = self._known_scans(X)
+        return [None if belief is None else Belief(belief) for belief in self._model.beliefs(scans)]
 
     def evaluate(
         self, X: Any, y: Any = None, floor: Any = None, building: Any = None, coverage: float = 0.9
@@ -120,7 +140,7 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         y: Any,
         labels: Mapping[str, Any],
         names: list[str] | None,
-        also_missing: float | None,
+        markers: _convert.Markers,
     ) -> Scans:
         if isinstance(X, Survey):
             given = {name: value for name, value in {"y": y, **labels}.items() if value is not None}
@@ -133,21 +153,22 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             y,
             labels,
             all_readings=own is None,
-            also_missing=also_missing,
+            markers=markers,
         )
 
     def _known_scans(self, X: Any, y: Any = None, labels: Mapping[str, Any] | None = None) -> Scans:
         """Columns without names are taken in the model's own order."""
         check_is_fitted(self)
-        return self._scans(X, y, labels or {}, self._access_points, self._marker)
+        return self._scans(X, y, labels or {}, self._access_points, self._markers)
 
     def _adopt(self, model: Model) -> Self:
         about = json.loads(model.describe())
         self._model: Model = model
         self._access_points: list[str] = about["access_points"]
         self.held_out_error_: float = about["held_out_error"]
+        self.held_out_by_: str = about["held_out_by"]
         self.n_features_in_ = len(self._access_points)
-        self._marker: float | None = about["settings"]["missing"]
+        self._markers: _convert.Markers = (about["settings"]["missing"], about["weak_radio"])
         self.__dict__.pop("feature_names_in_", None)
         if not about["numbered"]:
             self.feature_names_in_ = np.array(self._access_points, dtype=object)
@@ -169,8 +190,9 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return state | ({"_model": self._model.to_bytes()} if "_model" in state else {})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        model = {"_model": Model.from_bytes(state["_model"])} if "_model" in state else {}
-        super().__setstate__(state | model)
+        super().__setstate__(state)
+        if "_model" in state:
+            self._adopt(Model.from_bytes(state["_model"]))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

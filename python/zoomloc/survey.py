@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _convert
 from ._native import Scans
 
-LABELS = ("floor", "building", "room", "device", "time", "scan")
+LABELS = ("floor", "building", "room", "device", "time", "scan", "walk")
 Labels = NDArray[np.object_] | None
 Path = str | os.PathLike[str]
 
@@ -25,7 +25,7 @@ class Survey:
         X: Scans × access points, in dBm, with NaN for "not heard".
         y: Scans × 2. Degrees have been projected to metres.
         access_points: The name of each column of `X`.
-        floor, building, room, device, time, scan: A label for each scan, as text.
+        floor, building, room, device, time, scan, walk: A label for each scan, as text.
         places: The number of each scan's place: the `groups` for an honest cross-validation.
         notes: What the reader left out.
         missing: The file's own marker for "not heard", if it has an unusual one.
@@ -45,6 +45,7 @@ class Survey:
     notes: list[str] = field(default_factory=list)
     missing: float | None = None
     frame: str = _convert.PLANE
+    walk: Labels = None
 
     def __len__(self) -> int:
         return len(self.X)
@@ -65,7 +66,10 @@ class Survey:
     def _scans(self) -> Scans:
         labels = {name: getattr(self, name) for name in LABELS}
         # The reader has settled the markers, so none is looked for again.
-        return _convert.scans(self.X, self.access_points, 100, self.y, labels, self.frame, True)
+        markers = (None, True)
+        return _convert.scans(
+            self.X, self.access_points, 100, self.y, labels, self.frame, True, markers
+        )
 
 
 def read_survey(

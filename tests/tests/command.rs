@@ -29,10 +29,8 @@ fn three_floors_with_named_rooms_from_scanner_output_alone() {
     let room = |record: &Record| if record.position.x < 8.0 { "=west" } else { "east" };
     let (folder, survey, test) = (Folder::default(), house.survey(48, 1), house.survey(24, 2));
     for record in &survey.records {
-        let (at, floor) = (
-            record.position,
-            record.tags.level.floor.as_deref().unwrap().parse::<i32>().unwrap() - 1,
-        );
+        let (at, floor) =
+            (record.position, record.level.floor.as_deref().unwrap().parse::<i32>().unwrap() - 1);
         let line = format!(
             "zoomloc record house.csv --at {},{} --floor {floor} --room {}",
             at.x - 8.0,
@@ -54,7 +52,7 @@ fn three_floors_with_named_rooms_from_scanner_output_alone() {
         let floor = fix["floor"].as_str().unwrap().parse::<i32>().unwrap() + 1;
         fix["status"] == "ok"
             && fix["room"] == room(record)
-            && record.tags.level.floor.as_deref() == Some(&floor.to_string())
+            && record.level.floor.as_deref() == Some(&floor.to_string())
     });
     assert!(right.count() >= 20);
     assert!(folder.run("zoomloc locate house.model house.csv").ok().contains(",'=west,"));
@@ -65,7 +63,7 @@ fn evaluate_agrees_with_the_rows_of_locate() {
     let folder = Folder::with_knn_model();
     folder.run("zoomloc simulate -o test.csv --scans 100 --seed 2").ok();
     let rows = folder.run("zoomloc locate model test.csv --plot answers.png").ok();
-    assert!(rows.starts_with("status,x,y,radius,floor,building,scan,device\n"));
+    assert!(rows.starts_with("status,x,y,radius,floor,building,floor_probability,scan,device\n"));
     let error = |(row, record): (&str, &Record)| {
         let cells: Vec<f64> =
             row.split(',').skip(1).take(2).map(|cell| cell.parse().unwrap()).collect();
@@ -231,4 +229,51 @@ fn a_survey_that_would_mislead_is_refused_or_named() {
     );
     folder.write("typo", "x,y,AP1\n0,0,-40\n1,0,-41\n2,0,-42\n3,0,-43\n400,0,-44\n");
     assert!(folder.run("zoomloc inspect typo").err.contains("400, 0"));
+}
+
+#[test]
+fn a_walked_survey_is_held_out_by_walks_and_its_model_can_be_inspected() {
+    let folder = Folder::default();
+    folder.run("zoomloc simulate -o walks.csv --scans 600 --walks --addresses 2").ok();
+    let trained = folder.run("zoomloc train walks.csv -o model --method knn --json").json();
+    assert_eq!(
+        [&trained["held_out_by"], &trained["held_out_count"]],
+        [&json!("walks"), &json!(30)]
+    );
+    assert_eq!(trained["surveys"], json!([{ "scans": 600, "date": "2026-01-01" }]));
+    assert_eq!(folder.run("zoomloc inspect model --json").json(), trained);
+    let mean = format!("30 held-out walks: mean {:.2}", trained["held_out_mean"].as_f64().unwrap());
+    assert!(folder.run("zoomloc inspect model --plot places.svg").ok().contains(&mean));
+
+    let scan = r#"{"walk": 7, "time": "14.3.26 9:00", "readings": {"02:00:00:00:00:02": -60}}"#;
+    let row =
+        folder.pipe(scan, "zoomloc locate model - --json --resolution 4 --plot belief.svg").json();
+    assert_eq!([&row["walk"], &row["time"]], ["7", "14.3.26 9:00"]);
+    assert!((2.0..=4.0).contains(&row["window_radius"].as_f64().unwrap()));
+    assert!((0.0..1.0).contains(&row["window_probability"].as_f64().unwrap()));
+    assert!(folder.text("belief.svg").contains("likeliest 95%"));
+}
+
+#[test]
+fn train_and_inspect_name_the_same_mistakes() {
+    let folder = Folder::default();
+    let write = |name: &str, survey: &Survey| {
+        ingest::write_survey(survey, std::fs::File::create(folder.path(name)).unwrap()).unwrap()
+    };
+    let (mut first, mut second) =
+        (Simulation::grown(3.0).survey(1200, 1), Simulation::grown(3.0).survey(1200, 2));
+    second.records.iter_mut().for_each(|record| record.position.y += 30.0);
+    write("first.csv", &first);
+    write("second.csv", &second);
+    let words = "second.csv and first.csv give the same spots different coordinates";
+    folder.run("zoomloc train first.csv second.csv -o model").fails(1, words);
+    assert!(folder.run("zoomloc inspect first.csv second.csv").err.contains(words));
+
+    first.records[..2].iter_mut().for_each(|record| record.position.x = 77.7);
+    write("typo.csv", &first);
+    let trained = folder.run("zoomloc train typo.csv -o model --method knn --json");
+    assert!(trained.err.contains("warning: the position 77.7"));
+    let (trained, inspected) =
+        (trained.json(), folder.run("zoomloc inspect typo.csv --json").json());
+    assert_eq!((&trained["scans"], &trained["findings"]), (&json!(1198), &inspected["findings"]));
 }

@@ -140,3 +140,34 @@ fn survey_files_are_read_and_checked_as_by_the_command() {
     folder.write("survey", folder.text("survey") + "900,0,a,-50,ND\n");
     folder.run("xtask reproduce k.toml").fails(1, "mistyped");
 }
+
+#[test]
+fn sites_takes_any_folder_of_sites() {
+    let folder = Folder::default();
+    for site in ["mall", "home"] {
+        std::fs::create_dir_all(folder.path(format!("mine/{site}"))).unwrap();
+    }
+    for (seed, part) in ["train", "test", "before"].into_iter().enumerate() {
+        folder
+            .run(&format!(
+                "zoomloc simulate -o mine/mall/{part}.csv --walks --scans 300 --seed {seed}"
+            ))
+            .ok();
+        folder
+            .write(&format!("mine/home/{part}.csv"), "room,AP1,AP2\nhall,-40,-70\nstudy,-70,-40\n");
+    }
+    folder.run("xtask reproduce sites --quick --data mine --out out").ok();
+    let report = folder.text("out/sites/report.md");
+    assert!(
+        report.contains("| mall, before |") && report.contains("home, which has no positions"),
+        "{report}"
+    );
+    assert!(folder.read("out/sites/reliability.png").starts_with(b"\x89PNG"));
+
+    folder.run("zoomloc train mine/mall/train.csv -o model --method knn").ok();
+    let mean = folder.run("zoomloc evaluate model mine/mall/test.csv --json").json()["mean"]
+        .as_f64()
+        .unwrap();
+    assert!(folder.text("out/sites/table.csv").contains(&format!("mall,knn,1,300,{mean:.5}")));
+    folder.run("xtask reproduce sites --data mine/mall").fails(1, "no folder of sites");
+}

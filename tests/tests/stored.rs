@@ -1,6 +1,10 @@
 //! What users stored with a release opens in every later one. The fixtures stand for their files, and
 //! are never made anew.
 
+use std::collections::HashMap;
+
+use locator::Model;
+use store::Archive;
 use zoomloc_tests::Folder;
 
 /// A folder with a copy of each fixture.
@@ -13,21 +17,55 @@ fn stored() -> Folder {
     folder
 }
 
+/// The rows of a CSV file that has no quotes, by their headers.
+fn rows(text: &str) -> Vec<HashMap<&str, &str>> {
+    let header = text.lines().next().unwrap();
+    text.lines().skip(1).map(|line| header.split(',').zip(line.split(',')).collect()).collect()
+}
+
+/// The fixtures' answers are those of the release that wrote them.
 #[test]
-fn models_in_format_1_open_and_give_their_answers() {
+fn models_in_format_1_open_whole_and_answer_as_they_did() {
     let folder = stored();
-    for method in ["zoom", "paper", "knn"] {
+    // `knn` and `paper` give the same positions. `zoom` keeps its network, and is fused in today's way.
+    for (method, moved) in [("zoom", 1.5), ("paper", 1e-6), ("knn", 1e-6)] {
         let found = folder.run(&format!("zoomloc locate {method}.model scans.csv")).ok();
         let expected = folder.text(&format!("{method}.csv"));
-        let [found, expected] =
-            [&found, &expected].map(|text| text.split([',', '\n']).collect::<Vec<_>>());
-        assert_eq!(found.len(), expected.len());
-        for (found, expected) in found.into_iter().zip(expected) {
-            let close = found.parse::<f64>().is_ok_and(|found| {
-                expected.parse::<f64>().is_ok_and(|expected| (found - expected).abs() < 0.1)
-            });
-            assert!(close || found == expected, "{method}: {found}, not {expected}");
+        assert_eq!(rows(&found).len(), rows(&expected).len());
+        for (found, expected) in rows(&found).iter().zip(rows(&expected)) {
+            assert!(
+                ["status", "floor", "building", "scan"]
+                    .iter()
+                    .all(|key| found[key] == expected[key])
+            );
+            if expected["status"] == "ok" {
+                let both = |key: &str| {
+                    [found[key], expected[key]].map(|cell| cell.parse::<f64>().unwrap())
+                };
+                let ([x, old_x], [y, old_y], [radius, old_radius]) =
+                    (both("x"), both("y"), both("radius"));
+                assert!((x - old_x).hypot(y - old_y) < moved, "{method}: {found:?}");
+                assert!((0.7..1.4).contains(&(radius / old_radius)), "{method}: {found:?}");
+                assert!(!found["room"].is_empty() && !found["lat"].is_empty());
+            }
         }
+
+        let old = Model::load(folder.path(format!("{method}.model"))).unwrap();
+        old.save(folder.path("new.model")).unwrap();
+        let new = Model::load(folder.path("new.model")).unwrap();
+        assert_eq!(
+            (old.format(), new.format(), old.survey(), old.held_out()),
+            (1, 2, new.survey(), new.held_out())
+        );
+        assert_eq!(folder.run("zoomloc locate new.model scans.csv").ok(), found);
+
+        let stored =
+            Archive::from_bytes(&folder.read(&format!("{method}.model")), "model").unwrap();
+        let readings = new.survey().records.iter().flat_map(|record| record.scan.readings());
+        assert_eq!(
+            readings.map(|reading| reading.dbm).collect::<Vec<_>>(),
+            stored.get::<f32>("readings.dbm").unwrap()
+        );
     }
 }
 

@@ -10,6 +10,8 @@ use crate::{print, root};
 
 /// The seeds whose spread sets the tolerances. The check itself runs another.
 const RECORDED_SEEDS: std::ops::RangeInclusive<u64> = 2..=7;
+/// The one experiment whose data cannot be downloaded.
+const SITES: &str = "sites";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,9 +27,18 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let folder = root().join("experiments/check");
         let expected = folder.join("expected.toml");
+        let library = progress::library(self.data);
+        let mut files = experiments_in(&folder)?;
+        let has_sites = self.record || runner::has_sites(&library);
+        files.retain(|file| {
+            *file != expected && (has_sites || file.file_stem() != Some(SITES.as_ref()))
+        });
+        if !has_sites {
+            console::note("note: no folder of sites was found, so the real sites are not checked");
+        }
         let mut experiments = Vec::new();
         for seed in if self.record { RECORDED_SEEDS } else { 1..=1 } {
-            for file in experiments_in(&folder)?.iter().filter(|file| **file != expected) {
+            for file in &files {
                 experiments.push(Experiment::load(
                     file,
                     &Overrides { seed: Some(seed), ..Overrides::default() },
@@ -37,7 +48,7 @@ impl Args {
         // A new folder, so that nothing is reused.
         let scratch = tempfile::tempdir()?;
         let runner = Runner {
-            library: progress::library(self.data),
+            library,
             may_simulate: false,
             out: scratch.path().into(),
             runs: scratch.path().join("runs"),
@@ -49,7 +60,8 @@ impl Args {
             return Ok(Expected::record(&expected, &finished)?);
         }
 
-        let comparisons = Expected::load(&expected)?.compare(&finished);
+        let mut comparisons = Expected::load(&expected)?.compare(&finished);
+        comparisons.retain(|comparison| has_sites || !comparison.name.starts_with(SITES));
         let row = |comparison: &Comparison| {
             let measured =
                 comparison.measured.map_or("missing".into(), |value| format!("{value:.3}"));

@@ -43,7 +43,9 @@ impl Agent {
         while search.window().radius > resolution.max(finest) {
             state.clear();
             state.push(self.site.state(scan, &search, None));
-            search.step(env, Action::ALL[dqn::best(self.network.predict(&state, &mut scratch)?)]);
+            let values =
+                self.site.settings().learner.values(&self.network, &state, &mut scratch)?;
+            search.step(env, Action::ALL[dqn::best(&values)]);
             path.push(search.window());
         }
         Ok(path)

@@ -1,4 +1,4 @@
-use dqn::{Entry, Network, Rows, Scratch, Transition};
+use dqn::{Entry, Learner, Rows, Scratch, Transition};
 use env::{Action, Episode};
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -56,7 +56,7 @@ impl<'a> Episodes<'a> {
     /// highest Q.
     pub fn choose(
         &mut self,
-        network: &Network,
+        learner: &Learner,
         epsilon: f64,
         random: &mut Random,
     ) -> Result<Vec<usize>, Error> {
@@ -70,7 +70,8 @@ impl<'a> Episodes<'a> {
                 greedy.push(action);
             }
         }
-        let values = network.predict(&states, &mut self.scratch)?.chunks(Action::ALL.len());
+        let values = learner.values(&states, &mut self.scratch)?;
+        let values = values.chunks(Action::ALL.len());
         greedy.into_iter().zip(values).for_each(|(action, values)| *action = dqn::best(values));
         Ok(actions)
     }

@@ -57,7 +57,7 @@ impl<'a> Training<'a> {
 
         // For each scan, and each step of its episode:
         while episodes.refill(random) {
-            let actions = episodes.choose(self.learner.network(), epsilon, random)?;
+            let actions = episodes.choose(&self.learner, epsilon, random)?;
             for transition in episodes.step(&actions, random) {
                 self.learner.remember(transition);
                 self.fresh += 1;
@@ -78,7 +78,7 @@ impl<'a> Training<'a> {
         let random = &mut stream(self.seed, "measure", self.iteration as u64);
         let mut episodes = Episodes::new(&self.site, self.scans.clone(), MEASURED_TOGETHER);
         while episodes.refill(random) {
-            let actions = episodes.choose(self.learner.network(), 0.0, random)?;
+            let actions = episodes.choose(&self.learner, 0.0, random)?;
             episodes.step(&actions, random);
         }
         Ok(episodes.means())

@@ -21,7 +21,7 @@ const SLICE: usize = 50;
 /// The training scans of Fig. 5.
 fn floor(library: &Library) -> Result<Survey> {
     let level = Level { building: label("1"), floor: label("1") };
-    let floor = crate::uji(library, Part::Train)?.filter(|_, record| record.tags.level == level);
+    let floor = crate::uji(library, Part::Train)?.filter(|_, record| record.level == level);
     Ok(survey::split::at_random(&floor, 0.2, 1).0)
 }
 
@@ -161,5 +161,37 @@ pub fn threads(library: &Library) -> Result<()> {
         Ok((two.0, one.0))
     })?;
     rounds.print("Four runs of 30 iterations on two threads", "Our own, on one", 1);
+    Ok(())
+}
+
+/// What a head in ordinary candle costs. Both learners have trained for equally long, and keep their own
+/// weights and memories.
+pub fn dueling(library: &Library) -> Result<()> {
+    let survey = floor(library)?;
+    let trained = |dueling| {
+        let settings = Settings {
+            learner: dqn::Settings { dueling, ..Default::default() },
+            ..Settings::default()
+        };
+        let (mut training, mut archive) =
+            (Training::new(&settings, &survey, 1)?, Archive::default());
+        while training.iteration() < MID_TRAINING {
+            training.iterate()?;
+        }
+        training.save(&mut archive)?;
+        anyhow::Ok((settings.learner, training.learner().network().snapshot()?, archive))
+    };
+    let (with, without) = (trained(true)?, trained(false)?);
+    let random = &mut stream(1, "bench", 0);
+    let mut updates = |(settings, network, archive): &(dqn::Settings, dqn::Network, Archive)| {
+        let mut learner = Learner::new(settings, network.snapshot()?)?;
+        learner.restore(archive)?;
+        timed(|| (0..UPDATES).try_for_each(|_| Ok(learner.update(random).map(drop)?)))
+    };
+    Rounds::run(15, || Ok((updates(&with)?, updates(&without)?)))?.print(
+        "One update with a dueling head, mid-training",
+        "Our own, without",
+        UPDATES,
+    );
     Ok(())
 }

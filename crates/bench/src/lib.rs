@@ -17,8 +17,8 @@ use peer::Peer;
 use survey::Survey;
 
 /// What can be measured. The first five are the default; the others take minutes.
-pub const WORKS: [&str; 8] =
-    ["update", "threads", "knn", "locate", "read", "curve", "scale", "serve"];
+pub const WORKS: [&str; 9] =
+    ["update", "threads", "knn", "locate", "read", "dueling", "curve", "scale", "serve"];
 /// polars sizes its pool from this variable alone, once.
 const POLARS_THREADS: &str = "POLARS_MAX_THREADS";
 
@@ -52,13 +52,14 @@ pub fn run(works: &[String], python: &Path, library: &Library) -> Result<()> {
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     println!(
         "Vector width {:?}, {} cores.\n\n{}",
-        dqn::Width::widest(),
+        nn::Width::widest(),
         rayon::current_num_threads(),
         rounds::HEADER
     );
     for work in works {
         match work {
             "threads" => learning::threads(library)?,
+            "dueling" => learning::dueling(library)?,
             "scale" => scale::run()?,
             "serve" => serving::run(library)?,
             _ => {

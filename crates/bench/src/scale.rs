@@ -30,7 +30,7 @@ pub fn run() -> Result<()> {
             &building(scans).survey(scans, 1),
             BufWriter::new(File::create(folder.path().join("survey"))?),
         )?;
-        for stage in ["read", "index", "train", "locate"] {
+        for stage in ["read", "index", "train", "open", "locate"] {
             crate::again_with(STAGE, &format!("{stage} {scans} {}", folder.path().display()))?;
         }
     }
@@ -66,10 +66,20 @@ pub fn stage(order: &str) -> Result<()> {
                 })?,
             )
         }
+        "open" => {
+            let test = building(scans).survey(1, 2);
+            let answer = || {
+                let model = Model::load(folder.join("model"))?;
+                let scan = model.scan(test.access_points.named(&test.records[0].scan))?;
+                Ok(model.locate(&scan, Query::default())?)
+            };
+            ("Opening the model, and answering one scan".into(), timed(answer)?)
+        }
         _ => {
             let (model, test) =
                 (Model::load(folder.join("model"))?, building(scans).survey(TEST_SCANS, 2));
-            let queries = model.scans(&test)?;
+            let queries =
+                model.scans(&test.access_points, test.records.iter().map(|record| &record.scan))?;
             let seconds = timed(|| {
                 queries
                     .iter()

@@ -93,7 +93,8 @@ pub fn locate(library: &Library, peer: &mut Peer) -> Result<()> {
 
 pub fn read(library: &Library, peer: &mut Peer) -> Result<()> {
     let path = library.fetch(&Manifest::named("ujiindoorloc")?, Part::Train)?.remove(0);
-    let ours = || Ok(ingest::read(&Source::File(path.clone()), &Options::default())?.survey);
+    let ours =
+        || Ok(ingest::read(&Source::File(path.clone()), &Options::default())?.into_survey()?);
     let survey = ours()?;
     let dbm = || {
         survey

@@ -20,7 +20,7 @@ const PASSES: usize = 25;
 /// A script for wrk that posts the test scans in turn.
 fn script(test: &Survey) -> String {
     let body = |record: &survey::Record| {
-        let readings = test.named(&record.scan);
+        let readings = test.access_points.named(&record.scan);
         format!("[==[{}]==],", json!({ "readings": readings.collect::<Value>() }))
     };
     let bodies: String = test.records.iter().map(body).collect();
@@ -40,7 +40,10 @@ pub fn run(library: &Library) -> Result<()> {
         crate::searching::model(&crate::uji(library, Part::Train)?)?,
         crate::uji(library, Part::Test)?,
     );
-    let (scans, file) = (model.scans(&test)?, tempfile::NamedTempFile::new()?);
+    let (scans, file) = (
+        model.scans(&test.access_points, test.records.iter().map(|record| &record.scan))?,
+        tempfile::NamedTempFile::new()?,
+    );
     std::fs::write(&file, script(&test))?;
     let limits = Limits::default();
     let service = Service {

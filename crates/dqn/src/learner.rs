@@ -1,12 +1,8 @@
+use candle_core::Tensor;
 use store::Archive;
 use survey::random::Random;
 
 use crate::{Error, Network, Replay, Rows, Scratch, Settings, Target, Trainer, Transition};
-
-/// The index of the largest value; the first, if several are.
-pub fn best(values: &[f32]) -> usize {
-    (0..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best })
-}
 
 /// A Q-network with its replay memory and optimiser.
 pub struct Learner {
@@ -16,7 +12,6 @@ pub struct Learner {
     frozen: Option<Network>,
     trainer: Trainer,
     replay: Replay,
-    rows: Rows,
     scratch: Scratch,
 }
 
@@ -29,7 +24,6 @@ impl Learner {
             network,
             frozen: None,
             replay: Replay::new(settings.memory),
-            rows: Rows::default(),
             scratch: Scratch::default(),
         })
     }
@@ -61,31 +55,23 @@ impl Learner {
     /// squared error before the step.
     pub fn update(&mut self, random: &mut Random) -> Result<Option<f64>, Error> {
         let Some(batch) = self.replay.sample(self.settings.batch, random) else { return Ok(None) };
-        let actions = self.network.outputs();
+        let target_network = self.frozen.as_ref().unwrap_or(&self.network);
+        let targets = targets(&self.settings, target_network, &batch, &mut self.scratch)?;
+        let actions =
+            Tensor::from_iter(batch.iter().map(|t| t.action as u32), self.network.device())?;
+        let loss = |outputs: &Tensor| {
+            let taken = self.settings.head(outputs)?.gather(&actions.unsqueeze(1)?, 1)?;
+            (taken.squeeze(1)? - targets)?.sqr()?.mean_all()
+        };
+        let states: Rows = batch.iter().map(|transition| &transition.state[..]).collect();
+        let rate = self.settings.learning_rate;
+        let (loss, _) = self.trainer.step(&mut self.network, &states, rate, random, loss)?;
+        Ok(Some(loss.into()))
+    }
 
-        self.rows.clear();
-        for next in batch.iter().filter_map(|transition| transition.next.as_ref()) {
-            self.rows.push(next.iter().copied());
-        }
-        let judge = self.frozen.as_ref().unwrap_or(&self.network);
-        let mut next_values = judge.predict(&self.rows, &mut self.scratch)?.chunks(actions);
-
-        self.rows.clear();
-        batch.iter().for_each(|transition| self.rows.push(transition.state.iter().copied()));
-        let values = self.trainer.forward(&self.network, &self.rows, random)?;
-
-        let (mut loss, mut gradient) = (0.0, vec![0.0; values.len()]);
-        for (row, transition) in batch.iter().enumerate() {
-            let next = transition.next.as_ref().and_then(|_| next_values.next());
-            let future = next.map_or(0.0, |values| values[best(values)]);
-            let taken = row * actions + transition.action;
-            let error =
-                values[taken] - (transition.reward + self.settings.discount as f32 * future);
-            gradient[taken] = 2.0 * error / batch.len() as f32;
-            loss += f64::from(error * error) / batch.len() as f64;
-        }
-        self.trainer.descend(&mut self.network, &gradient, self.settings.learning_rate)?;
-        Ok(Some(loss))
+    /// Q for each of the `states` and each action, row after row.
+    pub fn values(&self, states: &Rows, scratch: &mut Scratch) -> Result<Vec<f32>, Error> {
+        self.settings.values(&self.network, states, scratch)
     }
 
     /// Stores all that is needed to go on from the end of an iteration.
@@ -97,9 +83,27 @@ impl Learner {
 
     /// Takes up the state that a learner with the same settings saved.
     pub fn restore(&mut self, archive: &Archive) -> Result<(), Error> {
-        let widths = self.settings.widths(self.network.inputs(), self.network.outputs());
+        let widths =
+            self.settings.widths(self.network.inputs(), self.settings.actions(&self.network));
         self.network = Network::load(&widths, self.settings.backend, "network", archive)?;
         self.replay = archive.get_json("replay")?;
         self.trainer.restore("adam", archive)
     }
+}
+
+/// r + γ·max Q(next state) for each transition. One that ended its episode has only its reward.
+fn targets(
+    settings: &Settings,
+    network: &Network,
+    batch: &[&Transition],
+    scratch: &mut Scratch,
+) -> Result<Tensor, Error> {
+    let next: Rows = batch.iter().filter_map(|transition| transition.next.as_deref()).collect();
+    let values = settings.values(network, &next, scratch)?;
+    let mut futures = values.chunks(settings.actions(network)).map(|q| q[nn::best(q)]);
+    let target = |transition: &&Transition| {
+        let future = transition.next.as_ref().and_then(|_| futures.next()).unwrap_or(0.0);
+        transition.reward + settings.discount as f32 * future
+    };
+    Ok(Tensor::from_iter(batch.iter().map(target), network.device())?)
 }

@@ -19,6 +19,8 @@ pub enum Target {
 pub struct Settings {
     /// Units in each hidden layer.
     pub hidden: Vec<usize>,
+    /// Whether the last layer gives a state's value and each action's advantage (Wang et al., 2016).
+    pub dueling: bool,
     /// The chance that a hidden unit is dropped in an update.
     pub dropout: f64,
     /// Adam's step size.
@@ -43,6 +45,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             hidden: vec![512, 512],
+            dueling: false,
             dropout: 0.1,
             learning_rate: 0.001,
             discount: 0.1,
@@ -75,8 +78,8 @@ impl Settings {
         self.epsilon_start * self.epsilon_decay.powf(iterations as f64)
     }
 
-    /// The widths of a network with these hidden layers.
-    pub fn widths(&self, inputs: usize, outputs: usize) -> Vec<usize> {
-        [&[inputs], &self.hidden[..], &[outputs]].concat()
+    /// The widths of a network with these hidden layers, for so many `actions`.
+    pub fn widths(&self, inputs: usize, actions: usize) -> Vec<usize> {
+        [&[inputs], &self.hidden[..], &[actions + usize::from(self.dueling)]].concat()
     }
 }

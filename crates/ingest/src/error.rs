@@ -1,5 +1,7 @@
 use std::fmt;
 
+use survey::{Doubt, NotDbm};
+
 /// What is wrong with an input, where, and what to do about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
 pub struct Error {
@@ -41,6 +43,32 @@ impl Error {
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self { io: Some(error.kind()), ..Self::new(error, "") }
+    }
+}
+
+impl From<NotDbm> for Error {
+    fn from(error @ NotDbm(value): NotDbm) -> Self {
+        Self::new(
+            error,
+            format!(
+                "If its column holds no readings, choose those that do with --aps, or without a header name the columns before them, as in --columns x,y.\nIf it means \"not heard\", pass --missing {value}. Convert percentages and other scales to dBm."
+            ),
+        )
+    }
+}
+
+impl From<Doubt> for Error {
+    fn from(doubt: Doubt) -> Self {
+        let remedy = match doubt {
+            Doubt::Marker { value, .. } => format!(
+                "Pass --missing {value} if it means \"not heard\", or --missing 100 to keep it as a reading."
+            ),
+            Doubt::Scaled(_) => {
+                "Give the readings as they were measured, or choose other columns with --aps."
+                    .into()
+            }
+        };
+        Self::new(doubt, remedy)
     }
 }
 

@@ -1,11 +1,10 @@
 //! One scan a line, as `POST /v1/locate` takes it: `{"readings": {"<access point>": -61}}`.
 
 use serde_json::{Map, Value};
-use survey::{Record, Tags};
+use survey::{Label, Observation, ScanBuilder, Tags, Time};
 
 use crate::error::quoted;
 use crate::lines::{Line, Lines};
-use crate::tables::Markers;
 use crate::{Error, Options, Table, limits};
 
 const FORM: &str = r#"Each line is one scan, such as {"readings": {"aa:bb:cc:dd:ee:ff": -61}}."#;
@@ -65,15 +64,17 @@ pub(crate) fn read(lines: &mut Lines, options: &Options) -> Result<Table, Error>
     let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..Table::default() };
     let mut readings = 0;
     while let Some(line) = next(lines)? {
-        if table.survey.records.len() >= limits::SCANS {
+        if table.recording.observations.len() >= limits::SCANS {
             return Err(Error::over(limits::SCANS, "scans"));
         }
         add(&mut table, &line, options)?;
-        readings += table.survey.records.last().map_or(0, |record| record.scan.readings().len());
+        readings +=
+            table.recording.observations.last().map_or(0, |last| last.scan.readings().len());
         if readings > limits::READINGS {
             return Err(Error::over(limits::READINGS, "readings"));
         }
     }
+    table.settle_times();
     Ok(table)
 }
 
@@ -91,34 +92,33 @@ fn add(table: &mut Table, line: &Line, options: &Options) -> Result<(), Error> {
         .get("readings")
         .and_then(Value::as_object)
         .ok_or_else(|| wrong("no `readings`".into()))?;
-    let (mut heard, mut markers) = (Vec::new(), Markers::new(options));
+    let mut values = Vec::new();
     for (name, value) in readings.iter().filter(|(_, value)| !value.is_null()) {
         let number = value
             .as_f64()
             .or_else(|| value.as_str()?.trim().parse().ok())
             .ok_or_else(|| wrong(format!("the reading of {} is not a number", quoted(name))))?;
-        let dbm = markers.sift(number as f32).map_err(|error| error.at(line.number))?;
-        heard.extend(dbm.map(|dbm| (table.survey.access_points.add(name), dbm)));
+        values.push((table.recording.access_points.add(name), number as f32));
     }
-    markers.remove_marker(std::slice::from_mut(&mut heard));
-    if table.survey.access_points.len() > limits::COLUMNS {
+    let mut scan = ScanBuilder::single(options.markers(), values)
+        .map_err(|e| Error::from(e).at(line.number))?;
+    if table.recording.access_points.len() > limits::COLUMNS {
         return Err(Error::over(limits::COLUMNS, "access points").at(line.number));
     }
-    let tag = |key: &str| match object.get(key)? {
-        Value::Null => None,
-        Value::String(text) => Some(text.as_str().into()),
-        other => Some(other.to_string().into()),
+    let tag = |key: &str| -> Label {
+        match object.get(key)? {
+            Value::Null => None,
+            Value::String(text) => Some(text.as_str().into()),
+            other => Some(other.to_string().into()),
+        }
     };
-    let tags = Tags {
-        scan: tag("scan").or(tag("scan_id")),
+    scan.tags = Tags {
+        id: tag("scan").or(tag("scan_id")),
         device: tag("device"),
-        time: tag("time").or(tag("timestamp")),
-        ..Tags::default()
+        walk: tag("walk"),
+        time: tag("time").or(tag("timestamp")).map(|text| Time::new(&text)),
+        file: None,
     };
-    table.survey.records.push(Record {
-        scan: heard.into_iter().collect(),
-        tags,
-        ..Record::default()
-    });
+    table.recording.observations.push(Observation { scan, ..Observation::default() });
     Ok(())
 }

@@ -17,7 +17,7 @@ mod write;
 pub use error::Error;
 pub use options::{Options, Role};
 pub use read::{read, read_scans};
-pub use record::{Spot, record};
+pub use record::{Annotation, record};
 pub use source::Source;
 pub use survey;
 pub use table::Table;

@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use survey::Markers;
+
 use crate::Error;
 use crate::error::quoted;
 
@@ -15,6 +17,7 @@ pub enum Role {
     Building,
     Room,
     Device,
+    Walk,
     Time,
     Date,
     Scan,
@@ -23,16 +26,16 @@ pub enum Role {
 }
 
 impl Role {
-    pub(crate) const ALL: [Self; 13] = {
+    pub(crate) const ALL: [Self; 14] = {
         use Role::*;
-        [X, Y, Lat, Lon, Floor, Building, Room, Device, Time, Date, Scan, Ap, Rssi]
+        [X, Y, Lat, Lon, Floor, Building, Room, Device, Walk, Time, Date, Scan, Ap, Rssi]
     };
 
     /// Its name in options and headers.
     pub fn name(self) -> &'static str {
         [
-            "x", "y", "lat", "lon", "floor", "building", "room", "device", "time", "date", "scan",
-            "ap", "rssi",
+            "x", "y", "lat", "lon", "floor", "building", "room", "device", "walk", "time", "date",
+            "scan", "ap", "rssi",
         ][self as usize]
     }
 
@@ -70,6 +73,9 @@ pub struct Options {
     pub missing_word: Option<String>,
     /// The marker of the survey that a model was trained on. The file may still have another.
     pub also_missing: Option<f32>,
+    /// Whether values of −105 and below are known to be readings, as they are for the model of a
+    /// weak radio.
+    pub weak_radio: bool,
 }
 
 impl Options {
@@ -82,7 +88,7 @@ impl Options {
             "aps" => Self { aps: Some(Self::parse_aps(value)?), ..self },
             "missing" => match value.trim().parse::<f32>() {
                 Ok(number) if number.is_finite() => Self { missing: Some(number), ..self },
-                // A file that has a word for it has no number of its own.
+                // The marker is a word, so no number in the file is to be taken for one.
                 _ => Self { missing: Some(100.0), missing_word: Some(value.trim().into()), ..self },
             },
             _ => {
@@ -90,6 +96,15 @@ impl Options {
                 return Err(Error::new(format!("{} is no reading option", quoted(name)), remedy));
             }
         })
+    }
+
+    /// The same options, for scans that go by a model's `markers`.
+    pub fn following(self, markers: Markers) -> Self {
+        Self { also_missing: markers.inherited, weak_radio: markers.weak_radio, ..self }
+    }
+
+    pub(crate) fn markers(&self) -> Markers {
+        Markers { own: self.missing, inherited: self.also_missing, weak_radio: self.weak_radio }
     }
 
     /// As [`Self::with`], for each name and value.

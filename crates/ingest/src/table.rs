@@ -1,4 +1,4 @@
-use survey::Survey;
+use survey::{Recording, Survey, Time};
 
 use crate::Error;
 
@@ -7,10 +7,8 @@ use crate::Error;
 pub struct Table {
     /// What messages call the input.
     pub name: String,
-    /// The scans. Without [`Self::has_positions`], all lie at the origin.
-    pub survey: Survey,
-    /// Whether the input gave positions, and they were read.
-    pub has_positions: bool,
+    /// The scans, with what the input says about where they were taken.
+    pub recording: Recording,
     /// The input's own marker for "not heard", if it is none of those that always mean that.
     pub missing: Option<f32>,
     /// The unit of length that the headers of the positions state, if any.
@@ -24,35 +22,50 @@ pub struct Table {
 }
 
 impl Table {
-    /// Appends the scans of another survey, matching access points by name.
-    pub fn join(mut self, other: Self) -> Result<Self, Error> {
-        self.check_positions()?;
+    /// Appends the scans of another survey, matching access points by name. Each scan then has its
+    /// file among its tags.
+    pub fn join(self, other: Self) -> Result<Self, Error> {
         let name = other.name.clone();
         if let Some((first, own)) = self.unit.zip(other.unit).filter(|(a, b)| a != b) {
             let cause = format!("its positions are in {own}, and those before it in {first}");
             return Err(Error::new(cause, "Give all in one unit.").inside(name));
         }
-        (self.unit, self.missing) = (self.unit.or(other.unit), self.missing.or(other.missing));
-        self.survey
-            .extend(other.into_survey()?)
+        let (unit, missing) = (self.unit.or(other.unit), self.missing.or(other.missing));
+        let understood = self.understood.clone();
+        let joined = Self { name: self.name.clone(), understood, unit, missing, ..Self::default() };
+        let mut survey = self.into_tagged_survey()?;
+        survey
+            .extend(other.into_tagged_survey()?)
             .map_err(|error| Error::new(error, "").inside(name))?;
-        Ok(self)
+        Ok(Self { recording: survey.into(), ..joined })
     }
 
     /// The survey, if the scans have positions.
     pub fn into_survey(self) -> Result<Survey, Error> {
-        self.check_positions().map(|()| self.survey)
-    }
-
-    fn check_positions(&self) -> Result<(), Error> {
-        let error = match (self.has_positions, self.survey.records.is_empty()) {
-            (true, false) => return Ok(()),
-            (_, true) => Error::new("there are no scans", ""),
-            (false, _) => Error::new(
+        let error = if self.recording.observations.is_empty() {
+            Error::new("there are no scans", "")
+        } else {
+            Error::new(
                 "the scans have no positions",
                 "Name their columns with --map x=HEADER,y=HEADER, or with --columns if there is no header.\nIf they are in a second file, give it with --positions.",
-            ),
+            )
         };
-        Err(error.inside(&self.name))
+        self.recording.into_survey().ok_or_else(|| error.inside(&self.name))
+    }
+
+    /// Reads all dates in one order of day and month, and notes the times that leave a doubt.
+    pub fn settle_times(&mut self) {
+        let times =
+            self.recording.observations.iter_mut().filter_map(|o| o.scan.tags.time.as_mut());
+        self.notes.extend(Time::settle(times));
+    }
+
+    fn into_tagged_survey(self) -> Result<Survey, Error> {
+        let file: std::sync::Arc<str> = self.name.as_str().into();
+        let mut survey = self.into_survey()?;
+        for record in &mut survey.records {
+            record.scan.tags.file.get_or_insert_with(|| file.clone());
+        }
+        Ok(survey)
     }
 }

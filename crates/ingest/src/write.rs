@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use store::spreadsheet_text;
-use survey::{Label, Record, Survey};
+use survey::{Record, Survey, Tags, Time};
 
 /// Writes a survey in plane coordinates as CSV with a reading in each row, which stays small
 /// however many access points there are.
@@ -15,11 +15,19 @@ pub fn write_survey(survey: &Survey, output: impl Write) -> io::Result<()> {
 
 fn write_rows(survey: &Survey, output: impl Write) -> csv::Result<()> {
     let mut csv = csv::Writer::from_writer(output);
-    csv.write_record(["scan", "x", "y", "floor", "building", "room", "device", "ap", "rssi"])?;
-    let text = |label: &Label| spreadsheet_text(label.as_deref().unwrap_or_default()).into_owned();
-    for (number, Record { scan, position, tags }) in (1..).zip(&survey.records) {
+    // Columns for walks and times only where there are any.
+    let is_timed =
+        survey.records.iter().any(|r| r.scan.tags.walk.is_some() || r.scan.tags.time.is_some());
+    let count = if is_timed { 6 } else { 4 };
+    let headers = ["floor", "building", "room", "device", "walk", "time"];
+    csv.write_record([&["scan", "x", "y"], &headers[..count], &["ap", "rssi"]].concat())?;
+    for (number, Record { scan, position, level, room }) in (1..).zip(&survey.records) {
         let numbers = [f64::from(number), position.x, position.y].map(|number| number.to_string());
-        let labels = [&tags.level.floor, &tags.level.building, &tags.room, &tags.device].map(text);
+        let Tags { device, walk, time, .. } = &scan.tags;
+        let labels = [&level.floor, &level.building, room, device, walk].map(Option::as_deref);
+        let labels = labels.into_iter().chain([time.as_ref().map(Time::text)]).take(count);
+        let labels: Vec<String> =
+            labels.map(|text| spreadsheet_text(text.unwrap_or_default()).into()).collect();
         let mut row = |ap: &str, rssi: &str| {
             csv.write_record(
                 numbers
@@ -32,7 +40,7 @@ fn write_rows(survey: &Survey, output: impl Write) -> csv::Result<()> {
         if scan.is_empty() {
             row("", "")?;
         }
-        survey.named(scan).try_for_each(|(ap, dbm)| row(ap, &dbm.to_string()))?;
+        survey.access_points.named(scan).try_for_each(|(ap, dbm)| row(ap, &dbm.to_string()))?;
     }
     Ok(csv.flush()?)
 }

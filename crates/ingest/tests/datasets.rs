@@ -56,8 +56,11 @@ fn a_file_is_found_in_an_archive_and_then_in_the_cache() {
     let cache = tempfile::tempdir().unwrap();
     let offline = Library { offline: true, ..library(cache.path()) };
     assert!(offline.read(&manifest, Part::Train).unwrap_err().unavailable);
-    assert_eq!(library(cache.path()).read(&manifest, Part::Train).unwrap().survey.records.len(), 1);
-    assert_eq!(offline.read(&manifest, Part::Test).unwrap().survey.records.len(), 1);
+    assert_eq!(
+        library(cache.path()).read(&manifest, Part::Train).unwrap().recording.observations.len(),
+        1
+    );
+    assert_eq!(offline.read(&manifest, Part::Test).unwrap().recording.observations.len(), 1);
 }
 
 #[test]

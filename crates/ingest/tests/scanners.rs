@@ -1,6 +1,6 @@
 //! Scanner output, and the survey that `record` builds from it.
 
-use survey::{Point, Tags, label};
+use survey::{Point, label};
 use zoomloc_ingest::*;
 
 fn table(text: &str) -> Result<Table, Error> {
@@ -8,9 +8,13 @@ fn table(text: &str) -> Result<Table, Error> {
 }
 
 fn readings(text: &str) -> Vec<(String, f32)> {
-    let survey = table(text).unwrap().survey;
-    assert_eq!(survey.records.len(), 1);
-    survey.named(&survey.records[0].scan).map(|(name, dbm)| (name.into(), dbm)).collect()
+    let recording = table(text).unwrap().recording;
+    assert_eq!(recording.observations.len(), 1);
+    recording
+        .access_points
+        .named(&recording.observations[0].scan)
+        .map(|(name, dbm)| (name.into(), dbm))
+        .collect()
 }
 
 const IW: &str = "BSS 02:00:00:00:00:0a(on wlan0) -- associated\n\tsignal: -70.00 dBm\n\tlast seen: 20 ms ago\n\tSSID: secret\n\tBSS Load:\n\
@@ -69,31 +73,32 @@ fn a_number_that_may_be_a_channel_is_not_taken_for_the_signal() {
 fn recording_from_many_threads_loses_nothing_and_keeps_no_network_name() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("survey.csv");
-    let spot = |x: u32| Spot {
+    let place = |x: u32| Annotation {
         position: Point::new(x.into(), -2.5),
         degrees: false,
-        tags: Tags { room: label("=hall, east"), ..Tags::default() },
+        room: label("=hall, east"),
+        ..Annotation::default()
     };
     std::thread::scope(|scope| {
         for x in 0..16 {
-            let (path, spot) = (&path, spot(x));
-            scope.spawn(move || record(path, &table(IW).unwrap(), &spot).unwrap());
+            let (path, place) = (&path, place(x));
+            scope.spawn(move || record(path, &table(IW).unwrap(), &place).unwrap());
         }
     });
     let survey =
         read(&Source::File(path.clone()), &Options::default()).unwrap().into_survey().unwrap();
     assert_eq!((survey.records.len(), survey.places().len()), (16, 16));
-    assert_eq!(survey.records[0].tags.room, label("=hall, east"));
+    assert_eq!(survey.records[0].room, label("=hall, east"));
     let before = std::fs::read_to_string(&path).unwrap();
     assert!(!before.contains("secret"));
 
     assert!(
-        record(&path, &table("[]").unwrap(), &spot(1))
+        record(&path, &table("[]").unwrap(), &place(1))
             .unwrap_err()
             .to_string()
             .contains("heard nothing")
     );
-    assert!(record(&path, &table(IW).unwrap(), &Spot { degrees: true, ..spot(1) }).is_err());
+    assert!(record(&path, &table(IW).unwrap(), &Annotation { degrees: true, ..place(1) }).is_err());
     assert_eq!(std::fs::read_to_string(&path).unwrap(), before);
 }
 
@@ -102,9 +107,9 @@ fn recording_follows_a_survey_that_a_spreadsheet_saved_again() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("survey.csv");
     std::fs::write(&path, "\u{feff}RSSI;AP;Y;X;Scan;note\r\n-50;a;1,5;2;7;door").unwrap();
-    let spot = Spot { position: Point::new(3.125, 4.0), ..Spot::default() };
-    let survey = record(&path, &table(IW).unwrap(), &spot).unwrap();
-    assert_eq!(survey.positions(), [Point::new(2.0, 1.5), spot.position]);
+    let place = Annotation { position: Point::new(3.125, 4.0), ..Annotation::default() };
+    let survey = record(&path, &table(IW).unwrap(), &place).unwrap();
+    assert_eq!(survey.positions(), [Point::new(2.0, 1.5), place.position]);
     assert!(
         std::fs::read_to_string(&path).unwrap().ends_with("\n-70;02:00:00:00:00:0a;4;3,125;8;\r\n")
     );
@@ -112,10 +117,32 @@ fn recording_follows_a_survey_that_a_spreadsheet_saved_again() {
     for (old, new) in [("1.5;2;7;a;-50", "3.125;4;"), ("1,5\t2\t7\ta\t-50", "3,125\t4\t")] {
         let header = ["x", "y", "scan", "ap", "rssi"].join(&old[3..4]);
         std::fs::write(&path, format!("{header}\n{old}\n")).unwrap();
-        record(&path, &table(IW).unwrap(), &spot).unwrap();
+        record(&path, &table(IW).unwrap(), &place).unwrap();
         assert!(std::fs::read_to_string(&path).unwrap().contains(new));
     }
 
     std::fs::write(&path, "x,y,AP1\n1,2,-40\n").unwrap();
-    assert!(record(&path, &table(IW).unwrap(), &spot).is_err());
+    assert!(record(&path, &table(IW).unwrap(), &place).is_err());
+}
+
+#[test]
+fn a_scan_from_the_scanners_cache_is_not_recorded_at_another_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let record = |file: &str, readings: usize, x: f64| {
+        let scan: String = (0..readings)
+            .map(|ap| format!("BSS 02:00:00:00:00:1{ap}(on w)\n\tsignal: -6{ap} dBm\n"))
+            .collect();
+        let annotation = Annotation {
+            position: Point::new(x, 48.0),
+            degrees: file == "degrees",
+            ..Annotation::default()
+        };
+        record(&folder.path().join(file), &table(&scan).unwrap(), &annotation)
+            .map(|survey| survey.records.len())
+    };
+    for file in ["plane", "degrees"] {
+        assert_eq!([record(file, 5, 1.0), record(file, 5, 1.0)], [Ok(1), Ok(2)]);
+        assert!(record(file, 5, 1.5).unwrap_err().to_string().contains("cache"));
+        assert_eq!([record(file, 4, 1.5), record(file, 4, 1.6)], [Ok(3), Ok(4)]);
+    }
 }

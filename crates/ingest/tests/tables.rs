@@ -17,13 +17,13 @@ fn survey(bytes: impl Into<Vec<u8>>) -> Survey {
 fn spelled(survey: &Survey) -> Vec<String> {
     let record = |r: &survey::Record| {
         let reading = |(name, dbm): (&str, f32)| format!(" {}={dbm}", name.to_lowercase());
-        let mut readings: Vec<_> = survey.named(&r.scan).map(reading).collect();
+        let mut readings: Vec<_> = survey.access_points.named(&r.scan).map(reading).collect();
         readings.sort();
         format!(
             "{} {} {}:{}",
             r.position.x,
             r.position.y,
-            r.tags.level.floor.as_deref().unwrap_or("-"),
+            r.level.floor.as_deref().unwrap_or("-"),
             readings.concat()
         )
     };
@@ -78,7 +78,7 @@ fn a_rare_zero_is_a_reading_and_a_doubtful_one_is_a_question() {
         read_with(&*doubtful, &Options::default()).unwrap_err().to_string().contains("--missing 0")
     );
     let told = read_with(doubtful, &Options { missing: Some(0.0), ..Options::default() });
-    assert_eq!(spelled(&told.unwrap().survey)[0], MEANING[0]);
+    assert_eq!(spelled(&told.unwrap().into_survey().unwrap())[0], MEANING[0]);
 }
 
 #[test]
@@ -113,14 +113,17 @@ fn options_name_what_the_file_does_not() {
         ..Options::default()
     };
     let file = CLEAN.replace("x,y,floor", "a,b,etage").replace("100", "200");
-    assert_eq!(spelled(&read_with(file, &options).unwrap().survey), MEANING);
+    assert_eq!(spelled(&read_with(file, &options).unwrap().into_survey().unwrap()), MEANING);
 
     let long = "7 0 1.5 AP1 -40\n7 0 1.5 AP3 -104\n";
     let options = Options {
         columns: Some(Options::parse_columns("_,x,y,ap,rssi").unwrap()),
         ..Options::default()
     };
-    assert_eq!(spelled(&read_with(long, &options).unwrap().survey), ["0 1.5 -: ap1=-40 ap3=-104"]);
+    assert_eq!(
+        spelled(&read_with(long, &options).unwrap().into_survey().unwrap()),
+        ["0 1.5 -: ap1=-40 ap3=-104"]
+    );
 }
 
 #[test]
@@ -131,7 +134,7 @@ fn two_files_without_headers_match_row_by_row() {
         std::fs::write(&path, positions).unwrap();
         let columns = columns.map(|list| Options::parse_columns(list).unwrap());
         read_with(readings, &Options { positions: Some(path), columns, ..Options::default() })
-            .map(|table| spelled(&table.survey))
+            .map(|table| spelled(&table.into_survey().unwrap()))
     };
     let expected = ["1 2 3: column 1 of 2=-40", "4 5 6:"];
     assert_eq!(
@@ -177,7 +180,7 @@ fn labels_that_differ_in_case_or_spacing_are_one_within_and_between_files() {
 #[test]
 fn an_accent_is_the_same_however_it_is_encoded() {
     let rooms = survey("x,y,room,AP1\n1,2,K\u{fc}che,-40\n3,4,Ku\u{308}che,-50\n");
-    assert_eq!(rooms.records[0].tags.room, rooms.records[1].tags.room);
+    assert_eq!(rooms.records[0].room, rooms.records[1].room);
 }
 
 #[test]
@@ -185,7 +188,10 @@ fn the_same_hour_on_two_days_is_two_scans() {
     let times = |header: &str, first: &str, second: &str| {
         let rows = [first, second].map(|at| format!("{at},1,2,a,-40\n{at},1,2,b,-50\n")).concat();
         let records = survey(format!("{header},x,y,ap,rssi\n{rows}")).records;
-        records.iter().map(|r| r.tags.time.as_deref().unwrap().to_owned()).collect::<Vec<_>>()
+        records
+            .iter()
+            .map(|r| r.scan.tags.time.as_ref().unwrap().text().to_owned())
+            .collect::<Vec<_>>()
     };
     assert_eq!(times("Time,Date", "9:00,1.3.26", "9:00,2.3.26"), ["1.3.26 9:00", "2.3.26 9:00"]);
     assert_eq!(times("date", "1.3.26", "2.3.26"), ["1.3.26", "2.3.26"]);
@@ -199,11 +205,14 @@ fn the_same_hour_on_two_days_is_two_scans() {
 fn a_word_can_be_the_marker() {
     let options = Options::default().with("missing", "n.d.").unwrap();
     assert_eq!(
-        spelled(&read_with(CLEAN.replace("100", "N.D."), &options).unwrap().survey),
+        spelled(&read_with(CLEAN.replace("100", "N.D."), &options).unwrap().into_survey().unwrap()),
         MEANING
     );
-    let headerless = read_with("n.d.,-40\n-50,n.d.\n", &options).unwrap().survey;
-    assert_eq!(spelled(&headerless), ["0 0 -: column 2 of 2=-40", "0 0 -: column 1 of 2=-50"]);
+    let headerless = read_with("n.d.,-40\n-50,n.d.\n", &options).unwrap().recording;
+    let named: Vec<_> =
+        headerless.scans().flat_map(|scan| headerless.access_points.named(scan)).collect();
+    assert_eq!(named, [("column 2 of 2", -40.0), ("column 1 of 2", -50.0)]);
+    assert!(headerless.observations.iter().all(|observation| observation.truth.position.is_none()));
 }
 
 #[test]
@@ -244,7 +253,7 @@ fn what_would_be_misread_in_silence_is_a_question() {
         assert!(error.to_string().contains(message), "{error}");
     }
     assert_eq!(spelled(&survey(CLEAN.replace("100", "-100"))), MEANING);
-    assert_eq!(survey(CLEAN.replace(",2,", ",NA,")).records[2].tags.level.floor, None);
+    assert_eq!(survey(CLEAN.replace(",2,", ",NA,")).records[2].level.floor, None);
 }
 
 #[test]
@@ -266,13 +275,13 @@ fn degrees_become_metres_and_other_coordinates_stay() {
 fn a_written_survey_reads_back_over_many_blocks() {
     let mut simulated = Simulation::default().survey(13_000, 1);
     simulated.records[5].scan = Default::default();
-    simulated.records[6].tags.room = survey::label("=1+1, \"hall\"");
+    simulated.records[6].room = survey::label("=1+1, \"hall\"");
     let mut file = Vec::new();
     write_survey(&simulated, &mut file).unwrap();
     assert!(file.len() > 9 << 20 && !file.windows(2).any(|pair| pair == b"\"="));
     let back = survey(file);
     assert!(spelled(&back) == spelled(&simulated));
-    assert_eq!(back.records[6].tags.room, simulated.records[6].tags.room);
+    assert_eq!(back.records[6].room, simulated.records[6].room);
 }
 
 #[test]
@@ -296,4 +305,14 @@ fn a_gzip_bomb_and_an_endless_line_or_label_are_refused() {
             read_with(file, &Options::default()).unwrap_err().to_string().contains("the limit")
         );
     }
+}
+
+#[test]
+fn walks_and_times_are_written_and_read_back() {
+    let (walked, mut file) = (Simulation::default().walks(50, 1), Vec::new());
+    write_survey(&walked, &mut file).unwrap();
+    let tags = |survey: &Survey| -> Vec<_> {
+        survey.records.iter().map(|r| (r.scan.tags.walk.clone(), r.scan.seconds())).collect()
+    };
+    assert_eq!(tags(&survey(file)), tags(&walked));
 }

@@ -11,8 +11,8 @@ fn main() -> Result<(), knn_init::Error> {
     for record in &test.records {
         let Some(neighbours) = model.neighbours(&record.scan)? else { continue };
         pairs.push((Some(neighbours.position()), record.position));
-        let level = neighbours.vote(|row| &train.records[row].tags.level);
-        right_floor += usize::from(*level == record.tags.level);
+        let level = neighbours.vote(|row| &train.records[row].level);
+        right_floor += usize::from(*level == record.level);
     }
     let score = Score::of(pairs);
     let error = score.mean().unwrap_or(f64::NAN);

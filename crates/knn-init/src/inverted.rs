@@ -35,19 +35,25 @@ struct Postings {
 
 impl Inverted {
     /// Indexes rows of `(access point, value)`, whose values are above zero.
-    pub fn new(rows: &[Vec<(u32, f64)>], distance: Distance) -> Self {
+    pub fn new(rows: &[impl AsRef<[(u32, f64)]>], distance: Distance) -> Self {
         let mut order: Vec<u32> = (0..rows.len() as u32).collect();
         order.sort_by_cached_key(|&i| {
-            let mut row = rows[i as usize].clone();
-            row.sort_by(|a, b| b.1.total_cmp(&a.1));
-            [0, 1].map(|rank| row.get(rank).map(|entry| entry.0))
+            let mut strongest = [(0.0, None); 2];
+            for &(ap, value) in rows[i as usize].as_ref() {
+                if value > strongest[0].0 {
+                    strongest = [(value, Some(ap)), strongest[0]];
+                } else if value > strongest[1].0 {
+                    strongest[1] = (value, Some(ap));
+                }
+            }
+            strongest.map(|(_, ap)| ap)
         });
         let mut postings: HashMap<u32, Postings> = HashMap::new();
         // Lanes without a row are farther than any row can be.
         let mut masses = vec![[f32::INFINITY; LANES]; rows.len().div_ceil(LANES)];
         let mut heaviest = 0.0_f32;
         for (slot, &i) in order.iter().enumerate() {
-            let (block, lane, row) = (slot / LANES, slot % LANES, &rows[i as usize]);
+            let (block, lane, row) = (slot / LANES, slot % LANES, rows[i as usize].as_ref());
             masses[block][lane] = distance.mass(row) as f32;
             heaviest = heaviest.max(masses[block][lane]);
             for &(ap, value) in row {
@@ -94,10 +100,9 @@ impl Inverted {
         rows
     }
 
-    /// How many blocks a search reads.
-    pub(crate) fn work(&self, query: &[(u32, f64)]) -> usize {
-        let postings = query.iter().filter_map(|(ap, _)| self.postings.get(ap));
-        2 * self.masses.len() + postings.map(|p| p.blocks.len()).sum::<usize>()
+    /// How many access points the rows heard.
+    pub(crate) fn access_points(&self) -> usize {
+        self.postings.len()
     }
 
     /// Hands over each row's distance, squared if it is Euclidean.

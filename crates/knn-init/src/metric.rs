@@ -24,6 +24,16 @@ impl Scale {
             Self::Powed => (strength / -floor).powf(std::f64::consts::E),
         }
     }
+
+    /// The dBm that have this value.
+    pub(crate) fn invert(self, value: f64) -> f32 {
+        let floor = f64::from(FLOOR_DBM);
+        let strength = match self {
+            Self::Linear => value,
+            Self::Powed => -floor * value.powf(std::f64::consts::E.recip()),
+        };
+        (floor + strength) as f32
+    }
 }
 
 /// How far apart two scans are.

@@ -4,10 +4,13 @@ use std::num::NonZero;
 use rayon::prelude::*;
 
 use crate::metric::Row;
-use crate::tree::Tree;
+use crate::tree::{self, Tree};
 use crate::{
     Distance, Error, Index, Inverted, Neighbour, Neighbours, Point, Scan, Settings, Window,
 };
+
+/// Fewer rows than this are searched faster than a tree is walked.
+const TREE_FROM_ROWS: usize = 2000;
 
 /// A scan: a slice, array or vector of dBm with NaN for "not heard", or a sparse [`Scan`].
 pub trait Fingerprint: Sync {
@@ -94,11 +97,11 @@ impl Model {
         }
         let inverted = Inverted::new(&rows, settings.distance);
         let mut model = Self { settings, width, rows, positions, inverted, tree: None };
-        if settings.distance == Distance::Euclidean && settings.index != Index::Inverted {
-            let tree = Tree::new(&model.rows);
-            model.tree =
-                tree.filter(|tree| settings.index == Index::Tree || model.gains_from(tree));
-        }
+        let wants_tree = match settings.index {
+            Index::Auto => settings.distance == Distance::Euclidean && model.is_dense(),
+            index => index == Index::Tree,
+        };
+        model.tree = wants_tree.then(|| Tree::new(&model.rows)).flatten();
         Ok(model)
     }
 
@@ -137,6 +140,14 @@ impl Model {
         Ok(self.search(&query, None))
     }
 
+    /// The readings of training row `number`, as a [`Neighbour`] names it.
+    pub fn row(&self, number: usize) -> Scan {
+        self.rows[number]
+            .iter()
+            .map(|&(ap, value)| (ap, self.settings.scale.invert(value)))
+            .collect()
+    }
+
     /// The position of each training row, from the rows other than itself.
     pub fn leave_one_out(&self) -> Vec<Option<Point>> {
         let locate = |(row, query)| Some(self.search(query, Some(row))?.position());
@@ -164,14 +175,14 @@ impl Model {
         (!nearest.is_empty()).then_some(Neighbours { nearest, weights })
     }
 
-    /// Whether the tree does less work than the inverted index, on a few training rows.
-    fn gains_from(&self, tree: &Tree) -> bool {
-        // The row itself is found too, hence one more. Measuring one reading exactly costs about as
-        // much as two blocks of the inverted index, and reaching a row in the tree about thirty.
-        let k = NonZero::<usize>::MIN.saturating_add(self.settings.k.min(self.rows.len() - 1));
-        let probes = self.rows.iter().step_by(self.rows.len().div_ceil(16));
-        let by_tree = |row: &Row| tree.candidates(&self.rows, row, k).len() * (30 + 2 * row.len());
-        probes.clone().map(by_tree).sum::<usize>() < probes.map(|row| self.inverted.work(row)).sum()
+    /// Whether a tree will beat the inverted index, which gains only from the access points that a row
+    /// does not hear. A tree gains only where 16 axes keep most of the distance between rows.
+    fn is_dense(&self) -> bool {
+        let readings: usize = self.rows.iter().map(Vec::len).sum();
+        let heard = self.inverted.access_points();
+        self.rows.len() >= TREE_FROM_ROWS
+            && heard <= 2 * tree::AXES
+            && 2 * readings >= self.rows.len() * heard
     }
 }
 
@@ -186,6 +197,9 @@ fn scaled<F: Fingerprint + ?Sized>(
     let scan = scan.scan();
     match scan.readings().iter().find(|reading| reading.dbm > 0.0) {
         Some(reading) => Err(Error::NotDbm { ap: reading.ap, value: reading.dbm }),
-        None => Ok(scan.readings().iter().map(|&r| (r.ap, settings.scale.apply(r))).collect()),
+        None => {
+            let heard = scan.readings().iter().filter(|reading| reading.strength() > 0.0);
+            Ok(heard.map(|&reading| (reading.ap, settings.scale.apply(reading))).collect())
+        }
     }
 }

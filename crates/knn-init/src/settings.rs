@@ -17,7 +17,7 @@ pub enum Weights {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Index {
-    /// Whichever does less work on the training rows.
+    /// The tree for many rows that each hear most of a few access points, else the inverted index.
     Auto,
     /// From each access point to the rows that heard it.
     Inverted,

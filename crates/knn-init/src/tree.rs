@@ -7,7 +7,7 @@ use crate::Distance;
 use crate::metric::Row;
 
 /// kiddo splits only about log₂(n / 32) axes, so raw scans would make it a slow linear search.
-const AXES: usize = 16;
+pub(crate) const AXES: usize = 16;
 /// Rows and rounds spent on finding good axes. Poor ones cost time, never exactness.
 const SAMPLE: usize = 1000;
 const ROUNDS: usize = 6;

@@ -1,120 +1,242 @@
-//! How far to trust an answer, learned from held-out places. It is the same for every method.
+//! How far to trust a prediction, learned from held-out scans. It is the same for every method.
 //!
-//! The radius is split conformal prediction. Each held-out error is divided by a scale that grows
-//! with the method's own spread and with how poorly the scan matches the survey; a new scan's radius
-//! is its scale times a quantile of those ratios.
+//! A method's evidence becomes a belief in two steps. Its probabilities for the levels are smoothed
+//! and sharpened until they are as often right as they say. Its points are blurred by an error that
+//! grows with their spread and with how poorly the scan fits, and is as wide as it takes for the
+//! belief's 90% circle to hold 90% of the held-out scans.
 
+use belief::{Belief, Layout};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use survey::{Level, Point, Score, mean, quantile};
+use survey::{Score, mean, quantile};
 
 use crate::Error;
-use crate::estimator::Guess;
+use crate::familiarity::Resemblance;
+use crate::folds::Folds;
+use crate::holdout::{HeldOut, HeldOutScan};
+use crate::level_odds::LevelOdds;
+use crate::method::Prediction;
 
 /// No real scan matches better than this, unless the survey repeats it at another place.
 const LEAST_MISMATCH: f64 = 0.02;
-/// A scan is unfamiliar when it is less than `FAMILIAR` times as similar to the survey as the
-/// poorest `POOREST` of held-out scans. Buildings drift, so the quantile alone would flag many
-/// ordinary scans a few months on.
+/// Real change misleads more than noise that matches as badly, so errors grow at least with this power.
+const LEAST_GROWTH: f64 = 0.5;
+/// A scan is unfamiliar when it is less than `FAMILIAR` times as familiar as the poorest `POOREST` of
+/// held-out scans. Buildings drift, so the quantile alone would flag many ordinary scans a few months on.
 const POOREST: f64 = 0.05;
-const FAMILIAR: f64 = 0.5;
+const FAMILIAR: f64 = 0.63;
+/// The probability at which the blur's width is set, and those at which its shape is.
+pub(crate) const COVERAGE: f64 = 0.9;
+const SMALLER: [f64; 3] = [0.25, 0.5, 0.75];
+/// The blur is a Gaussian, and for this share a wider one: wider by one of these factors.
+const TAIL: (f64, [f64; 3]) = (0.25, [2.0, 3.0, 4.5]);
+/// With fewer held-out places or walks than this, the blur is widened.
+const ENOUGH_DRAWS: f64 = 30.0;
+/// The narrowest and widest blur, in units of [`Scale::of`].
+const WIDTHS: (f64, f64) = (0.03, 100.0);
 
-/// A guess at a held-out scan, and the truth.
-pub(crate) struct Trial {
-    pub guess: Guess,
-    pub position: Point,
-    pub level: Level,
-}
+/// Gaussians, each as its share and its deviation in units of [`Scale::of`].
+type Blur = [(f64, f64); 2];
 
-/// How the method did at places that it was not trained on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct HeldOut {
-    /// How many places were held out.
-    pub places: usize,
-    /// The errors of some scans at each.
-    pub score: Score,
-    /// The share of those that were put on the right floor of the right building.
-    pub level_hit: f64,
+fn blur(width: f64, tail: f64) -> Blur {
+    [(1.0 - TAIL.0, width), (TAIL.0, tail * width)]
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Calibration {
     pub held_out: HeldOut,
-    scale: Scale,
-    /// Each held-out error over its scale, rising.
-    ratios: Vec<f64>,
-    least_similarity: f64,
+    pub scale: Scale,
+    blur: Blur,
+    levels: LevelOdds,
+    least_familiarity: f64,
 }
 
-/// How large an error to expect of a guess, up to a factor.
+/// How large an error to expect of a prediction, up to a factor.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Scale {
+pub(crate) struct Scale {
     /// The median held-out error. It is added to the spread, since evidence that agrees can still
     /// be wrong.
-    error: f64,
-    /// The median held-out mismatch. Another device or a later day matches worse than the survey
-    /// matches itself, and its errors grow about in proportion.
+    pub error: f64,
+    /// The median held-out mismatch, and the power of a larger one by which errors grow.
     mismatch: f64,
+    growth: f64,
 }
 
 impl Scale {
-    fn of(self, guess: &Guess) -> f64 {
-        (self.error + guess.spread) * (guess.mismatch / self.mismatch).max(1.0)
+    /// How many times worse than usual a scan fits, and at least once.
+    fn misfit(self, fit: Resemblance) -> f64 {
+        (fit.mismatch / self.mismatch).max(1.0)
+    }
+
+    fn of(self, belief: &Belief, prediction: &Prediction, fit: Resemblance) -> f64 {
+        (self.error + belief.spread() + prediction.disagreement)
+            * self.misfit(fit).powf(self.growth)
     }
 }
 
+/// A held-out scan's belief before it is blurred, and the error of its position.
+struct Outcome<'a> {
+    sample: &'a HeldOutScan,
+    belief: Belief,
+    error: f64,
+}
+
 impl Calibration {
-    /// Calibrates on the trials of each held-out place.
-    pub fn new(places: Vec<Vec<Trial>>) -> Result<Self, Error> {
-        let trials: Vec<&Trial> = places.iter().flatten().collect();
-        let score =
-            Score::of(trials.iter().map(|trial| (Some(trial.guess.position), trial.position)));
-        let typical = score.quantile(0.5).ok_or_else(|| {
+    pub fn new(folds: &Folds, samples: &[HeldOutScan]) -> Result<Self, Error> {
+        let fresh = || samples.iter().filter(|sample| !sample.aged);
+        let mismatch = quantile(fresh().map(|sample| sample.fit.mismatch), 0.5).ok_or_else(|| {
             Error::Survey("no held-out place shares an access point with the others, so the error cannot be measured\n  Survey places closer together.".into())
         })?;
-        let mismatch =
-            quantile(trials.iter().map(|trial| trial.guess.mismatch), 0.5).unwrap_or_default();
-        let scale = Scale { error: typical.max(1e-9), mismatch: mismatch.max(LEAST_MISMATCH) };
-        let ratio = |(trial, error): (&&Trial, &f64)| error / scale.of(&trial.guess);
-        let mut ratios: Vec<f64> = trials.iter().zip(score.errors()).map(ratio).collect();
-        ratios.sort_by(f64::total_cmp);
-        let poorest = quantile(trials.iter().map(|trial| trial.guess.similarity()), POOREST)
-            .unwrap_or_default();
+        let mut scale = Scale { error: 0.0, mismatch: mismatch.max(LEAST_MISMATCH), growth: 0.0 };
+        let levels = LevelOdds::fit(samples, folds.count, |fit| scale.misfit(fit));
+        let outcomes = samples.par_iter().filter_map(|sample| {
+            let HeldOutScan { prediction, fit, layout, position, .. } = sample;
+            let belief =
+                layout.belief(&prediction.evidence, levels.calibrate(scale.misfit(*fit)))?;
+            Some(Outcome { sample, error: belief.position().distance(*position), belief })
+        });
+        let mut outcomes: Vec<Outcome> = outcomes.collect();
+
+        let fresh_outcomes = || outcomes.iter().filter(|outcome| !outcome.sample.aged);
+        let score =
+            Score::of(fresh_outcomes().map(|o| (Some(o.belief.position()), o.sample.position)));
         let level_hit =
-            mean(trials.iter().map(|trial| f64::from(trial.guess.level == trial.level)))
-                .unwrap_or_default();
-        let held_out = HeldOut {
-            places: places.iter().filter(|trials| !trials.is_empty()).count(),
-            score,
-            level_hit,
-        };
-        Ok(Self { held_out, scale, ratios, least_similarity: FAMILIAR * poorest })
+            mean(fresh_outcomes().map(|o| f64::from(*o.belief.level().0 == o.sample.level)));
+        scale.error = score
+            .quantile(0.5)
+            .unwrap_or_default()
+            .max(score.mean().unwrap_or_default() / 10.0)
+            .max(1e-9);
+        scale.growth = growth(&outcomes, scale);
+        // Aged scans show how errors grow. How large they are is for real scans to say.
+        outcomes.retain(|outcome| !outcome.sample.aged);
+        let poorest =
+            quantile(fresh().map(|sample| sample.fit.familiarity), POOREST).unwrap_or_default();
+        Ok(Self {
+            held_out: HeldOut {
+                by: folds.by,
+                count: folds.count,
+                score,
+                level_hit: level_hit.unwrap_or_default(),
+            },
+            blur: fit_blur(&outcomes, scale, folds.count),
+            scale,
+            levels,
+            least_familiarity: FAMILIAR * poorest,
+        })
     }
 
     /// Whether a stored calibration can be used.
     pub fn is_sound(&self) -> bool {
-        let lengths = self
-            .ratios
-            .iter()
-            .chain([&self.scale.error])
-            .all(|length| (0.0..1e30).contains(length));
-        lengths
-            && self.scale.mismatch >= LEAST_MISMATCH
-            && !self.ratios.is_empty()
-            && self.held_out.places > 0
+        let Scale { error, mismatch, growth } = self.scale;
+        let [(core, narrow), (tail, wide)] = self.blur;
+        [error, narrow, wide].iter().all(|length| (0.0..1e30).contains(length))
+            && [core, tail, growth].iter().all(|share| (0.0..=1.0).contains(share))
+            && (core + tail - 1.0).abs() < 1e-9
+            && mismatch >= LEAST_MISMATCH
+            && self.levels.is_sound()
     }
 
-    /// The radius that holds the truth with probability `coverage`.
-    pub fn radius(&self, guess: &Guess, coverage: f64) -> f64 {
-        // Places, not scans, are the independent draws: n of them vouch for n / (n + 1) at most.
-        let places = self.held_out.places as f64;
-        let rank = (coverage * (places + 1.0) / places * self.ratios.len() as f64).ceil() as usize;
-        let ratio = self.ratios[rank.clamp(1, self.ratios.len()) - 1];
-        // Beyond that, errors are taken to fall off exponentially.
-        let beyond = (-(1.0 - coverage).ln() / (places + 1.0).ln()).max(1.0);
-        ratio * beyond * self.scale.of(guess)
+    pub fn belief(
+        &self,
+        layout: &Layout,
+        prediction: &Prediction,
+        fit: Resemblance,
+    ) -> Option<Belief> {
+        let belief =
+            layout.belief(&prediction.evidence, self.levels.calibrate(self.scale.misfit(fit)))?;
+        Some(blurred(&belief, self.blur, self.scale.of(&belief, prediction, fit)))
     }
 
-    pub fn is_familiar(&self, guess: &Guess) -> bool {
-        guess.similarity() >= self.least_similarity
+    /// Sets the blur so that, over the `predictions`, the radius is usually `ratio` times the scale.
+    pub fn match_radius(
+        &mut self,
+        layout: &Layout,
+        predictions: &[(Prediction, Resemblance)],
+        ratio: f64,
+    ) {
+        let tail = TAIL.1[0];
+        let width = narrowest(|width| {
+            let excess = |(prediction, fit): &(Prediction, Resemblance)| {
+                let belief = layout.belief(&prediction.evidence, self.levels.calibrate(1.0))?;
+                let scale = self.scale.of(&belief, prediction, *fit);
+                Some(
+                    blurred(&belief, blur(width, tail), scale).radius(belief.position(), COVERAGE)
+                        / scale
+                        - ratio,
+                )
+            };
+            quantile(predictions.iter().filter_map(excess), 0.5) >= Some(0.0)
+        });
+        self.blur = blur(width, tail);
     }
+
+    pub fn is_familiar(&self, fit: Resemblance) -> bool {
+        fit.familiarity >= self.least_familiarity
+    }
+}
+
+fn blurred(belief: &Belief, blur: Blur, scale: f64) -> Belief {
+    belief.blurred(&blur.map(|(share, deviation)| (share, deviation * scale)))
+}
+
+/// The slope of the errors against the misfit, both as logarithms.
+fn growth(outcomes: &[Outcome], scale: Scale) -> f64 {
+    let point = |Outcome { sample, belief, error }: &Outcome| {
+        let ratio = error / scale.of(belief, &sample.prediction, sample.fit);
+        // An error of nearly zero would weigh like a thousand others.
+        (scale.misfit(sample.fit).ln(), (ratio + 0.25).ln())
+    };
+    let points: Vec<(f64, f64)> = outcomes.iter().map(point).collect();
+    let average = |of: &dyn Fn(f64, f64) -> f64| {
+        mean(points.iter().map(|&(x, y)| of(x, y))).unwrap_or_default()
+    };
+    let (mean_x, mean_y) = (average(&|x, _| x), average(&|_, y| y));
+    let slope = average(&|x, y| (x - mean_x) * (y - mean_y))
+        / (average(&|x, _| (x - mean_x).powi(2)) + 1e-6);
+    slope.clamp(LEAST_GROWTH, 1.0)
+}
+
+/// `draws` is the number of held-out places or walks.
+fn fit_blur(outcomes: &[Outcome], scale: Scale, draws: usize) -> Blur {
+    // For each scan, the probability of the smallest circle that holds the truth.
+    let needed = |blur: Blur| -> Vec<f64> {
+        let needed = |Outcome { sample, belief, error }: &Outcome| {
+            let belief = blurred(belief, blur, scale.of(belief, &sample.prediction, sample.fit));
+            belief.probability_within(belief.position(), *error)
+        };
+        outcomes.par_iter().map(needed).collect()
+    };
+    let held =
+        |needed: &[f64], p: f64| mean(needed.iter().map(|&own| f64::from(own <= p))).unwrap_or(1.0);
+    let with_tail = |tail: f64| {
+        let width = narrowest(|width| held(&needed(blur(width, tail)), COVERAGE) >= COVERAGE);
+        let needed = needed(blur(width, tail));
+        (
+            SMALLER.iter().map(|&p| (held(&needed, p) - p).abs()).sum::<f64>(),
+            blur(allowance(draws) * width, tail),
+        )
+    };
+    TAIL.1
+        .map(with_tail)
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|best| best.1)
+        .unwrap_or_default()
+}
+
+/// The narrowest blur that `is_enough`, to a hundredth.
+fn narrowest(is_enough: impl Fn(f64) -> bool) -> f64 {
+    let (mut low, mut high) = WIDTHS;
+    while high > 1.01 * low {
+        let middle = (low * high).sqrt();
+        *(if is_enough(middle) { &mut high } else { &mut low }) = middle;
+    }
+    high
+}
+
+/// What to widen the blur by when there are few `draws`, whose worst errors are milder than those to come.
+/// The fourth root is close to what conformal prediction asks of Gaussian errors.
+pub(crate) fn allowance(draws: usize) -> f64 {
+    (ENOUGH_DRAWS / draws.max(1) as f64).powf(0.25).max(1.0)
 }

@@ -1,15 +1,35 @@
 //! Surveys that would give a model which only looks sound.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use survey::{Label, Level, Survey};
+use upkeep::Finding;
 
 use crate::Error;
 
 /// With fewer places, none can be held out and still leave something to tell apart.
 const FEWEST_PLACES: usize = 3;
 
-pub(crate) fn check(survey: &Survey) -> Result<(), Error> {
+/// The survey as it can be trained on, and what was left out of it. Fails on a mistake that only the
+/// surveyor can put right.
+pub fn audited(survey: &Survey) -> Result<(Cow<'_, Survey>, Vec<Finding>), Error> {
+    check_values(survey)?;
+    check_places(survey)?;
+    check_labels(survey)?;
+    let findings = upkeep::audit(survey);
+    if let Some(fatal) = findings.iter().find(|finding| finding.is_fatal()) {
+        return Err(Error::Survey(fatal.to_string()));
+    }
+    let repaired = upkeep::repair(survey, &findings);
+    if let Some(first) = findings.first() {
+        check_places(&repaired)
+            .map_err(|error| Error::Survey(format!("{first}. Without that, {error}")))?;
+    }
+    Ok((repaired, findings))
+}
+
+fn check_values(survey: &Survey) -> Result<(), Error> {
     if let Some(row) = survey.records.iter().position(|record| !record.position.is_finite()) {
         return Err(knn_init::Error::Position(row).into());
     }
@@ -24,6 +44,10 @@ pub(crate) fn check(survey: &Survey) -> Result<(), Error> {
             )));
         }
     }
+    Ok(())
+}
+
+fn check_places(survey: &Survey) -> Result<(), Error> {
     let mut places = survey.places();
     places.retain(|place| {
         place.records.iter().any(|&record| !survey.records[record].scan.is_empty())
@@ -34,9 +58,7 @@ pub(crate) fn check(survey: &Survey) -> Result<(), Error> {
             places.len()
         )));
     }
-
-    check_labels(survey)?;
-    crate::check_positions(survey)
+    Ok(())
 }
 
 /// A spreadsheet's merged cells name a floor in their first row alone. The rest would become one
@@ -54,9 +76,9 @@ fn check_labels(survey: &Survey) -> Result<(), Error> {
         Ok(())
     };
     let mut floors: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for Level { building, floor } in survey.records.iter().map(|record| &record.tags.level) {
+    for Level { building, floor } in survey.records.iter().map(|record| &record.level) {
         floors.entry(building).or_default().push(floor);
     }
-    check("building", survey.records.iter().map(|record| &record.tags.level.building).collect())?;
+    check("building", survey.records.iter().map(|record| &record.level.building).collect())?;
     floors.into_values().try_for_each(|floors| check("floor", floors))
 }

@@ -12,6 +12,9 @@ pub enum Error {
     /// The survey cannot give a model that can be trusted.
     #[error("{0}")]
     Survey(String),
+    /// A value of a scan is no signal strength.
+    #[error(transparent)]
+    Reading(#[from] survey::NotDbm),
     /// Scans do not fit the model.
     #[error(transparent)]
     Mismatch(#[from] survey::Mismatch),

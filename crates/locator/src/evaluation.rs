@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use survey::{Label, Level, Record, Scan, Score, Survey, Tags, mean};
+use survey::{Label, Level, Record, Scan, Score, Survey, mean};
 
 use crate::{Error, Fix, Model, Query, Status};
 
@@ -35,6 +35,8 @@ pub struct Summary {
     pub p95: Option<f64>,
     /// The share with the right floor.
     pub floor_hit: Option<f64>,
+    /// The mean probability that was given to the floor.
+    pub floor_probability: Option<f64>,
     /// The share with the right building.
     pub building_hit: Option<f64>,
     /// The share with the right room.
@@ -47,20 +49,24 @@ pub struct Summary {
     pub unfamiliar: usize,
 }
 
-const LABELS: [fn(&Tags) -> &Label; 3] =
-    [|tags| &tags.level.floor, |tags| &tags.level.building, |tags| &tags.room];
+const LABELS: [fn(&Record) -> &Label; 3] = [|r| &r.level.floor, |r| &r.level.building, |r| &r.room];
 
 impl Model {
     /// Locates every scan of `survey`.
     pub fn evaluate(&self, survey: Survey, query: Query) -> Result<Evaluation, Error> {
-        let survey = survey.aligned_with(&self.survey)?;
+        let survey = survey.aligned_with(self.survey())?;
         let scans: Vec<Scan> = survey.records.iter().map(|record| record.scan.clone()).collect();
         // To a hundredth of a unit, which survives a change of frame.
         let key = |r: &Record| {
             (r.scan.key(), [r.position.x, r.position.y].map(|v| (v * 100.0).round() as i64))
         };
-        let trained: HashSet<_> =
-            self.survey.records.iter().filter(|record| !record.scan.is_empty()).map(key).collect();
+        let trained: HashSet<_> = self
+            .survey()
+            .records
+            .iter()
+            .filter(|record| !record.scan.is_empty())
+            .map(key)
+            .collect();
         Ok(Evaluation {
             fixes: self.locate_all(&scans, query)?,
             in_training: survey
@@ -68,9 +74,8 @@ impl Model {
                 .iter()
                 .filter(|record| trained.contains(&key(record)))
                 .count(),
-            knows: LABELS.map(|label| {
-                self.survey.records.iter().any(|record| label(&record.tags).is_some())
-            }),
+            knows: LABELS
+                .map(|label| self.survey().records.iter().any(|record| label(record).is_some())),
             survey,
         })
     }
@@ -97,7 +102,7 @@ impl Evaluation {
     /// The name and figures of each floor.
     pub fn by_floor(&self) -> Vec<(String, Summary)> {
         let mut floors: HashMap<_, Vec<_>> = HashMap::new();
-        self.pairs().for_each(|pair| floors.entry(&pair.0.tags.level).or_default().push(pair));
+        self.pairs().for_each(|pair| floors.entry(&pair.0.level).or_default().push(pair));
         let floor = |level: Level| (level.to_string(), self.summarise(&floors[&level]));
         self.survey.levels().into_iter().map(floor).collect()
     }
@@ -106,7 +111,7 @@ impl Evaluation {
     pub fn by_device(&self) -> Vec<(String, Summary)> {
         let mut devices: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for pair in self.pairs() {
-            if let Some(device) = &pair.0.tags.device {
+            if let Some(device) = &pair.0.scan.tags.device {
                 devices.entry(device).or_default().push(pair);
             }
         }
@@ -132,9 +137,7 @@ impl Evaluation {
         let [floor_hit, building_hit, room_hit] = [0, 1, 2].map(|kind| {
             let hit = |(record, fix): &(&Record, &Fix)| {
                 let answer = [&fix.level.floor, &fix.level.building, &fix.room][kind];
-                LABELS[kind](&record.tags)
-                    .as_ref()
-                    .map(|truth| f64::from(answer.as_ref() == Some(truth)))
+                LABELS[kind](record).as_ref().map(|truth| f64::from(answer.as_ref() == Some(truth)))
             };
             mean(located.iter().filter_map(hit)).filter(|_| self.knows[kind])
         });
@@ -147,6 +150,7 @@ impl Evaluation {
             p75: score.quantile(0.75),
             p95: score.quantile(0.95),
             floor_hit,
+            floor_probability: mean(located.iter().filter_map(|(_, fix)| fix.floor_probability)),
             building_hit,
             room_hit,
             coverage: mean(

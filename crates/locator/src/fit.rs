@@ -1,26 +1,23 @@
+use std::borrow::Cow;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use survey::{Record, Survey, split};
+use survey::Survey;
 
-use crate::calibration::{Calibration, Trial};
-use crate::estimator::{Estimator, Progress};
-use crate::{Error, Method, Model, Settings, checks};
+use crate::calibration::Calibration;
+use crate::folds::Folds;
+use crate::holdout;
+use crate::method::Progress;
+use crate::predictor::Predictor;
+use crate::stored_survey::StoredSurvey;
+use crate::{Error, Model, Settings, checks};
 
-/// A fifth of the places is held out at a time.
-const FOLDS: usize = 5;
-/// Places are held out in patches of up to this many neighbours, on surveys large enough for that.
-const PATCH: usize = 3;
-const PLACES_PER_PATCH_MEMBER: usize = 30;
-/// Scans at one place are much alike, so a few of them stand for it, and each place counts about
-/// the same.
-const SCANS_PER_PLACE: usize = 8;
-/// More held-out places than this would add time, and no precision that matters.
-const MOST_PLACES: usize = 1000;
+/// A copy of `zoom` that only measures errors has one network, and trains for a quarter as long, but for at least this many steps.
+const COPY_STEPS: usize = 1500;
 
 impl Settings {
-    /// Trains on all of `survey`. Copies trained without some of its places measure the error
-    /// there, and calibrate the radius and the status.
+    /// Trains on `survey`, less what [`upkeep::audit`] leaves out. Copies trained without some of its
+    /// walks or places measure the error there, and calibrate the belief and the status.
     pub fn fit(&self, survey: &Survey) -> Result<Model, Error> {
         self.fit_with(survey, &|_| true)
     }
@@ -32,76 +29,46 @@ impl Settings {
         progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Model, Error> {
         self.validate()?;
-        checks::check(survey)?;
-        let folds = self.folds(survey);
-        let shares = Mutex::new(vec![0.0; folds.len() + 1]);
+        let (survey, findings) = checks::audited(survey)?;
+        let stored = StoredSurvey::new(&survey, findings.iter().map(ToString::to_string).collect());
+        let survey = if stored.has_weak_readings() {
+            Cow::Owned(survey.into_owned().lifted(stored.lift()))
+        } else {
+            survey
+        };
+
+        let shares = Mutex::new([0.0; 2]);
         let report = |part: usize, share: f64| {
             let mut shares = shares.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
             shares[part] = share;
-            progress(shares.iter().sum::<f64>() / shares.len() as f64)
+            progress((shares[0] + shares[1]) / 2.0)
         };
-        let try_fold = |(number, fold): (usize, &Vec<usize>)| {
-            self.trials(survey, fold, &|share| report(number + 1, share))
-        };
-        let (estimator, trials) = rayon::join(
-            || Estimator::fit(self, survey, &|share| report(0, share)),
-            || folds.par_iter().enumerate().map(try_fold).collect::<Result<Vec<_>, Error>>(),
+        let (predictor, calibration) = rayon::join(
+            || Predictor::fit(self, &survey, &|share| report(0, share)),
+            || self.calibrate(&survey, &|share| report(1, share)),
         );
-        let estimator = estimator?;
-        let calibration = Calibration::new(trials?.into_iter().flatten().collect())?;
-        Ok(Model::new(
-            self.clone(),
-            survey.with(survey.records.iter().map(for_locating)),
-            estimator,
-            calibration,
-        ))
+        Ok(Model::new(self.clone(), stored, predictor?, calibration?))
     }
 
-    /// As many folds as it takes to hold out enough places for a 90% radius.
-    fn folds(&self, survey: &Survey) -> Vec<Vec<usize>> {
-        // Each fold is another training, and the paper's takes as long on a small survey as on a large.
-        let enough = if self.method == Method::Paper { 10 } else { 120 };
-        let places = survey.places().len();
-        let mut folds = split::folds(
-            survey,
-            FOLDS,
-            (places / PLACES_PER_PATCH_MEMBER).clamp(1, PATCH),
-            self.seed,
-        );
-        folds.truncate((enough * folds.len()).div_ceil(places));
-        folds
-    }
-
-    /// Trains without the records of `fold`, and tries the result on each of its places.
-    fn trials(
+    pub(crate) fn calibrate(
         &self,
         survey: &Survey,
-        fold: &[usize],
         progress: Progress,
-    ) -> Result<Vec<Vec<Trial>>, Error> {
-        let (rest, held) = split::hold_out(survey, fold.iter().copied());
-        let estimator = Estimator::fit(self, &rest, progress)?;
-        let try_place = |place: &survey::Place| {
-            let records =
-                place.records.iter().step_by(place.records.len().div_ceil(SCANS_PER_PLACE));
-            let try_record = |record: &Record| {
-                let (position, level) = (record.position, record.tags.level.clone());
-                Ok(estimator.guess(&record.scan, None)?.map(|guess| Trial {
-                    guess,
-                    position,
-                    level,
-                }))
-            };
-            records.filter_map(|&record| try_record(&held.records[record]).transpose()).collect()
+    ) -> Result<Calibration, Error> {
+        let (folds, mut copy) = (Folds::new(survey, self), self.clone());
+        let steps = self.zoom.steps_for(survey);
+        copy.zoom.steps = Some((steps / 4).max(COPY_STEPS).min(steps));
+        copy.zoom.networks = 1;
+        let shares = Mutex::new(vec![0.0; folds.folds.len()]);
+        let try_fold = |(number, fold): (usize, &Vec<usize>)| {
+            holdout::samples(&copy, survey, fold, &|share| {
+                let mut shares = shares.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+                shares[number] = share;
+                progress(shares.iter().sum::<f64>() / shares.len() as f64)
+            })
         };
-        let places = held.places();
-        places.par_iter().step_by(places.len().div_ceil(MOST_PLACES)).map(try_place).collect()
+        let samples: Vec<_> =
+            folds.folds.par_iter().enumerate().map(try_fold).collect::<Result<_, _>>()?;
+        Calibration::new(&folds, &samples.into_iter().flatten().collect::<Vec<_>>())
     }
-}
-
-/// Who took a scan, and when, is not needed to locate others, so a model does not keep it.
-fn for_locating(Record { scan, position, tags }: &Record) -> Record {
-    let tags =
-        survey::Tags { level: tags.level.clone(), room: tags.room.clone(), ..Default::default() };
-    Record { scan: scan.clone(), position: *position, tags }
 }

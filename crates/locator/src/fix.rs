@@ -1,6 +1,7 @@
+use belief::SearchWindow;
 use serde::Serialize;
 use survey::setting::{Invalid, positive, require};
-use survey::{Label, LatLon, Level, Point, Window};
+use survey::{Label, LatLon, Level, Point};
 
 /// Whether an answer can be relied on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -8,7 +9,7 @@ use survey::{Label, LatLon, Level, Point, Window};
 pub enum Status {
     /// The scan is like those of the survey.
     Ok,
-    /// The scan fits nowhere well. The position is only the best guess.
+    /// The scan fits nowhere well, so the position is probably wrong.
     Unfamiliar,
     /// The scan heard no known access point, and has no position.
     #[default]
@@ -54,10 +55,12 @@ pub struct Fix {
     pub radius: Option<f64>,
     /// The building and floor.
     pub level: Level,
+    /// The probability of that floor in that building, if the survey names either.
+    pub floor_probability: Option<f64>,
     /// The room of the nearest surveyed place on that floor.
     pub room: Label,
     /// The position on Earth, if the survey is georeferenced.
     pub degrees: Option<LatLon>,
-    /// The windows of the search. The last is centred on the position; KNN has only that one.
-    pub windows: Vec<Window>,
+    /// The windows of the search. The last is centred on the position.
+    pub windows: Vec<SearchWindow>,
 }

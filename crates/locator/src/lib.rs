@@ -1,22 +1,31 @@
 #![doc = include_str!("../README.md")]
 
-mod astray;
 mod calibration;
 mod checks;
 mod error;
-mod estimator;
 mod evaluation;
+mod familiarity;
 mod file;
 mod fit;
 mod fix;
+mod folds;
+mod format_1;
+mod holdout;
+mod level_odds;
+mod method;
 mod model;
+mod predictor;
+mod rooms;
 mod settings;
+mod stored_survey;
 
-pub use astray::check_positions;
-pub use calibration::HeldOut;
+pub use belief::{Belief, SearchWindow};
+pub use checks::audited;
 pub use error::Error;
 pub use evaluation::{Evaluation, Summary};
 pub use fix::{Fix, Query, Status};
+pub use holdout::{HeldOut, HeldOutBy};
 pub use model::Model;
 pub use settings::{Method, Settings};
-pub use {agent, dqn::Backend, knn_init, survey, zoom};
+pub use stored_survey::TrainingFile;
+pub use {agent, belief, knn_init, nn::Backend, survey, upkeep, zoom};

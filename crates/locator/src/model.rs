@@ -1,45 +1,47 @@
-use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use belief::Belief;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
-use survey::{Frame, Label, Level, Nearby, Scan, Survey, Window};
+use survey::{AccessPoints, Frame, Level, Markers, Scan, ScanBuilder, Survey};
 
 use crate::calibration::Calibration;
-use crate::estimator::Estimator;
-use crate::{Error, Fix, HeldOut, Query, Settings, Status};
+use crate::predictor::Predictor;
+use crate::rooms::Rooms;
+use crate::stored_survey::StoredSurvey;
+use crate::{Error, Fix, HeldOut, Query, Settings, Status, TrainingFile};
 
 /// A trained and calibrated method. [`Settings::fit`] makes one.
 pub struct Model {
     pub(crate) settings: Settings,
-    pub(crate) survey: Survey,
-    pub(crate) estimator: Estimator,
+    pub(crate) stored: StoredSurvey,
+    pub(crate) predictor: Predictor,
     pub(crate) calibration: Calibration,
-    /// Each floor's places and their rooms, if the survey names rooms.
-    rooms: HashMap<Level, (Nearby, Vec<Label>)>,
+    pub(crate) format: u32,
+    pub(crate) rooms: Option<Rooms>,
+    pub(crate) survey: OnceLock<Survey>,
 }
+
+/// A scan's belief, its status, and the method's own windows if it has any.
+type Believed = (Belief, Status, Option<Vec<survey::Window>>);
 
 impl Model {
     pub(crate) fn new(
         settings: Settings,
-        survey: Survey,
-        estimator: Estimator,
+        stored: StoredSurvey,
+        predictor: Predictor,
         calibration: Calibration,
     ) -> Self {
-        let mut places: HashMap<Level, (Vec<_>, Vec<_>)> = HashMap::new();
-        if survey.records.iter().any(|record| record.tags.room.is_some()) {
-            for place in survey.places() {
-                let room = place
-                    .records
-                    .iter()
-                    .find_map(|&record| survey.records[record].tags.room.clone());
-                places.entry(place.level).or_default().extend([(place.position, room)]);
-            }
+        let rooms = stored.has_rooms().then(|| Rooms::new(stored.truths()));
+        Self {
+            settings,
+            stored,
+            predictor,
+            calibration,
+            format: store::FORMAT,
+            rooms,
+            survey: OnceLock::new(),
         }
-        let rooms = places
-            .into_iter()
-            .map(|(level, (at, rooms))| (level, (Nearby::new(at), rooms)))
-            .collect();
-        Self { settings, survey, estimator, calibration, rooms }
     }
 
     /// What it was trained with.
@@ -47,88 +49,131 @@ impl Model {
         &self.settings
     }
 
-    /// What it was trained on, without devices and times.
+    /// What it was trained on, without devices and times. The first call unpacks it.
     pub fn survey(&self) -> &Survey {
-        &self.survey
+        self.survey.get_or_init(|| self.stored.unpack())
     }
 
-    /// How the method did at places that it was not trained on.
+    /// The access points of that survey.
+    pub fn access_points(&self) -> &AccessPoints {
+        &self.stored.access_points
+    }
+
+    /// What its coordinates mean.
+    pub fn frame(&self) -> Frame {
+        self.stored.header.frame
+    }
+
+    /// The files that the survey was joined from.
+    pub fn sources(&self) -> &[TrainingFile] {
+        &self.stored.header.sources
+    }
+
+    /// What was left out of training as a surveyor's mistake, in words.
+    pub fn findings(&self) -> &[String] {
+        &self.stored.header.findings
+    }
+
+    /// The format of the file that it was opened from. It is always saved in the newest.
+    pub fn format(&self) -> u32 {
+        self.format
+    }
+
+    /// How the method did on scans that it was not trained on.
     pub fn held_out(&self) -> &HeldOut {
         &self.calibration.held_out
     }
 
-    /// A scan for this model, from access points' names and dBm. The survey's own marker
-    /// for "not heard" is understood.
+    /// What its survey took for "not heard". A single scan is too little to tell, and follows this.
+    pub fn markers(&self) -> Markers {
+        Markers {
+            own: None,
+            inherited: self.settings.missing,
+            weak_radio: self.stored.has_weak_readings(),
+        }
+    }
+
+    /// A scan for this model, from access points' names and dBm. Markers for "not heard" are understood
+    /// as in a file.
     pub fn scan(
         &self,
         readings: impl IntoIterator<Item = (impl AsRef<str>, f32)>,
     ) -> Result<Scan, Error> {
-        let (known, mut unknown) = (&self.survey.access_points, survey::AccessPoints::default());
+        let (known, mut unknown) = (self.access_points(), AccessPoints::default());
         let number = |(name, dbm): (_, f32)| {
             let name: &str = AsRef::as_ref(&name);
-            survey::setting::require(
-                dbm <= 0.0 || dbm.is_nan(),
-                "a reading",
-                dbm,
-                "in dBm, which are 0 or below",
-            )?;
-            // An unknown access point says nothing about the position, but does about the status.
-            Ok((known.find(name).unwrap_or_else(|| known.len() as u32 + unknown.add(name)), dbm))
+            (known.find(name).unwrap_or_else(|| known.len() as u32 + unknown.add(name)), dbm)
         };
-        readings
-            .into_iter()
-            .filter(|&(_, dbm)| Some(dbm) != self.settings.missing)
-            .map(number)
-            .collect()
+        Ok(ScanBuilder::single(self.markers(), readings.into_iter().map(number))?)
     }
 
-    /// The scans of another survey, with their access points matched to this model's by name.
-    pub fn scans(&self, other: &Survey) -> Result<Vec<Scan>, Error> {
-        let known = &self.survey.access_points;
-        known.comparable(&other.access_points)?;
+    /// Scans whose readings are numbered by `access_points`, matched to this model's by name.
+    pub fn scans<'a>(
+        &self,
+        access_points: &AccessPoints,
+        scans: impl IntoIterator<Item = &'a Scan>,
+    ) -> Result<Vec<Scan>, Error> {
+        let known = self.access_points();
+        known.comparable(access_points)?;
         let number = |(unknown, name): (u32, &String)| known.find(name).unwrap_or(unknown);
         let numbers: Vec<u32> =
-            (known.len() as u32..).zip(other.access_points.names()).map(number).collect();
-        Ok(other
-            .records
-            .iter()
-            .map(|record| record.scan.renumber(|ap| numbers.get(ap as usize).copied()))
+            (known.len() as u32..).zip(access_points.names()).map(number).collect();
+        Ok(scans
+            .into_iter()
+            .map(|scan| scan.renumber(|ap| numbers.get(ap as usize).copied()))
             .collect())
+    }
+
+    /// The calibrated probability over levels and points that [`Self::locate`] reads its answer from, or
+    /// `None` if the scan heard no known access point.
+    pub fn belief(&self, scan: &Scan) -> Result<Option<Belief>, Error> {
+        Ok(self.believe(scan, None)?.map(|(belief, ..)| belief))
     }
 
     /// Locates a scan from [`Self::scan`] or [`Self::scans`].
     pub fn locate(&self, scan: &Scan, query: Query) -> Result<Fix, Error> {
         query.validate()?;
-        let Some(guess) = self.estimator.guess(scan, query.resolution)? else {
-            return Ok(Fix::default());
+        Ok(self
+            .believe(scan, query.resolution)?
+            .map_or_else(Fix::default, |believed| self.read_off(believed, query)))
+    }
+
+    fn believe(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Believed>, Error> {
+        let Some((prediction, fit)) =
+            self.predictor.predict(&scan.lifted(self.stored.lift()), finer)?
+        else {
+            return Ok(None);
         };
         let status =
-            if self.calibration.is_familiar(&guess) { Status::Ok } else { Status::Unfamiliar };
-        let radius = self.calibration.radius(&guess, query.coverage);
-        let mut windows = if guess.path.is_empty() {
-            vec![Window::new(guess.position, radius)]
-        } else {
-            guess.path
-        };
-        let stop = windows.iter().position(|window| {
-            query.resolution.is_some_and(|resolution| window.radius <= resolution)
-        });
-        windows.truncate(stop.map_or(windows.len(), |stop| stop + 1));
-        let position = windows[windows.len() - 1].centre;
-        let room = self
-            .rooms
-            .get(&guess.level)
-            .and_then(|(places, rooms)| rooms[places.nearest(position, 1)[0].0].clone());
-        Ok(Fix {
+            if self.calibration.is_familiar(fit) { Status::Ok } else { Status::Unfamiliar };
+        let belief = self.calibration.belief(&self.predictor.layout, &prediction, fit);
+        Ok(belief.map(|belief| (belief, status, prediction.path)))
+    }
+
+    /// All that an answer says is read from the belief here.
+    fn read_off(&self, (belief, status, path): Believed, query: Query) -> Fix {
+        let mut windows =
+            path.map_or_else(|| self.predictor.layout.search(&belief), |own| belief.steps(own));
+        let mut radius = belief.radius(belief.position(), query.coverage);
+        let stop = query
+            .resolution
+            .and_then(|most| windows.iter().position(|step| step.window.radius <= most));
+        if let Some(stop) = stop.filter(|&stop| stop + 1 < windows.len()) {
+            windows.truncate(stop + 1);
+            radius = radius.max(belief.radius(windows[stop].window.centre, query.coverage));
+        }
+        let (position, (level, probability)) =
+            (windows[windows.len() - 1].window.centre, belief.level());
+        Fix {
             status,
             position: Some(position),
-            // A search that stops early is off by a known amount more.
-            radius: Some(radius + position.distance(guess.position)),
-            level: guess.level,
-            room,
-            degrees: self.survey.frame.to_degrees(position),
+            radius: Some(radius),
+            level: level.clone(),
+            floor_probability: (belief.levels() != [Level::default()]).then_some(probability),
+            room: self.rooms.as_ref().and_then(|rooms| rooms.nearest(level, position)),
+            degrees: self.frame().to_degrees(position),
             windows,
-        })
+        }
     }
 
     /// Locates many scans, in parallel.
@@ -137,8 +182,8 @@ impl Model {
     }
 
     /// A fix under the keys that the command line, the server and Python all give it. Every fix of
-    /// a model has the same keys.
-    pub fn row(&self, fix: &Fix) -> Map<String, Value> {
+    /// a model has the same keys for one `query`.
+    pub fn row(&self, fix: &Fix, query: Query) -> Map<String, Value> {
         let mut row = vec![
             ("status", json!(fix.status)),
             ("x", json!(fix.position.map(|position| position.x))),
@@ -147,13 +192,21 @@ impl Model {
             ("floor", json!(fix.level.floor.as_deref())),
             ("building", json!(fix.level.building.as_deref())),
         ];
-        if !self.rooms.is_empty() {
+        if self.rooms.is_some() {
             row.push(("room", json!(fix.room.as_deref())));
         }
-        if self.survey.frame != Frame::Plane {
+        if self.frame() != Frame::Plane {
             row.extend([
                 ("lat", json!(fix.degrees.map(|at| at.lat))),
                 ("lon", json!(fix.degrees.map(|at| at.lon))),
+            ]);
+        }
+        row.push(("floor_probability", json!(fix.floor_probability)));
+        if query.resolution.is_some() {
+            let last = fix.windows.last();
+            row.extend([
+                ("window_radius", json!(last.map(|step| step.window.radius))),
+                ("window_probability", json!(last.map(|step| step.probability))),
             ]);
         }
         row.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()

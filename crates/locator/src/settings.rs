@@ -62,7 +62,7 @@ pub struct Settings {
     pub zoom: zoom::Settings,
     /// The settings of [`Method::Paper`]. Without `episodes`, an iteration has 400.
     pub paper: agent::Settings,
-    /// The settings of [`Method::Knn`].
+    /// The settings of [`Method::Knn`], and of the vote that gives [`Method::Paper`] its floor.
     pub knn: knn_init::Settings,
 }
 
@@ -86,7 +86,17 @@ impl Settings {
         self.of(method) != Self::default().of(method)
     }
 
-    pub(crate) fn of(&self, method: Method) -> Value {
+    /// The settings that apply, with none left to a default that a later release may change.
+    pub fn to_json(&self) -> Value {
+        let Self { method, seed, missing, .. } = *self;
+        let mut json = json!({ "method": method, "seed": seed, "missing": missing, method.name(): self.of(method) });
+        if method == Method::Paper {
+            json["knn"] = json!(self.knn);
+        }
+        json
+    }
+
+    fn of(&self, method: Method) -> Value {
         match method {
             Method::Zoom => json!(self.zoom),
             Method::Paper => json!(self.paper),

@@ -22,17 +22,21 @@ fn moved(survey: &Survey, to: impl Fn(usize, Point) -> Point) -> Survey {
 
 #[test]
 fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
-    // Patches, as calibration holds out. Its copies see fewer places still, so it errs on the wide side.
-    let all = Simulation::default().survey(1300, 1);
+    // Later walks are drawn just as the held-out ones were, so the radius may be neither short nor wide.
     let (train, test) =
-        survey::split::hold_out(&all, survey::split::folds(&all, 5, 3, 1).remove(0));
+        (Simulation::default().walks(3600, 1), Simulation::default().walks(2400, 2));
     for method in Method::ALL {
         let model = small(method).fit(&train).unwrap();
         let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
         assert!(
             loaded.to_bytes().unwrap() == small(method).fit(&train).unwrap().to_bytes().unwrap()
         );
-        for (coverage, expected) in [(0.5, 0.3..0.85), (0.9, 0.8..1.01)] {
+        // The paper's one copy learns another policy than the model does, and holds out an eighth as much.
+        let bounds = match method {
+            Method::Paper => [(0.5, 0.3..0.85), (0.9, 0.8..1.01)],
+            _ => [(0.5, 0.44..0.57), (0.9, 0.87..0.94)],
+        };
+        for (coverage, expected) in bounds {
             let query = Query { coverage, resolution: None };
             let evaluation = model.evaluate(test.clone(), query).unwrap();
             let summary = evaluation.summary(|_| true);
@@ -67,6 +71,7 @@ fn a_scan_from_elsewhere_is_not_ok_but_one_new_access_point_changes_nothing() {
         model.locate(&model.scan(readings.to_vec()).unwrap(), Query::default()).unwrap()
     };
     let mut here: Vec<_> = survey
+        .access_points
         .named(&survey.records[400].scan)
         .map(|(name, dbm)| (name.to_uppercase(), dbm))
         .collect();
@@ -78,18 +83,18 @@ fn a_scan_from_elsewhere_is_not_ok_but_one_new_access_point_changes_nothing() {
     assert_eq!(locate(&elsewhere), Fix::default());
     elsewhere.extend(here[..3].iter().map(|(name, _)| (name.clone(), -85.0)));
     assert_eq!(locate(&elsewhere).status, Status::Unfamiliar);
-    assert!(model.scan([("a", 100.0)]).is_err());
+    assert!(model.scan([("a", 61.0)]).is_err() && model.scan([("a", 100.0)]).unwrap().is_empty());
 }
 
 #[test]
 fn a_coarser_resolution_stops_the_same_search_earlier() {
     let survey = Simulation::default().survey(300, 1);
-    for method in [Method::Zoom, Method::Paper] {
+    for method in Method::ALL {
         let model = small(method).fit(&survey).unwrap();
         let [fine, coarse] = [None, Some(5.0)].map(|resolution| {
             model.locate(&survey.records[7].scan, Query { resolution, coverage: 0.9 }).unwrap()
         });
-        let last = coarse.windows.last().unwrap();
+        let last = coarse.windows.last().unwrap().window;
         assert!(fine.windows.starts_with(&coarse.windows) && (2.5..=5.0).contains(&last.radius));
         assert!(coarse.position == Some(last.centre) && coarse.radius >= fine.radius);
     }
@@ -105,10 +110,11 @@ fn a_home_of_three_rooms_and_five_access_points_works() {
         spacing: 3.0,
         devices: 1,
         layout: 3,
+        ..Simulation::default()
     };
     let named = |mut survey: Survey| {
         survey.records.iter_mut().for_each(|r| {
-            r.tags.room = label(["hall", "kitchen", "study"][(r.position.x / 6.0) as usize])
+            r.room = label(["hall", "kitchen", "study"][(r.position.x / 6.0) as usize])
         });
         survey
     };
@@ -137,9 +143,7 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
     let mut campus = floor.clone();
     let mut far = moved(&floor, |_, p| Point::new(p.x + 3000.0, p.y));
     far.access_points = (0..12).map(|i| format!("far {i}")).collect();
-    far.records
-        .iter_mut()
-        .for_each(|r| r.tags.level = Level { building: label("far"), floor: None });
+    far.records.iter_mut().for_each(|r| r.level = Level { building: label("far"), floor: None });
     campus.extend(far).unwrap();
     let millimetres = moved(&floor, |_, p| Point::new(1000.0 * p.x, 1000.0 * p.y));
     let degrees = moved(&floor, |_, p| Point::new(8.0 + p.x / 71e3, 50.0 + p.y / 111e3));
@@ -203,7 +207,7 @@ fn any_small_survey_gets_finite_answers_or_a_message() {
             if i < gridded {
                 record.position = Point::new((i % 6) as f64, (i / 6) as f64);
             }
-            record.tags.level.floor = label(["", "1", "2", "3", "4"][draw(floors + 1)]);
+            record.level.floor = label(["", "1", "2", "3", "4"][draw(floors + 1)]);
             record
         };
         let records = (0..scans).map(record).collect();
@@ -241,11 +245,14 @@ fn a_lone_place_that_sounds_far_away_is_not_mistyped() {
 fn a_model_file_that_lies_about_its_sizes_is_refused() {
     let survey = Simulation::default().survey(216, 1);
     let bytes = small(Method::Zoom).fit(&survey).unwrap().to_bytes().unwrap();
-    let lies: [fn(&mut Archive); 7] = [
-        |a| a.put("scans.readings", &[u32::MAX; 216]),
+    let lies: [fn(&mut Archive); 10] = [
+        |a| a.put("map.rows", &[0, u32::MAX]),
+        |a| a.put("map.ap", &[u32::MAX]),
+        |a| a.put("graph.ends", &[u32::MAX; 3]),
+        |a| a.put("calibration", b"{}"),
         |a| a.put("scans.labels", &[7_u32; 216]),
         |a| a.put("scans.positions", &[f64::NAN; 432]),
-        |a| a.put("tree.moves", &[0_u32; 10]),
+        |a| a.put("graph.children", &[0_u32; 10]),
         |a| a.put("choices0", &[0.0_f32; 3]),
         |a| a.put("settings", br#"{"zoom": {"hidden": [4096, 4096, 4096]}}"#),
         |a| a.put("settings", br#"{"zoom": {"networks": 1000000000000}}"#),
@@ -255,9 +262,14 @@ fn a_model_file_that_lies_about_its_sizes_is_refused() {
         lie(&mut archive);
         assert!(Model::from_bytes(&archive.to_bytes("model")).is_err());
     }
-    let at = bytes.windows(10).position(|text| text == br#"format\":1"#).unwrap() + 9;
-    let newer = [&bytes[..at], b"2", &bytes[at + 1..]].concat();
-    assert!(Model::from_bytes(&newer).err().unwrap().to_string().contains("format 2"));
+    // The packed readings are not read as the model opens, and whatever they hold must do no harm.
+    let mut archive = Archive::from_bytes(&bytes, "model").unwrap();
+    archive.put("scans.readings", &[u8::MAX; 999]);
+    assert_eq!(Model::from_bytes(&archive.to_bytes("model")).unwrap().survey().records.len(), 216);
+
+    let at = bytes.windows(10).position(|text| text == br#"format\":2"#).unwrap() + 9;
+    let newer = [&bytes[..at], b"3", &bytes[at + 1..]].concat();
+    assert!(Model::from_bytes(&newer).err().unwrap().to_string().contains("format 3"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod figure;
+mod heat;
 mod maps;
 mod mark;
 mod panel;

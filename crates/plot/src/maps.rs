@@ -1,7 +1,9 @@
 //! Panels that show a survey from above.
 
+use belief::Belief;
 use survey::{Bounds, Label, Level, Place, Point, Survey, Window};
 
+use crate::heat::heat_map;
 use crate::{Ink, Mark, Panel};
 
 /// The rectangle around `points`, with a margin.
@@ -72,14 +74,23 @@ pub fn error_map(errors: &[(Point, f64)], steps: [f64; 4]) -> impl Iterator<Item
     })
 }
 
-/// The windows of one search, closing in over the places of a floor.
-pub fn search_map(survey: &Survey, level: &Level, path: &[Window], truth: Option<Point>) -> Panel {
+/// The windows of one search, closing in over the places of a floor and over the `belief` that they
+/// were read from.
+pub fn search_map(
+    survey: &Survey,
+    level: &Level,
+    path: &[Window],
+    belief: Option<&Belief>,
+    truth: Option<Point>,
+) -> Panel {
     let corners = path
         .iter()
         .flat_map(|w| [-w.radius, w.radius].map(|r| Point::new(w.centre.x + r, w.centre.y + r)));
-    let view = view(corners.chain(survey.positions()).chain(truth));
+    let (view, mut places) = (view(corners.chain(truth)), survey.places());
+    places.retain(|place| view.distance(place.position) == 0.0);
     Panel::map(view, survey.frame.unit())
-        .with(surveyed(&survey.places(), level, Ink::Faint))
+        .with_all(belief.into_iter().flat_map(|belief| heat_map(belief, level, path[0])))
+        .with(surveyed(&places, level, Ink::Faint))
         .with_all(path.iter().map(|&window| Mark::window("window", Ink::Series(0), window)))
         .with_all(truth.map(|truth| Mark::dots("true position", Ink::Black, 4.5, [truth])))
         .with(Mark::dots("answer", Ink::Series(1), 3.0, path.last().map(|window| window.centre)))

@@ -1,10 +1,14 @@
-use survey::{Point, Window};
+use survey::{Bounds, Point, Window};
 
-/// Okabe and Ito's colours, which stay apart in every common kind of colour blindness.
-const SERIES: [&str; 8] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c00"];
+/// Okabe and Ito's colours, which stay apart in every common kind of colour blindness, and a ninth.
+const SERIES: [&str; 9] = [
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c00",
+    "#6a3d9a",
+];
 /// From good to bad, light to dark, so that it reads in grey too.
 const RAMP: [&str; 5] = ["#9ecae1", "#fecc5c", "#fd8d3c", "#e31a1c", "#67000d"];
+/// From likely to unlikely, dark to light.
+const HEAT: [&str; 4] = ["#f98e3c", "#fdb863", "#fed98e", "#fff3c4"];
 /// A CDF is drawn through at most this many of its steps.
 const CDF_POINTS: usize = 400;
 
@@ -15,6 +19,8 @@ pub enum Ink {
     Series(usize),
     /// A step from 0, good, to 4, bad.
     Ramp(usize),
+    /// A step from 0, the likeliest, to 3.
+    Heat(usize),
     /// Context, such as the surveyed places.
     Faint,
     /// The truth.
@@ -26,7 +32,8 @@ impl Ink {
         match self {
             Self::Series(number) => SERIES[number % SERIES.len()],
             Self::Ramp(step) => RAMP[step.min(RAMP.len() - 1)],
-            Self::Faint => "#b4b4b4",
+            Self::Heat(step) => HEAT[step.min(HEAT.len() - 1)],
+            Self::Faint => "#a8a8a8",
             Self::Black => "#000000",
         }
     }
@@ -34,11 +41,17 @@ impl Ink {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
-    Line { band: Option<Vec<(f64, f64)>> },
-    Dots { radius: f64 },
+    Line {
+        band: Option<Vec<(f64, f64)>>,
+    },
+    Dots {
+        radius: f64,
+    },
+    /// Filled rectangles, each from one point to the next.
+    Cells,
 }
 
-/// A line or a set of dots. One with a name appears in the legend.
+/// A line, or a set of dots or cells. One with a name appears in the legend.
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub(crate) name: String,
@@ -62,6 +75,12 @@ impl Mark {
         points: impl IntoIterator<Item = impl Into<Point>>,
     ) -> Self {
         Self { shape: Shape::Dots { radius }, ..Self::line(name, ink, points) }
+    }
+
+    /// Filled rectangles.
+    pub fn cells(name: &str, ink: Ink, cells: impl IntoIterator<Item = Bounds>) -> Self {
+        let corners = cells.into_iter().flat_map(|cell| [cell.min, cell.max]);
+        Self { shape: Shape::Cells, ..Self::line(name, ink, corners) }
     }
 
     /// The share of `values` at or below each value.

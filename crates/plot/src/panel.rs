@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use kuva::prelude::{
-    BarPlot, Layout, LegendEntry, LegendShape, LinePlot, Plot, ScatterPlot, TickFormat,
+    BandPlot, BarPlot, Layout, LegendEntry, LegendShape, LinePlot, Plot, ScatterPlot, TickFormat,
 };
 use kuva::render::annotations::ReferenceLine;
 use survey::{Bounds, Point};
@@ -96,6 +96,7 @@ impl Panel {
         let marks = self.marks.iter().filter(|mark| !mark.name.is_empty()).map(move |mark| {
             match mark.shape {
                 Shape::Line { .. } => entry(&mark.name, mark.ink, LegendShape::Line),
+                Shape::Cells => entry(&mark.name, mark.ink, LegendShape::Rect),
                 Shape::Dots { .. } => entry(&mark.name, mark.ink, LegendShape::Circle),
             }
         });
@@ -108,7 +109,7 @@ impl Panel {
 
     pub(crate) fn draw(&self) -> (Vec<Plot>, Layout) {
         let mut plots: Vec<Plot> =
-            self.marks.iter().filter(|mark| !mark.points.is_empty()).map(plot).collect();
+            self.marks.iter().filter(|mark| !mark.points.is_empty()).flat_map(plots).collect();
         let groups = &self.bars.1;
         if !groups.is_empty() {
             let group = |bars: BarPlot, (name, values): &(String, Vec<f64>)| {
@@ -154,12 +155,19 @@ impl Panel {
     }
 }
 
-fn plot(mark: &Mark) -> Plot {
+fn plots(mark: &Mark) -> Vec<Plot> {
     let points = mark.points.iter().map(|&Point { x, y }| (x, y));
     match &mark.shape {
-        Shape::Dots { radius } => Plot::Scatter(
+        Shape::Dots { radius } => vec![Plot::Scatter(
             ScatterPlot::new().with_data(points).with_color(mark.ink.css()).with_size(*radius),
-        ),
+        )],
+        Shape::Cells => {
+            let cell = |&[min, max]: &[Point; 2]| {
+                let band = BandPlot::new([min.x, max.x], [min.y; 2], [max.y; 2]);
+                Plot::Band(band.with_color(mark.ink.css()).with_opacity(1.0))
+            };
+            mark.points.as_chunks().0.iter().map(cell).collect()
+        }
         Shape::Line { band } => {
             let mut line =
                 LinePlot::new().with_data(points).with_color(mark.ink.css()).with_stroke_width(1.6);
@@ -167,7 +175,7 @@ fn plot(mark: &Mark) -> Plot {
                 line = line
                     .with_band(band.iter().map(|edges| edges.0), band.iter().map(|edges| edges.1));
             }
-            Plot::Line(line)
+            vec![Plot::Line(line)]
         }
     }
 }

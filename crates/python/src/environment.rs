@@ -1,13 +1,10 @@
-use std::sync::Arc;
-
 use agent::{Settings, Site};
 use env::{Action, Episode};
-use ingest::Table;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde_json::Value;
 use survey::random::{Random, stream};
-use survey::{Score, Window};
+use survey::{Score, Survey, Window};
 
 use crate::errors::value;
 use crate::scans::Scans;
@@ -15,7 +12,7 @@ use crate::scans::Scans;
 /// The paper's environment over a survey.
 #[pyclass]
 pub struct Environment {
-    table: Arc<Table>,
+    survey: Survey,
     site: Site,
     starts: Vec<Window>,
     /// The episode in play, its scan, and its noise.
@@ -29,13 +26,17 @@ impl Environment {
         let settings: Settings = serde_json::from_str::<Value>(settings)
             .and_then(serde_json::from_value)
             .map_err(value)?;
-        let table = scans.0.clone();
-        if !table.has_positions {
-            return Err(value("the scans have no positions"));
-        }
+        let survey = scans
+            .0
+            .recording
+            .clone()
+            .into_survey()
+            .ok_or_else(|| value("the scans have no positions"))?;
+        let lift = survey.lift();
+        let survey = survey.lifted(lift);
         py.detach(|| {
-            let site = Site::new(&settings, &table.survey).map_err(value)?;
-            Ok(Self { starts: site.training_starts(&table.survey), site, table, playing: None })
+            let site = Site::new(&settings, &survey).map_err(value)?;
+            Ok(Self { starts: site.training_starts(&survey), site, survey, playing: None })
         })
     }
 
@@ -64,7 +65,6 @@ impl Environment {
 
     fn reset(&mut self, scan: usize, seed: u64) -> PyResult<()> {
         let record = self
-            .table
             .survey
             .records
             .get(scan)
@@ -90,7 +90,7 @@ impl Environment {
     fn observe(&mut self) -> PyResult<((Vec<u32>, Vec<f32>), (f64, f64, f64), f64, Option<f64>)> {
         let (episode, scan, random) = self.playing.as_mut().ok_or_else(not_reset)?;
         let state =
-            self.site.state(&self.table.survey.records[*scan].scan, episode.search(), Some(random));
+            self.site.state(&self.survey.records[*scan].scan, episode.search(), Some(random));
         let Window { centre, radius } = episode.search().window();
         let error = Score::of([(Some(centre), episode.position())]).mean();
         Ok((state.into_iter().unzip(), (centre.x, centre.y, radius), episode.iow(), error))

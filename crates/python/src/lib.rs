@@ -1,6 +1,7 @@
 //! `zoomloc._native`: the crates, for the Python package in `python/` to wrap. Arrays cross as
 //! buffers, and settings as JSON.
 
+mod belief;
 mod environment;
 mod errors;
 mod model;
@@ -14,7 +15,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{environment::Environment, model::Model, scans::Scans};
+    use crate::{belief::Belief, environment::Environment, model::Model, scans::Scans};
 
     /// Runs the command line, and returns its exit status.
     #[pyfunction]

@@ -5,6 +5,7 @@ use locator::{Fix, Query, Settings};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
+use crate::belief::Belief;
 use crate::errors::{locating, reading, value};
 use crate::scans::Scans;
 use crate::waiting::wait;
@@ -60,10 +61,29 @@ impl Model {
 
     /// The settings, the access points and the held-out error, as JSON.
     fn describe(&self) -> String {
-        let (held_out, survey) = (self.0.held_out(), self.0.survey());
-        let (names, numbered) =
-            (survey.access_points.names(), survey.access_points.numbered_width().is_some());
-        json!({ "settings": self.0.settings(), "access_points": names, "numbered": numbered, "held_out_error": held_out.score.mean() }).to_string()
+        let (model, access_points) = (&self.0, self.0.access_points());
+        json!({
+            "settings": model.settings(),
+            "access_points": access_points.names(),
+            "numbered": access_points.numbered_width().is_some(),
+            "weak_radio": model.markers().weak_radio,
+            "held_out_error": model.held_out().score.mean(),
+            "held_out_by": model.held_out().by,
+            "findings": model.findings(),
+        })
+        .to_string()
+    }
+
+    /// The belief for each scan that heard a known access point.
+    fn beliefs(&self, py: Python, scans: &Scans) -> PyResult<Vec<Option<Belief>>> {
+        let (model, table) = (self.0.clone(), scans.0.clone());
+        wait(py, None, move |watch| {
+            let scans = model
+                .scans(&table.recording.access_points, table.recording.scans())
+                .map_err(locating)?;
+            let scans = scans.iter().take_while(|_| watch.report(0.0));
+            scans.map(|scan| Ok(model.belief(scan).map_err(locating)?.map(Belief))).collect()
+        })
     }
 
     /// The names of the `locate` columns and a row for each scan, as JSON.
@@ -79,21 +99,26 @@ impl Model {
             (self.0.clone(), scans.0.clone(), Query { coverage, resolution });
         wait(py, show, move |watch| {
             query.validate().map_err(value)?;
-            let (scans, mut rows) =
-                (model.scans(&table.survey).map_err(locating)?, Vec::<Vec<Value>>::new());
+            let (scans, mut rows) = (
+                model
+                    .scans(&table.recording.access_points, table.recording.scans())
+                    .map_err(locating)?,
+                Vec::<Vec<Value>>::new(),
+            );
             for batch in scans.chunks(BATCH) {
                 rows.extend(
                     model
                         .locate_all(batch, query)
                         .map_err(locating)?
                         .iter()
-                        .map(|fix| model.row(fix).into_values().collect()),
+                        .map(|fix| model.row(fix, query).into_values().collect()),
                 );
                 if !watch.report(rows.len() as f64 / scans.len() as f64) {
                     break;
                 }
             }
-            Ok(json!([model.row(&Fix::default()).keys().collect::<Vec<_>>(), rows]).to_string())
+            Ok(json!([model.row(&Fix::default(), query).keys().collect::<Vec<_>>(), rows])
+                .to_string())
         })
     }
 
@@ -108,7 +133,7 @@ impl Model {
         let (model, mut survey) =
             (self.0.clone(), ingest::Table::clone(&scans.0).into_survey().map_err(reading)?);
         if !own_frame {
-            survey.frame = model.survey().frame;
+            survey.frame = model.frame();
         }
         wait(py, None, move |_| {
             let evaluation =

@@ -7,25 +7,26 @@ use ingest::{Columns, Options, Source, Table};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
-use survey::{Label, Point, Tags};
+use survey::{Label, Observation, Point, Time};
 
 use crate::errors::{reading, value};
 use crate::waiting::wait;
 
-type Tag = fn(&mut Tags) -> &mut Label;
+type Field = fn(&mut Observation) -> &mut Label;
 
-const TAGS: [(&str, Tag); 6] = [
-    ("floor", |tags| &mut tags.level.floor),
-    ("building", |tags| &mut tags.level.building),
-    ("room", |tags| &mut tags.room),
-    ("device", |tags| &mut tags.device),
-    ("time", |tags| &mut tags.time),
-    ("scan", |tags| &mut tags.scan),
+/// The labels besides the time, which has a type of its own.
+const LABELS: [(&str, Field); 6] = [
+    ("floor", |o| &mut o.truth.level.floor),
+    ("building", |o| &mut o.truth.level.building),
+    ("room", |o| &mut o.truth.room),
+    ("device", |o| &mut o.scan.tags.device),
+    ("walk", |o| &mut o.scan.tags.walk),
+    ("scan", |o| &mut o.scan.tags.id),
 ];
 
 /// A matrix, its columns' names, whether all are access points, its marker for "not heard", and the
-/// model's.
-type Readings = (PyBuffer<f32>, Option<Vec<String>>, bool, Option<f32>, Option<f32>);
+/// model's with whether its radio is weak.
+type Readings = (PyBuffer<f32>, Option<Vec<String>>, bool, Option<f32>, (Option<f32>, bool));
 type Labels = HashMap<String, Vec<Option<String>>>;
 
 /// Scans, with or without positions.
@@ -60,8 +61,8 @@ impl Scans {
         labels: Labels,
         frame: &str,
     ) -> PyResult<Self> {
-        let (rssi, names, all_readings, missing, also_missing) = readings;
-        let markers = Options { missing, also_missing, ..Options::default() };
+        let (rssi, names, all_readings, missing, (also_missing, weak_radio)) = readings;
+        let markers = Options { missing, also_missing, weak_radio, ..Options::default() };
         let (width, values) = (rssi.shape().get(1).copied().unwrap_or(0), rssi.to_vec(py)?);
         if names.as_ref().is_some_and(|names| names.len() != width) {
             return Err(value("X has another number of columns than there are access points"));
@@ -81,8 +82,9 @@ impl Scans {
             .detach(|| ingest::from_matrix(columns, &values, &markers))
             .map_err(in_rows)
             .map_err(reading)?;
-        table.survey.frame = serde_json::from_str(frame).map_err(value)?;
-        let (records, scans) = (&mut table.survey.records, values.len() / width.max(1));
+        table.recording.frame = serde_json::from_str(frame).map_err(value)?;
+        let (observations, scans) =
+            (&mut table.recording.observations, values.len() / width.max(1));
         let lengths = positions
             .iter()
             .map(|all| ("y", all.len()))
@@ -90,34 +92,44 @@ impl Scans {
         if let Some((name, length)) = { lengths }.find(|&(_, length)| length != scans) {
             return Err(value(format!("X has {scans} rows, but {name} has {length}")));
         }
-        table.has_positions = positions.is_some();
-        records
-            .iter_mut()
-            .zip(positions.into_iter().flatten())
-            .for_each(|(record, position)| record.position = Point::from(position));
-        if let Some(row) = records.iter().position(|record| !record.position.is_finite()) {
-            return Err(value(format!("y, row {row}: the position is not a number")));
+        for (row, (observation, position)) in
+            observations.iter_mut().zip(positions.into_iter().flatten()).enumerate()
+        {
+            let position = Some(Point::from(position)).filter(|position| position.is_finite());
+            observation.truth.position = Some(
+                position
+                    .ok_or_else(|| value(format!("y, row {row}: the position is not a number")))?,
+            );
         }
-        for (name, tag) in TAGS {
+        let column = |name: &str| labels.get(name).into_iter().flatten().map(Option::as_deref);
+        for (name, field) in LABELS {
             let mut spellings = survey::Spellings::default();
-            for (record, label) in records.iter_mut().zip(labels.get(name).into_iter().flatten()) {
-                *tag(&mut record.tags) = spellings.first(label.as_deref().and_then(survey::label));
+            for (observation, label) in observations.iter_mut().zip(column(name)) {
+                *field(observation) = spellings.first(label.and_then(survey::label));
             }
         }
+        for (observation, time) in observations.iter_mut().zip(column("time")) {
+            observation.scan.tags.time = time.map(Time::new);
+        }
+        // The reader of a file has already said what it made of the times.
+        Time::settle(
+            observations.iter_mut().filter_map(|observation| observation.scan.tags.time.as_mut()),
+        );
         Ok(Self(table.into()))
     }
 
     fn __len__(&self) -> usize {
-        self.0.survey.records.len()
+        self.0.recording.observations.len()
     }
 
     fn access_points(&self) -> Vec<String> {
-        self.0.survey.access_points.names().to_vec()
+        self.0.recording.access_points.names().to_vec()
     }
 
     /// The bytes of a row-major `float32` matrix, with NaN for "not heard".
     fn rssi<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
-        let (records, width) = (&self.0.survey.records, self.0.survey.access_points.len());
+        let (records, width) =
+            (&self.0.recording.observations, self.0.recording.access_points.len());
         PyByteArray::new_with(py, records.len() * width * size_of::<f32>(), |bytes| {
             let cells = bytes.as_chunks_mut().0;
             cells.fill(f32::NAN.to_ne_bytes());
@@ -133,33 +145,41 @@ impl Scans {
     }
 
     fn positions(&self) -> Option<Vec<[f64; 2]>> {
-        self.0.has_positions.then(|| self.0.survey.positions().iter().map(|p| [p.x, p.y]).collect())
+        let positions =
+            self.0.recording.observations.iter().map(|o| o.truth.position.map(|p| [p.x, p.y]));
+        positions.collect::<Option<_>>().filter(|_| self.0.recording.has_positions())
     }
 
     /// Each kind of label that any scan has.
     fn labels(&self) -> Labels {
-        let records = &self.0.survey.records;
-        let column = |(name, tag): (&str, Tag)| {
-            let labels: Vec<_> = records
-                .iter()
-                .map(|record| tag(&mut record.tags.clone()).as_deref().map(String::from))
-                .collect();
-            labels.iter().any(Option::is_some).then(|| (name.to_owned(), labels))
-        };
-        TAGS.into_iter().filter_map(column).collect()
+        let mut all = Labels::new();
+        for Observation { scan, truth } in &self.0.recording.observations {
+            let mut own = Observation { scan: scan.with([]), truth: truth.clone() };
+            let labels =
+                LABELS.map(|(name, field)| (name, field(&mut own).as_deref().map(String::from)));
+            let time = ("time", scan.tags.time.as_ref().map(|time| time.text().into()));
+            labels
+                .into_iter()
+                .chain([time])
+                .for_each(|(name, label)| all.entry(name.into()).or_default().push(label));
+        }
+        all.retain(|_, labels| labels.iter().any(Option::is_some));
+        all
     }
 
     /// The number of each scan's place.
     fn places(&self) -> Vec<usize> {
-        let mut numbers = vec![0; self.0.survey.records.len()];
-        for (number, place) in self.0.survey.places().iter().enumerate() {
-            place.records.iter().for_each(|&record| numbers[record] = number);
-        }
-        numbers
+        let mut numbers = HashMap::new();
+        let mut number = |place| {
+            let next = numbers.len();
+            *numbers.entry(place).or_insert(next)
+        };
+        let truths = self.0.recording.observations.iter().map(|observation| &observation.truth);
+        truths.map(|truth| number((truth.position.map(Point::key), &truth.level))).collect()
     }
 
     fn frame(&self) -> String {
-        serde_json::json!(self.0.survey.frame).to_string()
+        serde_json::json!(self.0.recording.frame).to_string()
     }
 
     fn missing(&self) -> Option<f32> {

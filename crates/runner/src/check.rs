@@ -3,9 +3,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::Error;
 use crate::files::write;
+use crate::runner::Finished;
 use crate::statistics::Sample;
-use crate::{Error, Finished};
 
 /// Another processor's rounding sends training down another path, just as another seed does. So a
 /// tolerance is this many standard deviations over seeds, and at least this share of the value. A

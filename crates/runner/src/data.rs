@@ -12,6 +12,8 @@ use toml::Value;
 
 /// The `set` that stands for the simulated building.
 pub(crate) const SIMULATED: &str = "simulated";
+/// The `set` that stands for every site in a folder of sites.
+pub(crate) const SITES: &str = "sites";
 
 /// How test scans are set apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,22 +23,56 @@ pub(crate) enum SplitBy {
     Random,
     /// Whole places.
     Places,
+    /// Whole walks.
+    Walks,
+    /// Whole devices.
+    #[serde(alias = "device")]
+    Devices,
+    /// The latest scans.
+    Time,
     /// The data set's own test file, or `test_files`.
     Official,
 }
 
 impl SplitBy {
     pub fn describe(self) -> &'static str {
-        ["random split", "held-out places", "official test scans"][self as usize]
+        [
+            "random split",
+            "held-out places",
+            "held-out walks",
+            "held-out devices",
+            "the latest scans",
+            "official test scans",
+        ][self as usize]
     }
+
+    /// Whether the seed draws it.
+    pub fn is_drawn(self) -> bool {
+        !matches!(self, Self::Time | Self::Official)
+    }
+}
+
+/// How the simulated building is surveyed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Simulated {
+    pub walks: bool,
+    /// Addresses of each radio.
+    pub addresses: Option<usize>,
+    /// The share of the radios that is replaced before the official test scans.
+    pub turnover: f64,
 }
 
 /// The `[data]` table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Data {
-    /// A public data set, or `simulated`.
+    /// A public data set, `simulated` or `sites`.
     pub set: Option<String>,
+    pub simulation: Simulated,
+    /// What reports call the files.
+    #[serde(skip)]
+    name: Option<String>,
     /// Survey files, in its place.
     pub files: Vec<PathBuf>,
     pub test_files: Vec<PathBuf>,
@@ -57,6 +93,8 @@ impl Default for Data {
     fn default() -> Self {
         Self {
             set: None,
+            simulation: Simulated::default(),
+            name: None,
             files: Vec::new(),
             test_files: Vec::new(),
             reading: BTreeMap::new(),
@@ -83,11 +121,13 @@ impl Data {
     pub fn prepare(&mut self, folder: &Path) -> Result<(), Box<dyn std::error::Error>> {
         within("test_share", self.test_share, 0.01..=0.9)?;
         within("most_scans", self.most_scans.unwrap_or(10), 10..=usize::MAX)?;
+        within("simulation.addresses", self.simulation.addresses.unwrap_or(1), 1..=16)?;
+        within("simulation.turnover", self.simulation.turnover, 0.0..=1.0)?;
         match &self.set {
             Some(_) if !self.files.is_empty() => {
                 return Err("[data] takes `set` or `files`, not both".into());
             }
-            Some(set) if set != SIMULATED => drop(Manifest::named(set)?),
+            Some(set) if set != SIMULATED && set != SITES => drop(Manifest::named(set)?),
             None if self.files.is_empty() => return Err("[data] needs a `set` or `files`".into()),
             _ => {}
         }
@@ -96,7 +136,7 @@ impl Data {
             has_test || self.split != SplitBy::Official,
             "split",
             "official",
-            "random or places without `test_files`",
+            "another without `test_files`",
         )?;
         require(
             self.test_files.is_empty() || self.split == SplitBy::Official,
@@ -123,13 +163,27 @@ impl Data {
     /// The same split of the simulated building.
     pub fn simulated(&self) -> Self {
         let floor = self.floor.as_ref().map(|_| 1.into());
-        Self { set: Some(SIMULATED.into()), building: None, floor, ..self.clone() }
+        let walks = self.simulation.walks || matches!(self.split, SplitBy::Walks | SplitBy::Time);
+        let simulation = Simulated { walks, ..self.simulation };
+        Self { set: Some(SIMULATED.into()), simulation, building: None, floor, ..self.clone() }
+    }
+
+    /// The same table for the files of one site.
+    pub fn of_files(&self, name: String, train: PathBuf, test: PathBuf) -> Self {
+        Self {
+            set: None,
+            name: Some(name),
+            files: vec![train],
+            test_files: vec![test],
+            ..self.clone()
+        }
     }
 
     /// The data set's name, or the first file's.
     pub fn source(&self) -> String {
         self.set
             .clone()
+            .or(self.name.clone())
             .unwrap_or_else(|| self.files[0].file_name().unwrap_or_default().display().to_string())
     }
 

@@ -22,7 +22,7 @@ pub enum Error {
     Knn(#[from] knn_init::Error),
     /// A network failed.
     #[error(transparent)]
-    Network(#[from] dqn::Error),
+    Network(#[from] nn::Error),
     /// The paper's agent failed.
     #[error(transparent)]
     Agent(#[from] agent::Error),

@@ -1,14 +1,14 @@
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use survey::setting::{require, within};
 use toml::{Table, Value};
 
-use crate::data::{Data, SIMULATED};
-use crate::kinds::{Claims, Kind};
+use crate::design::{Claims, Design, Series, Setup};
+use crate::kind::{Kind, Trains};
 use crate::measure::Measure;
 use crate::overrides::{lists, merge, nested};
-use crate::{Error, Overrides};
+use crate::{Error, Overrides, kinds};
 
 const MOST_SERIES: usize = 1000;
 
@@ -18,7 +18,7 @@ const MOST_SERIES: usize = 1000;
 #[serde(deny_unknown_fields)]
 struct File {
     title: String,
-    kind: Kind,
+    kind: String,
     claims: Option<Claims>,
     seed: Option<u64>,
     seeds: Option<u64>,
@@ -35,40 +35,11 @@ struct File {
     quick: Table,
 }
 
-/// All that one series runs with.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Setup {
-    /// `suite`: chooses KNN's settings on held-out places.
-    pub tune_knn: bool,
-    /// Runs a slow series with only the first few seeds.
-    pub most_seeds: Option<usize>,
-    pub data: Data,
-    pub agent: agent::Settings,
-    pub locator: locator::Settings,
-}
-
-/// One `[[series]]` at one point of the sweep.
-#[derive(Clone, Debug)]
-pub(crate) struct Series {
-    /// Its own name and the swept values.
-    pub name: String,
-    /// Its own name, or the swept values if it has none.
-    pub own: String,
-    pub setup: Setup,
-}
-
 /// An experiment, with every series' settings worked out and checked.
 #[derive(Clone, Debug)]
 pub struct Experiment {
-    pub(crate) name: String,
-    pub(crate) title: String,
-    pub(crate) kind: Kind,
-    pub(crate) claims: Option<Claims>,
-    pub(crate) seeds: Vec<u64>,
-    pub(crate) measure: Measure,
-    pub(crate) series: Vec<Series>,
-    pub(crate) quick: bool,
+    pub(crate) kind: &'static Kind,
+    pub(crate) design: Design,
 }
 
 impl Experiment {
@@ -92,22 +63,7 @@ impl Experiment {
 
     /// The name of each series, sweeps included.
     pub fn series_names(&self) -> Vec<&str> {
-        self.series.iter().map(|series| series.name.as_str()).collect()
-    }
-
-    pub(crate) fn seeds_of(&self, series: &Series) -> &[u64] {
-        &self.seeds[..self.seeds.len().min(series.setup.most_seeds.unwrap_or(usize::MAX))]
-    }
-
-    /// Puts the simulated building in the place of the data. Series that differed only in their
-    /// data set become one.
-    pub(crate) fn simulate(&mut self) {
-        let mut seen = std::collections::HashSet::new();
-        self.series.retain_mut(|series| {
-            series.name = series.name.replace(&series.setup.data.source(), SIMULATED);
-            series.setup.data = series.setup.data.simulated();
-            seen.insert(series.name.clone())
-        });
+        self.design.series.iter().map(|series| series.name.as_str()).collect()
     }
 
     fn expand(
@@ -124,12 +80,13 @@ impl Experiment {
         within("seeds", seeds, 1..=1000)?;
         within("seed", first, 0..=u64::from(u32::MAX))?;
         file.measure.validate()?;
+        let kind = kinds::named(&file.kind)?;
 
         let mut base = Table::try_from(Setup::default())?;
         let given = [("data", file.data), ("agent", file.agent), ("locator", file.locator)];
         let lay = |below: &mut Table, top: Table| {
             // A suite runs the paper's agent as a method of the locator.
-            if let Some(agent) = top.get("agent").filter(|_| file.kind == Kind::Suite) {
+            if let Some(agent) = top.get("agent").filter(|_| kind.trains == Trains::Locator) {
                 merge(below, nested(&["locator".into(), "paper".into()], agent.clone()));
             }
             merge(below, top);
@@ -193,17 +150,18 @@ impl Experiment {
                 setup,
             });
         }
-        let File { title, kind, claims, measure, .. } = file;
-        Ok(Self {
+        let File { title, claims, measure, .. } = file;
+        let seeds = (first..first + seeds).collect();
+        let design = Design {
             name: name.into(),
             title,
-            kind,
             claims,
-            seeds: (first..first + seeds).collect(),
+            seeds,
             measure,
             series,
             quick: overrides.quick,
-        })
+        };
+        Ok(Self { kind, design })
     }
 }
 

@@ -2,10 +2,14 @@
 
 mod check;
 mod data;
+mod design;
 mod error;
+mod event;
 mod experiment;
 mod files;
+mod findings;
 mod job;
+mod kind;
 mod kinds;
 mod loader;
 mod measure;
@@ -13,14 +17,19 @@ mod overrides;
 mod plan;
 mod report;
 mod runner;
+mod runs;
 mod shard;
+mod sites;
 mod statistics;
 mod table;
 mod tasks;
+mod workspace;
 
 pub use check::{Comparison, Expected};
 pub use error::Error;
+pub use event::Event;
 pub use experiment::Experiment;
 pub use overrides::Overrides;
-pub use runner::{Event, Finished, Runner};
+pub use runner::{Finished, Runner};
 pub use shard::Shard;
+pub use sites::has_sites;

@@ -8,8 +8,9 @@ use ingest::datasets::{Library, Manifest, Part};
 use ingest::{Options, Source};
 use survey::{Record, Simulation, Survey, split};
 
-use crate::data::{Data, SIMULATED, SplitBy, label};
-use crate::{Error, Event};
+use crate::Error;
+use crate::data::{Data, SIMULATED, Simulated, SplitBy, label};
+use crate::event::Event;
 
 /// Scans on each floor of the building that stands in for real data: about as many as the paper's.
 const SIMULATED_PER_FLOOR: usize = 1440;
@@ -40,22 +41,33 @@ impl<'a> Loader<'a> {
     }
 
     pub fn split(&mut self, data: &Data, seed: u64) -> Result<Arc<Split>, Error> {
-        let key = format!("{data:?} {:?}", (data.split != SplitBy::Official).then_some(seed));
+        let key = format!("{data:?} {:?}", data.split.is_drawn().then_some(seed));
         if let Some(split) = self.splits.get(&key) {
             return Ok(split.clone());
         }
         let [building, floor, unsurveyed] =
             [&data.building, &data.floor, &data.unsurveyed].map(|value| label(value.as_ref()));
-        let chosen = |_, Record { tags, .. }: &Record| {
-            (building.is_none() || tags.level.building == building)
-                && (floor.is_none() || tags.level.floor == floor)
+        let chosen = |_, Record { level, .. }: &Record| {
+            (building.is_none() || level.building == building)
+                && (floor.is_none() || level.floor == floor)
         };
         let (all, mut files) = self
             .load(data, Part::Train)
             .map(|loaded| (loaded.0.filter(chosen), loaded.1.clone()))?;
+        let lacking =
+            |what: &str| Error::in_file(data.describe(), format!("this split needs {what}"));
         let (mut train, mut test) = match data.split {
             SplitBy::Random => split::at_random(&all, data.test_share, seed),
             SplitBy::Places => split::by_place(&all, data.test_share, seed),
+            SplitBy::Walks => split::by_walk(&all, data.test_share, seed).ok_or_else(|| {
+                lacking(
+                    "two walks: a `walk` column, or scans with times that were taken on the move",
+                )
+            })?,
+            SplitBy::Devices => split::by_device(&all, data.test_share, seed)
+                .ok_or_else(|| lacking("two named devices"))?,
+            SplitBy::Time => split::by_time(&all, data.test_share)
+                .ok_or_else(|| lacking("a time for every scan, and two that differ"))?,
             SplitBy::Official => {
                 let official = self.load(data, Part::Test)?;
                 files.extend(official.1.clone());
@@ -64,8 +76,8 @@ impl<'a> Loader<'a> {
             }
         };
         if unsurveyed.is_some() {
-            train.records.retain(|record| record.tags.level.building != unsurveyed);
-            test.records.retain(|record| record.tags.level.building == unsurveyed);
+            train.records.retain(|record| record.level.building != unsurveyed);
+            test.records.retain(|record| record.level.building == unsurveyed);
         }
         if let Some(most) = data.most_scans {
             train = train.filter(|i, _| i % train.records.len().div_ceil(most) == 0);
@@ -78,6 +90,8 @@ impl<'a> Loader<'a> {
                 format!("no scans to train or test on\n  The survey has: {}.", levels.join("; ")),
             ));
         }
+        let lift = train.lift();
+        let (train, test) = (train.lifted(lift), test.lifted(lift));
         let checksum = store::sha256([&train, &test].map(checksum));
         Ok(self
             .splits
@@ -89,16 +103,12 @@ impl<'a> Loader<'a> {
     fn load(&mut self, data: &Data, part: Part) -> Result<Loaded, Error> {
         let paths = if part == Part::Train { &data.files } else { &data.test_files };
         let set = data.set.as_deref().filter(|_| paths.is_empty());
-        let key = format!("{set:?} {paths:?} {part:?} {:?}", data.reading);
+        let key = format!("{set:?} {paths:?} {part:?} {:?} {:?}", data.reading, data.simulation);
         if let Some(loaded) = self.loaded.get(&key) {
             return Ok(loaded.clone());
         }
         let loaded = match set {
-            Some(SIMULATED) => {
-                let building = Simulation { spacing: 6.0, ..Simulation::grown(2.0) };
-                let (share, seed) = if part == Part::Train { (1, 1) } else { (5, 2) };
-                (building.survey(building.floors * SIMULATED_PER_FLOOR / share, seed), Vec::new())
-            }
+            Some(SIMULATED) => (simulate(data.simulation, part), Vec::new()),
             Some(set) => {
                 let manifest = Manifest::named(set)?;
                 let files = manifest
@@ -127,7 +137,11 @@ impl<'a> Loader<'a> {
         let all =
             paths[1..].iter().try_fold(read(&paths[0])?, |all, path| all.join(read(path)?))?;
         let survey = all.into_survey()?;
-        locator::check_positions(&survey).map_err(|error| Error::in_file(&paths[0], error))?;
+        for finding in locator::upkeep::audit(&survey) {
+            if finding.is_fatal() {
+                return Err(Error::in_file(&paths[0], finding));
+            }
+        }
         let sum = |path: &PathBuf| {
             let sum = store::sha256_of_file(path).map_err(|error| Error::in_file(path, error))?;
             Ok((path.file_name().unwrap_or_default().display().to_string(), sum))
@@ -136,11 +150,23 @@ impl<'a> Loader<'a> {
     }
 }
 
+fn simulate(Simulated { walks, addresses, turnover }: Simulated, part: Part) -> Survey {
+    let (share, seed, turnover) = if part == Part::Train { (1, 1, 0.0) } else { (5, 2, turnover) };
+    let building = Simulation {
+        spacing: 6.0,
+        addresses: addresses.unwrap_or(1),
+        turnover,
+        ..Simulation::grown(2.0)
+    };
+    let scans = building.floors * SIMULATED_PER_FLOOR / share;
+    if walks { building.walks(scans, seed) } else { building.survey(scans, seed) }
+}
+
 fn checksum(survey: &Survey) -> String {
-    let bytes = |Record { scan, position, tags }: &Record| {
+    let bytes = |Record { scan, position, level, .. }: &Record| {
         let readings =
             scan.key().into_iter().flat_map(|(ap, dbm)| [ap, dbm]).flat_map(u32::to_le_bytes);
-        format!("{position:?} {:?} {}", tags.level, scan.readings().len())
+        format!("{position:?} {level:?} {:?} {}", scan.tags, scan.readings().len())
             .bytes()
             .chain(readings)
             .collect::<Vec<u8>>()

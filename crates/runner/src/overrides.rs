@@ -38,7 +38,7 @@ impl Overrides {
         agent.schedule = self.schedule.unwrap_or(agent.schedule);
         agent.iterations = self.iterations.unwrap_or(agent.iterations);
         if self.cuda {
-            agent.learner.backend = dqn::Backend::Cuda;
+            agent.learner.backend = nn::Backend::Cuda;
         }
     }
 }

@@ -2,108 +2,154 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::data::SIMULATED;
-use crate::experiment::Series;
+use ingest::datasets::Library;
+
+use crate::data::{SIMULATED, SITES};
+use crate::design::{Design, Series};
+use crate::event::Event;
 use crate::job::Job;
-use crate::kinds::{Kind, Trial};
+use crate::kind::{Kind, Trains};
 use crate::loader::Loader;
-use crate::{Error, Event, Experiment, Runner};
+use crate::runs::Replicate;
+use crate::{Error, Experiment, sites};
 
 /// Why each data set cannot be had, by name.
 type Absent = BTreeMap<String, ingest::Error>;
 
 /// An experiment with its data at hand.
 pub(crate) struct Plan {
-    pub experiment: Experiment,
-    pub trials: Vec<Trial>,
-    /// The data sets that are left out.
+    pub kind: &'static Kind,
+    pub design: Design,
+    pub replicates: Vec<Replicate>,
+    /// The data that is left out, each with its reason.
     pub absent: Vec<String>,
 }
 
 impl Plan {
     pub fn is_simulated(&self) -> bool {
-        self.experiment.series.iter().any(|series| series.setup.data.source() == SIMULATED)
+        self.design.series.iter().any(|series| series.setup.data.source() == SIMULATED)
     }
 }
 
-impl Runner<'_> {
-    pub(crate) fn plan(&self, experiments: &[Experiment]) -> Result<Vec<Plan>, Error> {
-        let (mut loader, mut failed) = (Loader::new(&self.library, self.events), Absent::new());
-        let plan = |experiment: &Experiment| {
-            let mut experiment = experiment.clone();
-            let absent = self.absent(&experiment, &mut loader, &mut failed)?;
-            let absent = self.do_without(&mut experiment, absent)?;
-            Ok(Plan { trials: self.trials(&experiment, &mut loader)?, experiment, absent })
-        };
-        experiments.iter().map(plan).collect()
+/// Plans experiments one after the other, and reads each file once.
+pub(crate) struct Planner<'a> {
+    library: &'a Library,
+    may_simulate: bool,
+    events: &'a dyn Fn(Event),
+    loader: Loader<'a>,
+    /// A download that has failed once is not waited for again.
+    failed: Absent,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(library: &'a Library, may_simulate: bool, events: &'a dyn Fn(Event)) -> Self {
+        Self {
+            library,
+            may_simulate,
+            events,
+            loader: Loader::new(library, events),
+            failed: Absent::new(),
+        }
+    }
+
+    pub fn plan(&mut self, Experiment { kind, design }: &Experiment) -> Result<Plan, Error> {
+        let mut plan =
+            Plan { kind, design: design.clone(), replicates: Vec::new(), absent: Vec::new() };
+        self.find_sites(&mut plan)?;
+        let absent = self.absent(&plan.design)?;
+        self.do_without(&mut plan, absent)?;
+        plan.replicates = self.replicates(&plan)?;
+        Ok(plan)
     }
 
     fn note(&self, text: impl ToString) {
         (self.events)(Event::Note(text.to_string()));
     }
 
-    /// A download that has `failed` once is not waited for again.
-    fn absent(
-        &self,
-        experiment: &Experiment,
-        loader: &mut Loader,
-        failed: &mut Absent,
-    ) -> Result<Absent, Error> {
+    /// Makes a series on `sites` one series for each of them.
+    fn find_sites(&mut self, plan: &mut Plan) -> Result<(), Error> {
+        for series in std::mem::take(&mut plan.design.series) {
+            let on_sites = series.setup.data.set.as_deref() == Some(SITES);
+            match on_sites.then(|| sites::find(self.library, &series.setup.data)).transpose() {
+                Ok(Some(sites)) => {
+                    plan.absent = sites
+                        .without_positions
+                        .iter()
+                        .map(|site| format!("{site}, which has no positions"))
+                        .collect();
+                    plan.design.series.extend(sites.data.into_iter().map(|data| {
+                        let mut own = Series {
+                            name: format!("{}, {}", series.name, data.source()),
+                            ..series.clone()
+                        };
+                        own.setup.data = data;
+                        own
+                    }));
+                    continue;
+                }
+                Err(Error::Data(error)) if error.unavailable => self.fail(SITES.into(), error),
+                found => drop(found?),
+            }
+            plan.design.series.push(series);
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, source: String, error: ingest::Error) {
+        if self.may_simulate && !self.failed.contains_key(&source) {
+            self.note(&error);
+        }
+        self.failed.insert(source, error);
+    }
+
+    fn absent(&mut self, design: &Design) -> Result<Absent, Error> {
         let mut absent = Absent::new();
-        for data in experiment.series.iter().map(|series| &series.setup.data) {
+        for data in design.series.iter().map(|series| &series.setup.data) {
             let source = data.source();
-            if !failed.contains_key(&source) {
-                match loader.split(data, experiment.seeds[0]) {
+            if !self.failed.contains_key(&source) {
+                match self.loader.split(data, design.seeds[0]) {
                     Err(Error::Data(error)) if error.unavailable => {
-                        if self.may_simulate {
-                            self.note(&error);
-                        }
-                        failed.insert(source.clone(), error);
+                        self.fail(source.clone(), error)
                     }
                     loaded => drop(loaded?),
                 }
             }
-            absent.extend(failed.get(&source).map(|error| (source, error.clone())));
+            absent.extend(self.failed.get(&source).map(|error| (source, error.clone())));
         }
         Ok(absent)
     }
 
-    /// Leaves the `absent` sets out of an experiment on many, and returns their names. Any other
-    /// experiment goes to the simulated building.
-    fn do_without(
-        &self,
-        experiment: &mut Experiment,
-        absent: Absent,
-    ) -> Result<Vec<String>, Error> {
-        let Some(error) = absent.values().next() else { return Ok(Vec::new()) };
+    /// Leaves the `absent` sets out of an experiment on many. Any other goes to the simulated building.
+    fn do_without(&self, plan: &mut Plan, absent: Absent) -> Result<(), Error> {
+        let Some(error) = absent.values().next() else { return Ok(()) };
         let is_present = |series: &Series| !absent.contains_key(&series.setup.data.source());
-        if matches!(experiment.kind, Kind::Suite | Kind::Ablation)
-            && experiment.series.iter().any(is_present)
-        {
-            experiment.series.retain(is_present);
-            return Ok(absent.into_keys().collect());
+        if plan.kind.trains == Trains::Locator && plan.design.series.iter().any(is_present) {
+            plan.design.series.retain(is_present);
+            plan.absent
+                .extend(absent.keys().map(|set| format!("{set}, which is not on this machine")));
+            return Ok(());
         }
         // The simulation has no second building to leave unsurveyed.
-        let needs_two = experiment.series.iter().any(|s| s.setup.data.unsurveyed.is_some());
+        let needs_two = plan.design.series.iter().any(|s| s.setup.data.unsurveyed.is_some());
         if !self.may_simulate || needs_two {
             return Err(error.clone().into());
         }
-        self.note(format!("{} runs on the simulated building instead", experiment.name));
-        experiment.simulate();
-        Ok(Vec::new())
+        self.note(format!("{} runs on the simulated building instead", plan.design.name));
+        plan.design.simulate();
+        Ok(())
     }
 
-    fn trials(&self, experiment: &Experiment, loader: &mut Loader) -> Result<Vec<Trial>, Error> {
-        let (mut trials, mut first_with) = (Vec::new(), HashMap::new());
-        for series in &experiment.series {
-            let first = trials.len();
-            for &seed in experiment.seeds_of(series) {
-                let split = loader.split(&series.setup.data, seed)?;
+    fn replicates(&mut self, Plan { kind, design, .. }: &Plan) -> Result<Vec<Replicate>, Error> {
+        let (mut replicates, mut first_with) = (Vec::new(), HashMap::new());
+        for series in &design.series {
+            let first = replicates.len();
+            for &seed in design.seeds_of(series) {
+                let split = self.loader.split(&series.setup.data, seed)?;
                 let job = |task| Job { task, split: split.clone(), seed };
-                let jobs = experiment.kind.tasks(&series.setup).into_iter().map(job).collect();
-                trials.push(Trial { jobs, split, seed });
+                let jobs = (kind.tasks)(&series.setup).into_iter().map(job).collect();
+                replicates.push(Replicate { jobs, split, seed });
             }
-            let Trial { jobs, split, .. } = &trials[first];
+            let Replicate { jobs, split, .. } = &replicates[first];
             let work = (split.checksum.clone(), jobs.iter().map(Job::key).collect::<Vec<_>>());
             if let Some(twin) = first_with.insert(work, &series.name) {
                 self.note(format!(
@@ -112,14 +158,14 @@ impl Runner<'_> {
                 ));
             }
         }
-        Ok(trials)
+        Ok(replicates)
     }
 }
 
 /// The distinct runs of `plans`, longest first.
 pub(crate) fn jobs(plans: &[Plan]) -> Vec<&Job> {
     let mut seen = HashSet::new();
-    let all = plans.iter().flat_map(|plan| &plan.trials).flat_map(|trial| &trial.jobs);
+    let all = plans.iter().flat_map(|plan| &plan.replicates).flat_map(|replicate| &replicate.jobs);
     let mut jobs: Vec<&Job> = all.filter(|job| seen.insert(job.key())).collect();
     jobs.sort_by(|a, b| b.cost().total_cmp(&a.cost()));
     jobs

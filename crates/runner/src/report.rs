@@ -1,52 +1,21 @@
-//! What an experiment found, and the files that say so.
+//! The files that say what an experiment found.
 
 use std::fmt::Write;
 use std::path::Path;
 
-use plot::Figure;
-
+use crate::Error;
+use crate::design::Design;
 use crate::files::write_all;
-use crate::kinds::Runs;
+use crate::findings::{Claim, Findings};
+use crate::kind::Trains;
+use crate::runs::Runs;
 use crate::table::{Table, row, text};
-use crate::{Error, Experiment};
-
-/// Something the paper says, beside what was measured.
-pub(crate) struct Claim {
-    pub says: &'static str,
-    pub measured: String,
-    /// `None` if the run cannot tell.
-    pub holds: Option<bool>,
-}
-
-/// What one kind of experiment makes of its runs.
-pub(crate) struct Findings {
-    pub figure: Figure,
-    /// The name and content of the CSV file.
-    pub numbers: (&'static str, Table),
-    /// Tables for the report, each under a paragraph.
-    pub sections: Vec<(String, Table)>,
-    pub claims: Vec<Claim>,
-    /// What `check` compares.
-    pub metrics: Vec<(String, f64)>,
-}
-
-impl Findings {
-    /// Findings whose numbers go into `table.csv`.
-    pub fn new(figure: Figure, numbers: Table) -> Self {
-        Self {
-            figure,
-            numbers: ("table.csv", numbers),
-            sections: Vec::new(),
-            claims: Vec::new(),
-            metrics: Vec::new(),
-        }
-    }
-}
 
 /// The circumstances of a run.
 pub(crate) struct Circumstances {
+    pub trains: Trains,
     pub simulated: bool,
-    /// Data sets that are not on this machine.
+    /// The data that is left out, each with its reason.
     pub absent: Vec<String>,
     pub time: String,
 }
@@ -57,10 +26,10 @@ pub(crate) fn save(
     findings: &Findings,
     circumstances: &Circumstances,
 ) -> Result<(), Error> {
-    let Experiment { name, title, quick, kind, series, seeds, .. } = runs.experiment;
+    let Design { name, title, quick, series, seeds, .. } = runs.design;
     let mut labels: Vec<String> = series
         .iter()
-        .filter(|_| kind.has_agent())
+        .filter(|_| circumstances.trains == Trains::Agent)
         .map(|s| format!("{} schedule", s.setup.agent.schedule))
         .collect();
     labels.sort();
@@ -78,9 +47,12 @@ pub(crate) fn save(
     let (file, numbers) = &findings.numbers;
     let mut files =
         vec![(folder.join(file), numbers.csv().map_err(|error| Error::in_file(file, error))?)];
-    let figure = findings.figure.clone().titled(&title);
-    for path in ["svg", "png"].map(|extension| folder.join(format!("{name}.{extension}"))) {
-        files.push((path.clone(), figure.render(&path)?));
+    let main = findings.figure.clone().titled(&title);
+    let more = findings.more_figures.iter().map(|(name, _, figure)| (*name, figure));
+    for (name, figure) in more.chain([(name.as_str(), &main)]) {
+        for path in ["svg", "png"].map(|extension| folder.join(format!("{name}.{extension}"))) {
+            files.push((path.clone(), figure.render(&path)?));
+        }
     }
     let mut report = format!("# {}\n\n![The figure](<{name}.png>)\n", text(&title));
     body(&mut report, runs, findings, circumstances)
@@ -95,10 +67,10 @@ fn body(
     findings: &Findings,
     circumstances: &Circumstances,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    let experiment = runs.experiment;
+    let design = runs.design;
     if circumstances.simulated {
         writeln!(report, "\nThese scans are simulated, so they give no verdict on the paper.")?;
-    } else if experiment.quick {
+    } else if design.quick {
         writeln!(report, "\nThis is a quick run, too short for a verdict on the paper.")?;
     } else if !findings.claims.is_empty() {
         let mut claims = Table::new(row!["Claim", "Measured", "Verdict"]);
@@ -116,24 +88,24 @@ fn body(
     for (paragraph, table) in &findings.sections {
         write!(report, "\n{paragraph}\n\n{}", table.markdown())?;
     }
-    if experiment.seeds.len() > 1 {
+    for (name, paragraph, _) in &findings.more_figures {
+        write!(report, "\n{paragraph}\n\n![{name}]({name}.png)\n")?;
+    }
+    if design.seeds.len() > 1 {
         writeln!(
             report,
             "\n± is half the width of the 95% interval of the mean over seeds. A band in the figure spans the seeds."
         )?;
     }
     if !circumstances.absent.is_empty() {
-        writeln!(
-            report,
-            "\nLeft out, since they are not on this machine: {}.",
-            circumstances.absent.join(", ")
-        )?;
+        writeln!(report, "\nLeft out: {}.", text(&circumstances.absent.join("; ")))?;
     }
 
     let (mut data, mut files) = (
         Table::new(row![
             "Data",
             "Test scans",
+            "Seed",
             "Training",
             "Test",
             "Errors are in",
@@ -141,12 +113,14 @@ fn body(
         ]),
         Table::new(row!["File", "SHA-256"]),
     );
-    for (series, jobs) in runs.by_series() {
-        let (split, chosen) = (&jobs[0].split, &series.setup.data);
+    let all = runs.by_series().flat_map(|(series, all)| all.iter().map(move |one| (series, one)));
+    for (series, replicate) in all {
+        let (split, chosen) = (&replicate.split, &series.setup.data);
         let sizes = [&split.train, &split.test].map(|survey| survey.records.len());
         let line = row![
             chosen.describe(),
             chosen.split.describe(),
+            if chosen.split.is_drawn() { replicate.seed.to_string() } else { "all".into() },
             sizes[0],
             sizes[1],
             split.train.frame.unit(),
@@ -155,7 +129,7 @@ fn body(
         data.push_new(line);
         split.files.iter().for_each(|(file, sum)| files.push_new(row![file, sum]));
     }
-    let (version, seeds) = (env!("CARGO_PKG_VERSION"), &experiment.seeds);
+    let (version, seeds) = (env!("CARGO_PKG_VERSION"), &design.seeds);
     write!(
         report,
         "\n## Data and settings\n\nzoomloc {version}, seeds {seeds:?}. {}\n\n{}",
@@ -166,13 +140,13 @@ fn body(
         write!(report, "\n{}", files.markdown())?;
     }
     let mut shown = Vec::new();
-    for series in &experiment.series {
-        let settings = if experiment.kind.has_agent() {
+    for series in &design.series {
+        let settings = if circumstances.trains == Trains::Agent {
             toml::to_string(&series.setup.agent)
         } else {
             toml::to_string(&series.setup.locator)
         }?;
-        if experiment.kind != crate::kinds::Kind::Neighbours && !shown.contains(&settings) {
+        if circumstances.trains != Trains::Nothing && !shown.contains(&settings) {
             write!(report, "\n### {}\n\n```toml\n{settings}```\n", text(&series.name))?;
             shown.push(settings);
         }

@@ -6,20 +6,12 @@ use std::time::{Duration, Instant};
 use ingest::datasets::Library;
 use rayon::prelude::*;
 
+use crate::event::Event;
 use crate::job::Job;
-use crate::kinds::Runs;
-use crate::plan::{Plan, jobs};
+use crate::plan::{Plan, Planner, jobs};
 use crate::report::{self, Circumstances};
+use crate::runs::Runs;
 use crate::{Error, Experiment, Shard};
-
-/// What a [`Runner`] tells while it works.
-#[derive(Debug)]
-pub enum Event {
-    /// Something for the user to know.
-    Note(String),
-    /// The share of the training that is done.
-    Progress(f64),
-}
 
 /// An experiment whose files are written.
 #[derive(Clone, Debug)]
@@ -55,18 +47,23 @@ impl Runner<'_> {
         let trained = self.train(&plans, Shard { number: 1, count: 1 })?;
         let finish = |plan: &Plan| {
             let runs =
-                Runs { experiment: &plan.experiment, trials: &plan.trials, folder: &self.runs };
-            let findings = plan.experiment.kind.findings(&runs)?;
+                Runs { design: &plan.design, replicates: &plan.replicates, folder: &self.runs };
+            let findings = (plan.kind.findings)(&runs)?;
             let simulated = plan.is_simulated();
             let suffix = if simulated { "-simulated" } else { "" };
-            let folder = self.out.join(format!("{}{suffix}", plan.experiment.name));
+            let folder = self.out.join(format!("{}{suffix}", plan.design.name));
             let (jobs, threads) = (jobs(std::slice::from_ref(plan)), rayon::current_num_threads());
             let fresh = jobs.iter().filter(|job| trained.contains(&job.key())).count();
             let (seconds, reused) = (started.elapsed().as_secs(), jobs.len() - fresh);
             let time = format!(
                 "The call took {seconds} s on {threads} threads; this experiment needed {fresh} new runs and reused {reused}."
             );
-            let circumstances = Circumstances { simulated, absent: plan.absent.clone(), time };
+            let circumstances = Circumstances {
+                trains: plan.kind.trains,
+                simulated,
+                absent: plan.absent.clone(),
+                time,
+            };
             report::save(&folder, &runs, &findings, &circumstances)?;
             Ok(Finished { folder, metrics: findings.metrics.into_iter().collect() })
         };
@@ -76,6 +73,11 @@ impl Runner<'_> {
     /// Does one shard's share of the runs, and writes nothing else.
     pub fn run_shard(&self, experiments: &[Experiment], shard: Shard) -> Result<(), Error> {
         self.train(&self.plan(experiments)?, shard).map(drop)
+    }
+
+    fn plan(&self, experiments: &[Experiment]) -> Result<Vec<Plan>, Error> {
+        let mut planner = Planner::new(&self.library, self.may_simulate, self.events);
+        experiments.iter().map(|experiment| planner.plan(experiment)).collect()
     }
 
     /// Returns the keys of the runs that it did.

@@ -1,5 +1,8 @@
 //! Summaries over seeds.
 
+use plot::{Ink, Mark};
+use survey::Score;
+
 /// Student's t for a two-sided 95% interval, by degrees of freedom from 1.
 const T_95: [f64; 10] = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23];
 
@@ -54,4 +57,24 @@ impl Sample {
             None => format!("{mean:.decimals$}"),
         }
     }
+}
+
+/// The mean, median, 75th and 95th percentile.
+pub(crate) const STATISTICS: [fn(&Score) -> Option<f64>; 4] =
+    [Score::mean, |s| s.quantile(0.5), |s| s.quantile(0.75), |s| s.quantile(0.95)];
+
+/// A line through the means over seeds, in a band that spans the seeds.
+pub(crate) fn line(
+    name: &str,
+    series: usize,
+    points: impl IntoIterator<Item = (f64, Sample)>,
+) -> Mark {
+    let points: Vec<_> =
+        points.into_iter().filter(|(_, sample)| sample.mean().is_finite()).collect();
+    let line =
+        Mark::line(name, Ink::Series(series), points.iter().map(|(x, sample)| (*x, sample.mean())));
+    if points.iter().all(|(_, sample)| sample.deviation().is_none()) {
+        return line;
+    }
+    line.banded(points.iter().map(|(_, sample)| sample.range()).collect())
 }

@@ -55,3 +55,19 @@ pub(crate) fn text(text: &str) -> String {
         .replace('[', "\\[")
         .replace(['\n', '\r'], " ")
 }
+
+/// A number for a CSV file.
+pub(crate) fn number(value: Option<f64>) -> String {
+    value.map_or(String::new(), |value| format!("{value:.5}"))
+}
+
+/// The distinct `values`, in the order in which they first come.
+pub(crate) fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut all = Vec::new();
+    for value in values {
+        if !all.contains(&value) {
+            all.push(value);
+        }
+    }
+    all
+}

@@ -116,6 +116,7 @@ fn every_kind_writes_its_figure_numbers_and_report() {
         ("search", 48),
         ("suite", 4),
         ("ablation", 4),
+        ("sites", 4),
     ];
     for (kind, rows) in kinds {
         let text = format!(
@@ -168,4 +169,15 @@ fn the_check_passes_another_seed_and_fails_a_changed_reward_or_a_missing_metric(
     assert!(passes(&[run(1, "")]));
     assert!(!passes(&[run(1, "series = [{ name = 'agent', agent.env.reward.closer = -1 }]")]));
     assert!(!passes(&[]));
+}
+
+#[test]
+fn walks_devices_and_time_are_splits_where_the_survey_has_them() {
+    let out = tempfile::tempdir().unwrap();
+    let walked = TINY.replace("floor = 1,", "floor = 1, simulation.walks = true,");
+    let text = format!("{walked}kind = 'splits'\nsweep.data.split = ['walks', 'devices', 'time']");
+    let metrics = reproduce(out.path(), &text).0.metrics;
+    for split in ["held-out walks", "held-out devices", "the latest scans"] {
+        assert!(metrics[&format!("KNN, Sørensen on {split}")] > 1.0);
+    }
 }

@@ -1,6 +1,7 @@
 // The page's state and controls. Text from a survey goes in by textContent only.
 
 import { drawCdf, ramp, short, worstAreas } from "./errors.js";
+import { heatMap } from "./heat.js";
 import { FloorMap, roundStep, svg } from "./map.js";
 
 const $ = (id) => document.getElementById(id);
@@ -8,7 +9,7 @@ const MOVE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 160
 const STATUS = { ok: "ok", unfamiliar: "unfamiliar: it fits nowhere well", "no-signal": "no known access point" };
 
 let survey, map, located = [];
-// The scan on show: its readings, true position, whole path, answer, and how many windows are drawn.
+// The scan on show: its readings, true position, whole path, belief, answer, and how many windows are drawn.
 let shown = null;
 // Counts requests, so that a late answer never replaces a newer one.
 let turn = 0;
@@ -33,6 +34,7 @@ const handler = (action) => async (event) => {
   await action().catch((error) => ($("problem").textContent = error.message));
 };
 
+const percent = (share) => (share < 0.005 ? "under 1%" : share > 0.995 ? "over 99%" : `${Math.round(100 * share)}%`);
 const level = () => Number($("level").value);
 const levelOf = (fix) => survey.levels.findIndex(({ building, floor }) => building === fix.building && floor === fix.floor);
 const testsHere = () => located.filter((test) => test.level === level());
@@ -43,6 +45,8 @@ function showLevel(number, also = []) {
 }
 
 function draw() {
+  const believed = shown?.belief.filter((component) => levelOf(component) === level()) ?? [];
+  $("belief").replaceChildren(...(believed.length ? [heatMap(map, believed)] : []));
   $("places").replaceChildren(map.dots(survey.levels[level()].places, "place"));
   $("ramp").hidden = !$("show-errors").checked;
   const colours = $("show-errors").checked ? ramp(survey.summary) : { names: [] };
@@ -76,11 +80,13 @@ function describe() {
   if (fix.x !== null) {
     rows.push(["Position", `${fix.x.toFixed(1)}, ${fix.y.toFixed(1)}`], ["Radius", `${short(fix.radius)} ${survey.unit}`]);
     if (fix.lat !== undefined) rows.push(["Lat, lon", `${fix.lat.toFixed(6)}, ${fix.lon.toFixed(6)}`]);
-    rows.push(["Floor", survey.levels[levelOf(fix)].name]);
+    const sure = fix.floor_probability === null ? "" : ` (${percent(fix.floor_probability)})`;
+    rows.push(["Floor", survey.levels[levelOf(fix)].name + sure]);
     if (fix.room) rows.push(["Room", fix.room]);
     if (truth) rows.push(["Error", short(Math.hypot(fix.x - truth.x, fix.y - truth.y))]);
     if (truth && truth.level !== levelOf(fix)) rows.push(["True floor", survey.levels[truth.level].name]);
-    const text = `radius ${Number(fix.windows.at(-1).radius.toPrecision(2))}, ${fix.windows.length - 1} moves`;
+    const [{ radius, probability }, moves] = [fix.windows.at(-1), fix.windows.length - 1];
+    const text = `radius ${Number(radius.toPrecision(2))} after ${moves} ${moves === 1 ? "move" : "moves"}; holds the device: ${percent(probability)}`;
     $("resolution-text").textContent = $("resolution").ariaValueText = text;
   }
   $("answer").replaceChildren(...rows.flatMap(([name, value]) => [html("dt", name), html("dd", value)]));
@@ -89,9 +95,9 @@ function describe() {
 async function locate(source, truth) {
   const mine = ++turn;
   const { readings } = await source;
-  const fix = await ask("v1/locate", JSON.stringify({ readings }));
+  const fix = await ask("v1/locate", JSON.stringify({ readings, belief: true }));
   if (mine !== turn) return;
-  const search = (shown = { readings, truth, fix, path: fix.windows, drawn: 0 });
+  const search = (shown = { readings, truth, fix, belief: fix.belief, path: fix.windows, drawn: 0 });
   $("resolving").hidden = fix.windows.length < 2;
   $("resolution").max = fix.windows.length - 1;
   $("resolution").value = fix.windows.length - 1;

@@ -44,7 +44,7 @@ pub(crate) async fn guard(
     next: Next,
 ) -> Result<Response, Failure> {
     match &service.token {
-        // A browser never adds the token by itself, so another site has nothing to ride on.
+        // A browser never adds the token by itself, so another site cannot send this request.
         Some(token) if has_token(&request, token) => {}
         Some(_) => {
             return Err(Failure::new(
@@ -100,7 +100,7 @@ fn is_local(request: &Request) -> bool {
 }
 
 /// A client without the token gets no connection to keep, whatever it asked for.
-pub(crate) async fn dismiss(
+pub(crate) async fn close_without_token(
     State(token): State<Arc<str>>,
     request: Request,
     next: Next,
@@ -114,7 +114,7 @@ pub(crate) async fn dismiss(
 }
 
 /// Keeps every response out of caches and frames, and the page from loading anything from outside.
-pub(crate) async fn confine(mut response: Response) -> Response {
+pub(crate) async fn add_security_headers(mut response: Response) -> Response {
     let policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
     let headers = [
         (CONTENT_SECURITY_POLICY, policy),

@@ -27,8 +27,8 @@ impl Failure {
         )
     }
 
-    pub fn no_fix() -> Self {
-        Self::new(StatusCode::NOT_FOUND, "notFound", "Not found")
+    pub fn not_found(cause: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "notFound", format!("Not found. {cause}"))
     }
 }
 
@@ -36,6 +36,7 @@ impl From<locator::Error> for Failure {
     fn from(error: locator::Error) -> Self {
         match error {
             locator::Error::Setting(invalid) => Self::malformed(invalid),
+            locator::Error::Reading(value) => Self::malformed(value),
             error => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "backendError", error),
         }
     }

@@ -58,7 +58,7 @@ pub(crate) async fn geolocate(
     State(service): State<Arc<Service>>,
     body: Body,
 ) -> Result<Json<Value>, Failure> {
-    let (model, frame) = (&service.model, service.model.survey().frame);
+    let (model, frame) = (&service.model, service.model.frame());
     let request: Request =
         if body.0.trim_ascii().is_empty() { Request::default() } else { body.json()? };
     if frame == Frame::Plane {
@@ -76,14 +76,24 @@ pub(crate) async fn geolocate(
         let opted_out = point.ssid.as_deref().is_some_and(survey::opts_out);
         // Clients send 0 for a strength that they do not have.
         let dbm = point.signal_strength.as_ref().map(|dbm| dbm.0 as f32).filter(|&dbm| dbm != 0.0);
-        let address =
-            point.mac_address.as_ref().filter(|_| !stale && !opted_out && dbm != Some(100.0))?;
+        let address = point.mac_address.as_ref().filter(|_| !stale && !opted_out)?;
         Some((address, dbm.unwrap_or(UNMEASURED_DBM)))
     });
     let fix = model.locate(&model.scan(heard)?, Query { coverage: COVERAGE, resolution: None })?;
     let metres =
         fix.position.and_then(|position| Some(fix.radius? * frame.metres_per_unit(position)?));
-    let (at, accuracy) =
-        fix.degrees.zip(metres).filter(|_| fix.status == Status::Ok).ok_or_else(Failure::no_fix)?;
+    let cause = match fix.status {
+        Status::Ok => "The model gave no position",
+        Status::Unfamiliar => {
+            "The scan is unfamiliar: it fits no surveyed place, so it may be from another floor or building"
+        }
+        Status::NoSignal if points.is_empty() => "The request lists no Wi-Fi access point",
+        Status::NoSignal => "The scan heard no access point that the model knows",
+    };
+    let (at, accuracy) = fix
+        .degrees
+        .zip(metres)
+        .filter(|_| fix.status == Status::Ok)
+        .ok_or_else(|| Failure::not_found(cause))?;
     Ok(Json(json!({ "location": { "lat": at.lat, "lng": at.lon }, "accuracy": accuracy })))
 }

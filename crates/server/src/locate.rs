@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use locator::Query;
+use locator::{Belief, Query, SearchWindow};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use survey::Fillers;
+use serde_json::{Map, Value, json};
 
 use crate::Service;
 use crate::body::Body;
@@ -19,6 +18,8 @@ struct Request {
     readings: HashMap<String, Option<f32>>,
     coverage: Option<f64>,
     resolution: Option<f64>,
+    #[serde(default)]
+    belief: bool,
 }
 
 #[derive(Serialize)]
@@ -26,6 +27,8 @@ pub(crate) struct Reply {
     #[serde(flatten)]
     row: Map<String, Value>,
     windows: Vec<Square>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    belief: Option<Vec<Value>>,
 }
 
 #[derive(Serialize)]
@@ -33,31 +36,43 @@ struct Square {
     x: f64,
     y: f64,
     radius: f64,
+    probability: f64,
 }
 
 pub(crate) async fn locate(
     State(service): State<Arc<Service>>,
     body: Body,
 ) -> Result<Json<Reply>, Failure> {
-    let Request { readings, coverage, resolution } = body.json()?;
+    let Request { readings, coverage, resolution, belief } = body.json()?;
     if readings.len() > service.limits.readings {
         return Err(Failure::too_large(service.limits.readings, "readings"));
     }
-    // As in a file, 100 means "not heard", and so does a value that fills a large share of the scan.
-    let (mut fillers, known) = (Fillers::default(), service.model.settings().missing);
-    for &dbm in readings.values().flatten() {
-        fillers.count(Some(dbm).filter(|&dbm| Some(dbm) != known));
-    }
-    let marker = fillers.marker();
-    let is_heard = |&dbm: &f32| dbm != 100.0 && marker.is_none_or(|(marker, _)| dbm != marker);
-    let heard = readings.into_iter().filter_map(|(name, dbm)| Some((name, dbm.filter(is_heard)?)));
+    let model = &service.model;
+    let scan = model.scan(readings.into_iter().filter_map(|(name, dbm)| Some((name, dbm?))))?;
     let query = Query { coverage: coverage.unwrap_or(Query::default().coverage), resolution };
     // A search takes well under a millisecond, less than handing it to another thread is worth.
-    let fix = service.model.locate(&service.model.scan(heard)?, query)?;
-    let windows = fix.windows.iter().map(|window| Square {
+    let fix = model.locate(&scan, query)?;
+    let square = |&SearchWindow { window, probability }: &SearchWindow| Square {
         x: window.centre.x,
         y: window.centre.y,
         radius: window.radius,
-    });
-    Ok(Json(Reply { row: service.model.row(&fix), windows: windows.collect() }))
+        probability,
+    };
+    let belief = belief.then(|| model.belief(&scan)).transpose()?;
+    Ok(Json(Reply {
+        row: model.row(&fix, query),
+        windows: fix.windows.iter().map(square).collect(),
+        belief: belief.map(|belief| belief.as_ref().map(components).unwrap_or_default()),
+    }))
+}
+
+fn components(belief: &Belief) -> Vec<Value> {
+    let component = |c: &locator::belief::Component| {
+        let level = &belief.levels()[c.level];
+        json!({
+            "building": level.building.as_deref(), "floor": level.floor.as_deref(),
+            "x": c.centre.x, "y": c.centre.y, "deviation": c.deviation, "probability": c.probability,
+        })
+    };
+    belief.components().iter().map(component).collect()
 }

@@ -21,6 +21,7 @@ pub(crate) fn files() -> Router<Arc<Service>> {
         ("/page/style.css", "text/css; charset=utf-8", include_str!("../page/style.css")),
         ("/page/app.js", script, include_str!("../page/app.js")),
         ("/page/map.js", script, include_str!("../page/map.js")),
+        ("/page/heat.js", script, include_str!("../page/heat.js")),
         ("/page/errors.js", script, include_str!("../page/errors.js")),
     ];
     files.into_iter().fold(Router::new(), |router, (path, kind, text)| {
@@ -38,8 +39,8 @@ pub(crate) async fn survey(State(service): State<Arc<Service>>) -> Json<Value> {
         let score = test.score(|_| true);
         let mut errors = score.errors().iter();
         for (record, fix) in test.survey.records.iter().zip(&test.fixes) {
-            let level = *numbers.entry(record.tags.level.clone()).or_insert_with(|| {
-                levels.push(record.tags.level.clone());
+            let level = *numbers.entry(record.level.clone()).or_insert_with(|| {
+                levels.push(record.level.clone());
                 levels.len() - 1
             });
             let error = fix.position.and_then(|_| errors.next());
@@ -72,9 +73,10 @@ pub(crate) async fn test_scan(
     State(service): State<Arc<Service>>,
     Path(number): Path<usize>,
 ) -> Result<Json<Value>, Failure> {
-    let survey = &service.test.as_ref().ok_or_else(Failure::no_fix)?.survey;
-    let scan = &survey.records.get(number).ok_or_else(Failure::no_fix)?.scan;
-    Ok(readings(survey.named(scan)))
+    let absent = || Failure::not_found("There is no such test scan");
+    let survey = &service.test.as_ref().ok_or_else(absent)?.survey;
+    let scan = &survey.records.get(number).ok_or_else(absent)?.scan;
+    Ok(readings(survey.access_points.named(scan)))
 }
 
 /// Pasted text, as `/v1/locate` takes it.

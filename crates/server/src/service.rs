@@ -64,11 +64,13 @@ impl Service {
             .fallback(async || {
                 Failure::new(StatusCode::NOT_FOUND, "noSuchPath", "There is nothing at this path")
             })
-            .layer(axum::middleware::map_response(access::confine))
+            .layer(axum::middleware::map_response(access::add_security_headers))
             .with_state(service.clone());
         match service.token.as_deref() {
-            Some(token) => router
-                .layer(axum::middleware::from_fn_with_state(Arc::from(token), access::dismiss)),
+            Some(token) => router.layer(axum::middleware::from_fn_with_state(
+                Arc::from(token),
+                access::close_without_token,
+            )),
             None => router,
         }
     }

@@ -66,7 +66,7 @@ impl Running {
 }
 
 fn readings(survey: &Survey) -> impl Iterator<Item = (String, f32)> {
-    survey.named(&survey.records[9].scan).map(|(name, dbm)| (name.into(), dbm))
+    survey.access_points.named(&survey.records[9].scan).map(|(name, dbm)| (name.into(), dbm))
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -91,7 +91,17 @@ fn locate_gives_the_librarys_answer() {
         (status, &reply["x"], &reply["radius"]),
         (200, &json!(fix.position.unwrap().x), &json!(fix.radius))
     );
-    assert_eq!(reply["windows"][0]["x"], reply["x"]);
+    let windows = reply["windows"].as_array().unwrap();
+    assert_eq!(
+        (&windows[windows.len() - 1]["x"], &windows[3]["probability"]),
+        (&reply["x"], &json!(fix.windows[3].probability))
+    );
+    let asking = json!({ "readings": readings(&survey).collect::<Value>(), "belief": true });
+    let belief = server.post("/v1/locate", "", asking.to_string()).1["belief"].take();
+    let on_floor =
+        belief.as_array().unwrap().iter().filter(|component| component["floor"] == reply["floor"]);
+    let share: f64 = on_floor.map(|component| component["probability"].as_f64().unwrap()).sum();
+    assert!((share - reply["floor_probability"].as_f64().unwrap()).abs() < 1e-9);
     for marker in [0.0, -100.0, 100.0] {
         let unheard = (0..40).map(|ap| (format!("02:00:00:00:00:{ap:02x}"), marker));
         let dense = json!({ "readings": unheard.chain(readings(&survey)).collect::<Value>() });
@@ -156,12 +166,25 @@ fn geolocate_speaks_the_format_of_google_and_ichnaea() {
         .chain((0..40).map(|i| (format!("0400000000{i:02}"), -40.0)))
         .map(point)
         .collect();
-    let errors = json!([{ "domain": "geolocation", "reason": "notFound", "message": "Not found" }]);
-    for body in [String::new(), "{}".into(), json!({ "wifiAccessPoints": unfamiliar }).to_string()]
-    {
+    for (body, cause) in [
+        (String::new(), "no Wi-Fi access point"),
+        ("{}".into(), "no Wi-Fi access point"),
+        (
+            json!({ "wifiAccessPoints": unfamiliar[1..] }).to_string(),
+            "no access point that the model knows",
+        ),
+        (json!({ "wifiAccessPoints": unfamiliar }).to_string(), "unfamiliar"),
+    ] {
+        let (status, reply) = server.post("/v1/geolocate", "", body);
+        let message = reply["error"]["message"].as_str().unwrap();
+        assert!(
+            status == 404 && message.starts_with("Not found") && message.contains(cause),
+            "{reply}"
+        );
+        let errors = json!([{ "domain": "geolocation", "reason": "notFound", "message": message }]);
         assert_eq!(
-            server.post("/v1/geolocate", "", body),
-            (404, json!({ "error": { "errors": errors, "code": 404, "message": "Not found" } }))
+            reply,
+            json!({ "error": { "errors": errors, "code": 404, "message": message } })
         );
     }
     let (status, reply) = server.post("/v1/geolocate", "", r#"{"wifiAccessPoints": 7}"#);

@@ -1,12 +1,15 @@
 use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
 
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::Dtype;
+use safetensors::tensor::{Metadata, TensorView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The version of the layout that this release writes, and the newest that it reads.
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
+/// safetensors' own limit on the bytes of its header.
+const LONGEST_HEADER: u64 = 100_000_000;
 /// The one key of safetensors' metadata. Several would be written in no stable order.
 const STAMP: &str = "zoomloc";
 
@@ -24,6 +27,9 @@ pub enum Error {
     /// It was cut short or changed.
     #[error("the file is cut short or corrupt ({0})\n  Copy it again, or make it anew.")]
     Corrupt(String),
+    /// It cannot be read.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
 }
 
 impl Error {
@@ -82,8 +88,13 @@ impl Archive {
             Some((dtype, bytes)) if *dtype == T::DTYPE => {
                 Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
             }
-            _ => Err(Error::Corrupt(format!("`{name}` is missing"))),
+            _ => Err(missing(name)),
         }
+    }
+
+    /// Removes the bytes called `name`, and hands them over without a copy.
+    pub fn take(&mut self, name: &str) -> Result<Vec<u8>, Error> {
+        self.0.remove(name).map(|(_, bytes)| bytes).ok_or_else(|| missing(name))
     }
 
     /// The array called `name`, which must be `len` finite numbers.
@@ -117,30 +128,51 @@ impl Archive {
         start.get(8..10).is_some_and(|json| json == b"{\"")
     }
 
-    /// Opens a file of the given `kind`, and checks its version and checksum.
+    /// Opens the content of a file of the given `kind`, in whichever format it has.
     pub fn from_bytes(bytes: &[u8], kind: &'static str) -> Result<Self, Error> {
-        if !Self::may_begin_with(bytes) {
-            return Err(Error::Foreign(kind));
-        }
-        let corrupt = |error: safetensors::SafeTensorError| Error::Corrupt(error.to_string());
-        let (_, header) = SafeTensors::read_metadata(bytes).map_err(corrupt)?;
+        Self::read(bytes, kind).map(|(archive, _)| archive)
+    }
+
+    /// Reads a file of the given `kind`, checks its checksum, and gives it with the number of its
+    /// format. Each array is read straight into its place, so the file is in memory once.
+    pub fn read(mut file: impl Read, kind: &'static str) -> Result<(Self, u32), Error> {
+        let corrupt = |error: serde_json::Error| Error::Corrupt(error.to_string());
+        let mut next = |count: u64| {
+            // The length may be false, so little is reserved before the bytes have come.
+            let mut bytes = Vec::with_capacity(count.min(1 << 26) as usize);
+            (&mut file).take(count).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        let start = next(10)?;
+        let length = start.first_chunk().map(|&length| u64::from_le_bytes(length));
+        let length = length
+            .filter(|length| Self::may_begin_with(&start) && (2..=LONGEST_HEADER).contains(length));
+        let header =
+            [&start[start.len().min(8)..], &next(length.ok_or(Error::Foreign(kind))? - 2)?]
+                .concat();
+        let header: Metadata = serde_json::from_slice(&header).map_err(corrupt)?;
         let stamp = header.metadata().as_ref().and_then(|metadata| metadata.get(STAMP));
-        let stamp: Stamp = serde_json::from_str(stamp.ok_or(Error::Foreign(kind))?)
-            .map_err(|error| Error::Corrupt(error.to_string()))?;
+        let stamp: Stamp =
+            serde_json::from_str(stamp.ok_or(Error::Foreign(kind))?).map_err(corrupt)?;
         if stamp.format > FORMAT {
             return Err(Error::Newer(stamp.format));
         }
         if stamp.kind != kind {
             return Err(Error::Foreign(kind));
         }
-        let tensors = SafeTensors::deserialize(bytes).map_err(corrupt)?;
-        let entry =
-            |(name, view): (&str, TensorView)| (name.into(), (view.dtype(), view.data().to_vec()));
-        let archive = Self(tensors.iter().map(entry).collect());
-        if stamp.format == 0 || archive.checksum() != stamp.sha256 {
+        let mut archive = Self::default();
+        for name in header.offset_keys() {
+            let info = header.info(&name).ok_or_else(|| missing(&name))?;
+            let (start, end) = info.data_offsets;
+            let bytes = next(end.saturating_sub(start) as u64)?;
+            if start + bytes.len() != end {
+                return Err(Error::Corrupt(format!("it ends within `{name}`")));
+            }
+            archive.0.insert(name, (info.dtype, bytes));
+        }
+        if stamp.format == 0 || !next(1)?.is_empty() || archive.checksum() != stamp.sha256 {
             return Err(Error::Corrupt("the checksum does not match".into()));
         }
-        Ok(archive)
+        Ok((archive, stamp.format))
     }
 
     fn checksum(&self) -> String {
@@ -149,4 +181,8 @@ impl Archive {
         };
         crate::sha256(self.0.iter().map(line))
     }
+}
+
+fn missing(name: &str) -> Error {
+    Error::Corrupt(format!("`{name}` is missing"))
 }

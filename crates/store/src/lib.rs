@@ -5,7 +5,7 @@ mod checksum;
 mod file;
 mod spreadsheet;
 
-pub use archive::{Archive, Element, Error};
+pub use archive::{Archive, Element, Error, FORMAT};
 pub use checksum::{sha256, sha256_of, sha256_of_file};
 pub use file::{Staged, replace, replace_with};
 pub use spreadsheet::spreadsheet_text;

@@ -54,11 +54,8 @@ impl Damage {
                 let names = [becomes[r.ap as usize], twins[r.ap as usize]];
                 names.into_iter().flatten().map(move |ap| (ap, dbm.min(0.0)))
             });
-            Record {
-                scan: readings.collect(),
-                position: record.position,
-                tags: record.tags.clone(),
-            }
+            // What has sunk below the floor is no longer heard.
+            Record { scan: record.scan.with(readings).lifted(0.0), ..record.clone() }
         }))
     }
 }

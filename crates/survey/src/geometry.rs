@@ -28,6 +28,12 @@ impl Point {
         Self::new(self.x + share * (other.x - self.x), self.y + share * (other.y - self.y))
     }
 
+    /// Equal for equal points, and hashable.
+    pub fn key(self) -> [u64; 2] {
+        // Adding zero turns −0 into 0.
+        [self.x, self.y].map(|coordinate| (coordinate + 0.0).to_bits())
+    }
+
     /// Whether both coordinates are numbers.
     pub fn is_finite(self) -> bool {
         self.x.is_finite() && self.y.is_finite()
@@ -94,7 +100,7 @@ impl Window {
 }
 
 /// The smallest rectangle around some points.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// The south-west corner.
     pub min: Point,
@@ -124,6 +130,12 @@ impl Bounds {
     /// The middle of the rectangle.
     pub fn centre(&self) -> Point {
         self.min.towards(self.max, 0.5)
+    }
+
+    /// How far `point` lies outside the rectangle.
+    pub fn distance(&self, point: Point) -> f64 {
+        let Self { min, max } = self;
+        point.distance(Point::new(point.x.max(min.x).min(max.x), point.y.max(min.y).min(max.y)))
     }
 
     /// The smallest window around the rectangle, with `margin` to spare.

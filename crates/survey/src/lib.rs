@@ -1,26 +1,34 @@
 #![doc = include_str!("../README.md")]
 
+mod builder;
 mod damage;
-mod fillers;
 mod frame;
 mod geometry;
+mod markers;
 mod names;
 mod nearby;
+mod propagation;
 pub mod random;
+mod recording;
 mod scan;
 mod score;
 pub mod setting;
 mod simulation;
 pub mod split;
 mod survey;
+mod time;
+mod walks;
 
+pub use builder::{Built, ScanBuilder};
 pub use damage::Damage;
-pub use fillers::Fillers;
 pub use frame::{Frame, LatLon};
 pub use geometry::{Bounds, Point, Window};
+pub use markers::{Doubt, Markers, NotDbm};
 pub use names::{AccessPoints, Spellings, address, label, numbered, opts_out};
-pub use nearby::Nearby;
-pub use scan::{FLOOR_DBM, Reading, Scan};
+pub use nearby::{Nearby, usual_gap};
+pub use recording::{Observation, Recording, Truth};
+pub use scan::{FLOOR_DBM, Reading, Scan, Tags};
 pub use score::{Score, mean, quantile};
 pub use simulation::Simulation;
-pub use survey::{Label, Level, Mismatch, Place, Record, Survey, Tags};
+pub use survey::{Label, Level, Mismatch, Place, Record, Survey};
+pub use time::Time;

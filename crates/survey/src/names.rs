@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Label, Mismatch};
+use crate::{Label, Mismatch, Scan};
 
 const NUMBERED: &str = "column ";
 
@@ -104,6 +104,13 @@ impl AccessPoints {
             self.names.push(name);
             number
         })
+    }
+
+    /// The readings of `scan`, by the names of their access points.
+    pub fn named<'a>(&'a self, scan: &'a Scan) -> impl Iterator<Item = (&'a str, f32)> {
+        scan.readings()
+            .iter()
+            .map(|reading| (self.names[reading.ap as usize].as_str(), reading.dbm))
     }
 
     /// The width of the table without a header that these came from, if they did.

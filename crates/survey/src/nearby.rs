@@ -1,59 +1,57 @@
-use crate::{Bounds, Point};
+use std::num::NonZero;
+
+use kiddo::{ImmutableKdTree, SquaredEuclidean};
+
+use crate::Point;
 
 /// Finds the points of a floor plan that lie nearest to a position.
 pub struct Nearby {
-    /// A k-d tree in place: the middle of each range splits it along `along_x`'s axis.
-    nodes: Vec<Node>,
-}
-
-#[derive(Clone, Copy)]
-struct Node {
-    point: Point,
-    index: usize,
-    along_x: bool,
+    points: Vec<Point>,
+    tree: Option<ImmutableKdTree<f64, 2>>,
 }
 
 impl Nearby {
-    /// Indexes `points`, which keep their numbers.
+    /// Indexes `points`, which are finite and keep their numbers.
     pub fn new(points: impl IntoIterator<Item = Point>) -> Self {
-        let node = |(index, point)| Node { point, index, along_x: true };
-        let mut nodes: Vec<Node> = points.into_iter().enumerate().map(node).collect();
-        arrange(&mut nodes);
-        Self { nodes }
+        let points: Vec<Point> = points.into_iter().collect();
+        let pairs: Vec<[f64; 2]> = points.iter().map(|point| [point.x, point.y]).collect();
+        let tree = (!pairs.is_empty()).then(|| ImmutableKdTree::new_from_slice(&pairs).ok());
+        Self { points, tree: tree.flatten() }
     }
 
     /// The numbers and distances of the `k` nearest points: nearest first, ties by number.
     pub fn nearest(&self, to: Point, k: usize) -> Vec<(usize, f64)> {
-        let mut best = Vec::new();
-        if k > 0 {
-            descend(&self.nodes, to, k, &mut best);
-        }
-        best
+        let Some((tree, k)) = self.tree.as_ref().zip(NonZero::new(k.min(self.points.len()))) else {
+            return Vec::new();
+        };
+        // kiddo breaks ties in no fixed order, so all that are as near as the k-th are ranked here.
+        let first = tree.query(&[to.x, to.y]).nearest_n::<SquaredEuclidean<f64>>(k).execute();
+        let farthest = first.iter().map(|found| self.points[found.item as usize].distance(to));
+        let mut nearest = self.within(to, farthest.fold(0.0, f64::max));
+        nearest.truncate(k.get());
+        nearest
+    }
+
+    /// The numbers and distances of the points at most `radius` away, ordered likewise.
+    pub fn within(&self, to: Point, radius: f64) -> Vec<(usize, f64)> {
+        let Some(tree) = &self.tree else { return Vec::new() };
+        let with_rounding = (radius * radius * (1.0 + 1e-12)).next_up();
+        let query = [to.x, to.y];
+        let found = tree.query(&query).within::<SquaredEuclidean<f64>>(with_rounding).unsorted();
+        let measure = |number: usize| (number, self.points[number].distance(to));
+        let mut found: Vec<_> =
+            found.execute().iter().map(|near| measure(near.item as usize)).collect();
+        found.retain(|&(_, distance)| distance <= radius);
+        found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+        found
     }
 }
 
-fn arrange(nodes: &mut [Node]) {
-    let Some(bounds) = Bounds::of(nodes.iter().map(|n| n.point)) else { return };
-    let along_x = bounds.width() >= bounds.height();
-    let key = |n: &Node| if along_x { n.point.x } else { n.point.y };
-    let (low, middle, high) =
-        nodes.select_nth_unstable_by(nodes.len() / 2, |a, b| key(a).total_cmp(&key(b)));
-    middle.along_x = along_x;
-    arrange(low);
-    arrange(high);
-}
-
-fn descend(nodes: &[Node], to: Point, k: usize, best: &mut Vec<(usize, f64)>) {
-    let (low, rest) = nodes.split_at(nodes.len() / 2);
-    let Some((node, high)) = rest.split_first() else { return };
-    let distance = node.point.distance(to);
-    let rank = best.partition_point(|&(i, d)| (d, i) < (distance, node.index));
-    best.insert(rank, (node.index, distance));
-    best.truncate(k);
-    let gap = if node.along_x { to.x - node.point.x } else { to.y - node.point.y };
-    let (near, far) = if gap < 0.0 { (low, high) } else { (high, low) };
-    descend(near, to, k, best);
-    if best.len() < k || gap.abs() <= best[k - 1].1 {
-        descend(far, to, k, best);
-    }
+/// The median distance from one of `points` to its nearest neighbour, if there are two.
+pub fn usual_gap(points: &[Point]) -> Option<f64> {
+    let nearby = Nearby::new(points.iter().copied());
+    crate::quantile(
+        points.iter().filter_map(|&point| Some(nearby.nearest(point, 2).get(1)?.1)),
+        0.5,
+    )
 }

@@ -1,4 +1,9 @@
-/// The weakest signal that a receiver reports. A value at or below it means "not heard".
+//! What was heard, by which device and when. Nothing here says where.
+
+use crate::{Label, Time};
+
+/// Methods measure a signal from this level up. Wi-Fi receivers report nothing weaker; the scans of
+/// a radio that does are raised by [`Survey::lift`](crate::Survey::lift).
 pub const FLOOR_DBM: f32 = -105.0;
 
 /// How strongly one access point was heard.
@@ -11,48 +16,89 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Decibels above [`FLOOR_DBM`].
+    /// Decibels above [`FLOOR_DBM`], or 0 below it.
     pub fn strength(self) -> f32 {
-        self.dbm - FLOOR_DBM
+        (self.dbm - FLOOR_DBM).max(0.0)
     }
+}
+
+/// Where a scan comes from.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tags {
+    /// Its name in the file.
+    pub id: Label,
+    /// The device that took it.
+    pub device: Label,
+    /// The path along which it was taken.
+    pub walk: Label,
+    /// When it was taken.
+    pub time: Option<Time>,
+    /// Its file, in a survey that was joined from several.
+    pub file: Label,
 }
 
 /// What a device heard at one moment. An access point that was not heard is absent.
 ///
-/// Collecting `(access point, dBm)` pairs keeps the strongest of repeats, and leaves out NaN and
-/// whatever is at or below [`FLOOR_DBM`].
+/// Collecting `(access point, dBm)` pairs keeps the strongest of repeats and leaves out NaN. Values
+/// that may be markers for "not heard" go through [`ScanBuilder`](crate::ScanBuilder) instead.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scan(Box<[Reading]>);
+pub struct Scan {
+    readings: Box<[Reading]>,
+    /// Its device, time and so on.
+    pub tags: Tags,
+}
 
 impl Scan {
     /// The readings, ordered by access point.
     pub fn readings(&self) -> &[Reading] {
-        &self.0
+        &self.readings
     }
 
     /// Whether nothing was heard.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.readings.is_empty()
+    }
+
+    /// When it was taken, in seconds since 1970.
+    pub fn seconds(&self) -> Option<f64> {
+        self.tags.time.as_ref()?.seconds()
+    }
+
+    /// Other readings under the same tags.
+    pub fn with(&self, readings: impl IntoIterator<Item = (u32, f32)>) -> Self {
+        Self { tags: self.tags.clone(), ..readings.into_iter().collect() }
     }
 
     /// The same readings under other numbers; those that get `None` are left out.
     pub fn renumber(&self, number: impl Fn(u32) -> Option<u32>) -> Self {
-        self.0.iter().filter_map(|r| Some((number(r.ap)?, r.dbm))).collect()
+        self.with(self.readings.iter().filter_map(|r| Some((number(r.ap)?, r.dbm))))
+    }
+
+    /// The readings `db` stronger, without those that are still at or below [`FLOOR_DBM`].
+    pub fn lifted(&self, db: f32) -> Self {
+        let lifted = self.readings.iter().map(|r| (r.ap, (r.dbm + db).min(0.0)));
+        self.with(lifted.filter(|&(_, dbm)| dbm > FLOOR_DBM))
+    }
+
+    /// Whether this is `earlier` again, as a scanner's cache gives it. Under five readings may well
+    /// be the same by chance.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        self.readings.len() >= 5 && self.readings == earlier.readings
     }
 
     /// Equal for scans with the same readings, and hashable.
     pub fn key(&self) -> Vec<(u32, u32)> {
         // Adding zero turns −0 into 0.
-        self.0.iter().map(|r| (r.ap, (r.dbm + 0.0).to_bits())).collect()
+        self.readings.iter().map(|r| (r.ap, (r.dbm + 0.0).to_bits())).collect()
     }
 }
 
 impl FromIterator<(u32, f32)> for Scan {
     fn from_iter<I: IntoIterator<Item = (u32, f32)>>(pairs: I) -> Self {
-        let heard = pairs.into_iter().filter(|&(_, dbm)| dbm > FLOOR_DBM);
+        let heard = pairs.into_iter().filter(|&(_, dbm)| dbm > f32::NEG_INFINITY);
         let mut readings: Vec<_> = heard.map(|(ap, dbm)| Reading { ap, dbm }).collect();
         readings.sort_unstable_by(|a, b| a.ap.cmp(&b.ap).then(b.dbm.total_cmp(&a.dbm)));
         readings.dedup_by_key(|r| r.ap);
-        Self(readings.into())
+        Self { readings: readings.into(), tags: Tags::default() }
     }
 }

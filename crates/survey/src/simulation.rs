@@ -1,26 +1,20 @@
 use rand::Rng;
 
-use crate::random::{self, Random, mix, normal};
-use crate::{Frame, Level, Nearby, Point, Record, Survey, Tags, label};
+use crate::propagation::Radios;
+use crate::random::{self, Random, normal};
+use crate::{Frame, Level, Point, Record, Scan, Survey, Tags, Time, label};
 
-/// Log-distance path loss: dBm at one metre, and the exponent.
-const POWER_AT_1M: f64 = -36.0;
-const EXPONENT: f64 = 2.6;
-/// The side of a room and the height of a storey, in metres, and the dB lost in passing through.
-const ROOM: f64 = 8.0;
-const WALL_LOSS: f64 = 3.0;
-const STOREY: f64 = 3.5;
-const FLOOR_LOSS: f64 = 12.0;
-/// Shadowing's deviation in dB, and the metres over which it stays alike.
-const SHADOWING: f64 = 5.0;
-const SHADOW_LENGTH: f64 = 5.0;
-/// The deviation in dB from one scan to the next.
-const FADING: f64 = 3.0;
-/// Half of the readings at this strength are lost.
-const NOISE_FLOOR: f64 = -88.0;
-/// More distant access points than this many are below the noise floor at any usual density.
-const IN_RANGE: usize = 256;
 const DEVICE: &str = "phone-";
+/// Scans in a walk, the seconds and metres between them, and the seconds from one walk to the next.
+const WALK: usize = 20;
+const STEP: (f64, f64) = (2.0, 1.5);
+const WALK_EVERY: f64 = 120.0;
+/// Noon on the first day of 2026.
+const FIRST_WALK: f64 = 1_767_268_800.0;
+/// How a walker holds the device shifts each radio for a whole walk, with this deviation in dB.
+const POSTURE: f64 = 3.0;
+/// The share of a scan's readings that a moving phone repeats from the scan before.
+const CACHED: f64 = 0.3;
 
 /// An office building whose radio signals follow textbook propagation.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,8 +25,12 @@ pub struct Simulation {
     pub height: f64,
     /// Storeys.
     pub floors: usize,
-    /// Access points on each floor.
+    /// Radios on each floor.
     pub access_points: usize,
+    /// Addresses of each radio, as one has that serves several networks.
+    pub addresses: usize,
+    /// The share of the radios that have been replaced by new ones, which hang elsewhere.
+    pub turnover: f64,
     /// Metres between surveyed places.
     pub spacing: f64,
     /// Devices, each with a gain of its own.
@@ -48,6 +46,8 @@ impl Default for Simulation {
             height: 24.0,
             floors: 3,
             access_points: 12,
+            addresses: 1,
+            turnover: 0.0,
             spacing: 4.0,
             devices: 3,
             layout: 0,
@@ -70,54 +70,61 @@ impl Simulation {
     /// Takes `scans` scans, going round places near the points of a grid. Another `seed` surveys
     /// other places of the same building.
     pub fn survey(&self, scans: usize, seed: u64) -> Survey {
-        let mut layout = random::stream(self.layout, "layout", 0);
-        let radios: Vec<(Point, usize)> = (0..self.floors * self.access_points)
-            .map(|i| {
-                let (x, y): (f64, f64) = layout.random();
-                (Point::new(x * self.width, y * self.height), i % self.floors)
-            })
-            .collect();
-        let gains: Vec<f64> =
-            (0..self.devices.max(1)).map(|_| layout.random_range(-4.0..4.0)).collect();
-        let nearby = Nearby::new(radios.iter().map(|radio| radio.0));
-
-        let mut random = random::stream(seed, "simulation", 0);
-        let places = self.places(&mut random);
+        let (radios, random) = (Radios::new(self), &mut random::stream(seed, "simulation", 0));
+        let places = self.places(random);
         let mut records = Vec::with_capacity(scans);
         for (number, &(position, floor)) in places.iter().enumerate() {
             let repeats = (number + 1) * scans / places.len() - number * scans / places.len();
-            let signals: Vec<(u32, f64)> = (nearby.nearest(position, IN_RANGE).iter())
-                .map(|&(ap, _)| (ap as u32, self.signal(ap, radios[ap], (position, floor))))
-                .collect();
+            let signals = radios.signals(position, floor);
             for _ in 0..repeats {
-                let device = random.random_range(0..gains.len());
-                let heard = signals.iter().filter_map(|&(ap, mean)| {
-                    let dbm = mean + gains[device] + FADING * f64::from(normal(&mut random));
-                    let chance = 0.97 / (1.0 + ((NOISE_FLOOR - dbm) / 1.5).exp());
-                    random.random_bool(chance).then_some((ap, dbm.round().min(-10.0) as f32))
-                });
-                let tags = Tags {
-                    level: Level { building: None, floor: label(&floor.to_string()) },
-                    device: label(&format!("{DEVICE}{}", device + 1)),
-                    ..Tags::default()
-                };
-                records.push(Record { scan: heard.collect(), position, tags });
+                let device = random.random_range(0..radios.gains.len());
+                let heard = radios.hear(&signals, radios.gains[device], random);
+                records.push(record(heard, position, floor, by_device(device)));
             }
         }
-        // Locally administered addresses, which no real access point has.
-        let name = |ap: usize| format!("02{ap:010x}");
-        Survey {
-            access_points: (0..radios.len()).map(name).collect(),
-            records,
-            frame: Frame::Plane,
+        Survey { access_points: radios.access_points(), records, frame: Frame::Plane }
+    }
+
+    /// Takes `scans` scans along walks, as a phone does: those of one walk share their errors.
+    pub fn walks(&self, scans: usize, seed: u64) -> Survey {
+        let (radios, random) = (Radios::new(self), &mut random::stream(seed, "walks", 0));
+        let mut records = Vec::with_capacity(scans);
+        for walk in 0..scans.div_ceil(WALK) {
+            let (floor, device) = (walk % self.floors, random.random_range(0..radios.gains.len()));
+            let (posture, mut before) = (random.random(), Scan::default());
+            for (step, position) in
+                self.path(WALK.min(scans - records.len()), random).into_iter().enumerate()
+            {
+                let mut signals = radios.signals(position, floor);
+                for (radio, dbm) in &mut signals {
+                    *dbm += POSTURE
+                        * f64::from(normal(&mut random::stream(posture, "", *radio as u64)));
+                }
+                let mut heard = radios.hear(&signals, radios.gains[device], random);
+                let cache = random.random();
+                for (ap, dbm) in &mut heard {
+                    let radio = *ap as usize / self.addresses;
+                    let is_cached = random::stream(cache, "", radio as u64).random_bool(CACHED);
+                    let old = before.readings().iter().find(|old| is_cached && old.ap == *ap);
+                    *dbm = old.map_or(*dbm, |old| old.dbm);
+                }
+                let seconds = FIRST_WALK + walk as f64 * WALK_EVERY + step as f64 * STEP.0;
+                let (walk, time) =
+                    (label(&(walk + 1).to_string()), Some(Time::new(&seconds.to_string())));
+                let record =
+                    record(heard, position, floor, Tags { walk, time, ..by_device(device) });
+                before = record.scan.clone();
+                records.push(record);
+            }
         }
+        Survey { access_points: radios.access_points(), records, frame: Frame::Plane }
     }
 
     /// Whether every device and address in `survey` is one that a simulation gives.
     pub fn made(survey: &Survey) -> bool {
         let is_ours = |device: &str| device.starts_with(DEVICE);
         survey.access_points.names().iter().all(|name| name.starts_with("02:00:00:"))
-            && survey.records.iter().all(|r| r.tags.device.as_deref().is_some_and(is_ours))
+            && survey.records.iter().all(|r| r.scan.tags.device.as_deref().is_some_and(is_ours))
     }
 
     fn places(&self, random: &mut Random) -> Vec<(Point, usize)> {
@@ -137,33 +144,30 @@ impl Simulation {
         places
     }
 
-    /// The mean dBm of access point `ap` at a place.
-    fn signal(
-        &self,
-        ap: usize,
-        (from, storey): (Point, usize),
-        (at, floor): (Point, usize),
-    ) -> f64 {
-        let floors = storey.abs_diff(floor) as f64;
-        let distance = from.distance(at).hypot(floors * STOREY).max(1.0);
-        let crossed = |a: f64, b: f64| ((a / ROOM).floor() - (b / ROOM).floor()).abs();
-        let walls = crossed(from.x, at.x) + crossed(from.y, at.y);
-        let field = mix(mix(self.layout) ^ (ap * self.floors + floor) as u64);
-        POWER_AT_1M - 10.0 * EXPONENT * distance.log10() - walls * WALL_LOSS - floors * FLOOR_LOSS
-            + SHADOWING * shadow(field, at)
+    /// Straight from one random point to the next.
+    fn path(&self, steps: usize, random: &mut Random) -> Vec<Point> {
+        let mut anywhere = || {
+            Point::new(random.random::<f64>() * self.width, random.random::<f64>() * self.height)
+        };
+        let (mut at, mut goal) = (anywhere(), anywhere());
+        let step = |_| {
+            if at.distance(goal) <= STEP.1 {
+                goal = anywhere();
+            }
+            at = at.towards(goal, (STEP.1 / at.distance(goal)).min(1.0));
+            Point::new((at.x * 100.0).round() / 100.0, (at.y * 100.0).round() / 100.0)
+        };
+        (0..steps).map(step).collect()
     }
 }
 
-/// A smooth random field of unit variance, interpolated between the corners of a lattice.
-fn shadow(field: u64, at: Point) -> f64 {
-    let (x, y) = (at.x / SHADOW_LENGTH, at.y / SHADOW_LENGTH);
-    let (mut sum, mut squares) = (0.0, 0.0);
-    for (dx, dy) in [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {
-        let (corner_x, corner_y) = (x.floor() + dx, y.floor() + dy);
-        let weight = (1.0 - (x - corner_x).abs()) * (1.0 - (y - corner_y).abs());
-        let corner = (corner_x as u64) << 32 | corner_y as u64;
-        sum += weight * f64::from(normal(&mut random::stream(field, "", corner)));
-        squares += weight * weight;
-    }
-    sum / squares.sqrt()
+fn by_device(device: usize) -> Tags {
+    Tags { device: label(&format!("{DEVICE}{}", device + 1)), ..Tags::default() }
+}
+
+fn record(heard: Vec<(u32, f32)>, position: Point, floor: usize, tags: Tags) -> Record {
+    let mut scan: Scan = heard.into_iter().collect();
+    scan.tags = tags;
+    let level = Level { building: None, floor: label(&floor.to_string()) };
+    Record { scan, position, level, room: None }
 }

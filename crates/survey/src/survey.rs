@@ -2,18 +2,37 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{AccessPoints, Bounds, Frame, Point, Scan, Spellings};
+use serde::{Deserialize, Serialize};
+
+use crate::{AccessPoints, Bounds, FLOOR_DBM, Frame, Point, Scan, Spellings};
+
+/// A weak radio's survey is raised until only this share of its readings lies below this level,
+/// which is where those of Wi-Fi end.
+const WEAKEST: (f64, f32) = (0.001, -100.0);
 
 /// The name of a floor, a building, a room or a device, where the survey gives one.
 pub type Label = Option<Arc<str>>;
 
 /// One floor of one building.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "[Option<String>; 2]", into = "[Option<String>; 2]")]
 pub struct Level {
     /// The building.
     pub building: Label,
     /// The floor.
     pub floor: Label,
+}
+
+impl From<[Option<String>; 2]> for Level {
+    fn from([building, floor]: [Option<String>; 2]) -> Self {
+        Self { building: building.map(Into::into), floor: floor.map(Into::into) }
+    }
+}
+
+impl From<Level> for [Option<String>; 2] {
+    fn from(Level { building, floor }: Level) -> Self {
+        [building, floor].map(|label| label.as_deref().map(Into::into))
+    }
 }
 
 impl fmt::Display for Level {
@@ -27,21 +46,6 @@ impl fmt::Display for Level {
     }
 }
 
-/// What is known about a scan besides its readings and position.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tags {
-    /// Its building and floor.
-    pub level: Level,
-    /// Its room.
-    pub room: Label,
-    /// The device that took it.
-    pub device: Label,
-    /// When it was taken, as the file spells it.
-    pub time: Label,
-    /// Its name in the file.
-    pub scan: Label,
-}
-
 /// A scan taken at a known position.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
@@ -49,15 +53,16 @@ pub struct Record {
     pub scan: Scan,
     /// Where.
     pub position: Point,
-    /// On which floor, by which device and so on.
-    pub tags: Tags,
+    /// On which floor of which building.
+    pub level: Level,
+    /// In which room.
+    pub room: Label,
 }
 
 impl Record {
     /// Equal for records of one place, and hashable.
-    pub fn place(&self) -> (u64, u64, &Level) {
-        // Adding zero turns −0 into 0.
-        ((self.position.x + 0.0).to_bits(), (self.position.y + 0.0).to_bits(), &self.tags.level)
+    pub fn place(&self) -> ([u64; 2], &Level) {
+        (self.position.key(), &self.level)
     }
 }
 
@@ -123,9 +128,9 @@ impl Survey {
     pub fn places(&self) -> Vec<Place> {
         let mut numbers = HashMap::new();
         let mut places = Vec::new();
-        for (i, record @ Record { position, tags, .. }) in self.records.iter().enumerate() {
+        for (i, record @ Record { position, level, .. }) in self.records.iter().enumerate() {
             let number = *numbers.entry(record.place()).or_insert_with(|| {
-                let level = tags.level.clone();
+                let level = level.clone();
                 places.push(Place { position: *position, level, records: Vec::new() });
                 places.len() - 1
             });
@@ -137,7 +142,7 @@ impl Survey {
     /// The distinct floors, building by building and from the lowest up.
     pub fn levels(&self) -> Vec<Level> {
         let distinct: std::collections::HashSet<_> =
-            self.records.iter().map(|r| &r.tags.level).collect();
+            self.records.iter().map(|r| &r.level).collect();
         let mut levels: Vec<Level> = distinct.into_iter().cloned().collect();
         let order = |a: &Label, b: &Label| {
             let number = |l: &Label| l.as_ref().and_then(|l| l.parse().ok()).unwrap_or(f64::MAX);
@@ -161,11 +166,19 @@ impl Survey {
         counts
     }
 
-    /// The readings of `scan`, by the names of their access points.
-    pub fn named<'a>(&'a self, scan: &'a Scan) -> impl Iterator<Item = (&'a str, f32)> {
-        scan.readings()
-            .iter()
-            .map(|reading| (self.access_points.names()[reading.ap as usize].as_str(), reading.dbm))
+    /// The decibels by which methods must raise every reading to hear nearly all of them. It is 0
+    /// unless the radio reports readings at or below [`FLOOR_DBM`].
+    pub fn lift(&self) -> f32 {
+        let all = || self.records.iter().flat_map(|record| record.scan.readings());
+        let mut weak: Vec<f32> = all().map(|r| r.dbm).filter(|&dbm| dbm <= FLOOR_DBM).collect();
+        weak.sort_unstable_by(f32::total_cmp);
+        weak.get((WEAKEST.0 * all().count() as f64) as usize).map_or(0.0, |dbm| WEAKEST.1 - dbm)
+    }
+
+    /// Raises every scan as [`Scan::lifted`] does.
+    pub fn lifted(mut self, db: f32) -> Self {
+        self.records.iter_mut().for_each(|record| record.scan = record.scan.lifted(db));
+        self
     }
 
     /// Other records over the same access points and frame.
@@ -191,16 +204,19 @@ impl Survey {
         let local = |frame| matches!(frame, Frame::Local(_));
         let moves = self.frame != other.frame && (local(self.frame) || local(other.frame));
         let mut spellings: [Spellings; 3] = Default::default();
-        let mut respell = |Tags { level, room, .. }: &mut Tags| {
+        let mut respell = |level: &mut Level, room: &mut Label| {
             for (label, spellings) in
                 [&mut level.building, &mut level.floor, room].into_iter().zip(&mut spellings)
             {
                 *label = spellings.first(label.take());
             }
         };
-        other.records.iter().for_each(|record| respell(&mut record.tags.clone()));
+        other
+            .records
+            .iter()
+            .for_each(|record| respell(&mut record.level.clone(), &mut record.room.clone()));
         for record in &mut self.records {
-            respell(&mut record.tags);
+            respell(&mut record.level, &mut record.room);
             record.scan = record.scan.renumber(|ap| Some(numbers[ap as usize]));
             if moves {
                 let place = self.frame.to_degrees(record.position);

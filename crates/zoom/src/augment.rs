@@ -1,12 +1,20 @@
 //! Training examples: surveyed scans, altered as other positions, days and devices alter them.
 
 use rand::Rng;
-use rand::seq::IndexedRandom;
-use survey::random::{Random, normal};
+use survey::random::{Random, mix, normal};
 use survey::{Point, Reading};
 
 use crate::Settings;
-use crate::site::{Site, Spot};
+use crate::places::{Places, ReferencePoint};
+
+/// A blend reaches this far beyond either place, or the network would draw every answer inwards.
+const BEYOND: f32 = 0.2;
+/// An area's radios are replaced together, and a scan there lacks its strongest. For this share of
+/// [`Settings::drop`], an example loses most radios that are within up to so many dB of its strongest.
+const AREA: (f32, f32) = (0.5, 25.0);
+const LOST_IN_AREA: f32 = 0.8;
+/// Single addresses are lost too, up to this share of [`Settings::drop`].
+const SINGLY: f32 = 0.5;
 
 pub(crate) struct Example {
     pub readings: Vec<Reading>,
@@ -14,55 +22,92 @@ pub(crate) struct Example {
     pub level: usize,
 }
 
-fn any_scan<'a>(spot: &'a Spot, random: &mut Random) -> &'a [Reading] {
-    spot.scans[random.random_range(0..spot.scans.len())].readings()
+fn any_scan<'a>(place: &'a ReferencePoint, random: &mut Random) -> &'a [Reading] {
+    place.scans[random.random_range(0..place.scans.len())].readings()
 }
 
-/// Places are drawn evenly, however many scans each has.
-pub(crate) fn draw(site: &Site, settings: &Settings, random: &mut Random) -> Example {
-    let spot = &site.spots[random.random_range(0..site.spots.len())];
-    let (mut readings, mut position) = (any_scan(spot, random).to_vec(), spot.position);
-    if random.random_bool(settings.blend) {
+/// Places are drawn evenly, however many scans each has. `radios` has each access point's radio.
+pub(crate) fn draw(
+    places: &Places,
+    radios: &[u32],
+    settings: &Settings,
+    random: &mut Random,
+) -> Example {
+    let place = &places.all[random.random_range(0..places.all.len())];
+    let (own, mut position) = (any_scan(place, random), place.position);
+    let mut readings = if random.random_bool(settings.blend) {
         // Nearer partners are likelier, or the network would learn to blur what it can tell apart.
-        let rank = random.random::<f64>().powi(2) * spot.partners.len() as f64;
-        let other = &site.spots[spot.partners[rank as usize]];
-        let share = random.random();
-        readings = blend(&readings, any_scan(other, random), share, random);
-        position = position.towards(other.position, share.into());
-    }
-
-    let lost = settings.drop * random.random::<f32>();
-    readings.retain(|_| random.random::<f32>() >= lost);
-    // Access points get moved and switched on, and are then heard where the survey never heard them.
-    let strays = if random.random() {
-        settings.stray * random.random::<f32>() * readings.len() as f32
+        let rank = random.random::<f64>().powi(2) * place.partners.len() as f64;
+        let other = &places.all[place.partners[rank as usize]];
+        let share = random.random_range(-BEYOND..1.0 + BEYOND);
+        position = position.towards(other.position, f64::from(share));
+        blend(own, any_scan(other, random), share, random)
     } else {
-        0.0
+        own.to_vec()
     };
-    for _ in 0..strays.ceil() as usize {
-        let ap = random.random_range(0..site.trust.len()) as u32;
-        let like =
-            readings.choose(random).filter(|_| readings.iter().all(|reading| reading.ap != ap));
-        readings.extend(like.map(|like| Reading { ap, dbm: like.dbm }));
-    }
-    // One gain for the whole scan. Noise on single readings on top of it lowers no held-out error.
+    age(&mut readings, radios, settings, random);
+    add_strays(&mut readings, radios.len(), settings.stray, random);
+    // Another device has another gain, for the whole scan.
     let offset = settings.offset * normal(random);
     readings.iter_mut().for_each(|reading| reading.dbm += offset);
-    Example { readings, position, level: spot.level }
+    Example { readings, position, level: place.level }
+}
+
+/// Switches some radios off and lets the others fade, each with all of its addresses.
+fn age(readings: &mut Vec<Reading>, radios: &[u32], settings: &Settings, random: &mut Random) {
+    let (key, lost, lost_singly): (u64, f32, f32) = random.random();
+    let (lost, lost_singly) = (settings.drop * lost, SINGLY * settings.drop * lost_singly);
+    let strongest = readings.iter().map(|reading| reading.dbm).fold(f32::MIN, f32::max);
+    let in_area = random.random::<f32>() < AREA.0 * settings.drop;
+    let lost_above =
+        if in_area { strongest - AREA.1 * random.random::<f32>() } else { f32::INFINITY };
+    // The difference of two uniform draws has a variance of a sixth.
+    let fading = settings.fading * 6.0_f32.sqrt();
+    let mut kept = 0;
+    for i in 0..readings.len() {
+        let Reading { ap, dbm } = readings[i];
+        // A hash gives every address of a radio the same three draws.
+        let bits = mix(key ^ u64::from(radios[ap as usize]));
+        let [off, up, down] = [0, 16, 32].map(|shift| f32::from((bits >> shift) as u16) / 65_536.0);
+        readings[kept] = Reading { ap, dbm: dbm + fading * (up - down) };
+        let lost = if dbm >= lost_above { lost.max(LOST_IN_AREA) } else { lost };
+        kept += usize::from((off >= lost) & (random.random::<f32>() >= lost_singly));
+    }
+    readings.truncate(kept);
+}
+
+/// Access points get moved and switched on, and are then heard where the survey never heard them.
+fn add_strays(readings: &mut Vec<Reading>, access_points: usize, most: f32, random: &mut Random) {
+    let own = readings.len();
+    let count =
+        if random.random() { (most * random.random::<f32>() * own as f32).ceil() } else { 0.0 };
+    for _ in 0..count as usize {
+        let ap = random.random_range(0..access_points) as u32;
+        let (heard, strays) = readings.split_at(own);
+        if heard.binary_search_by_key(&ap, |r| r.ap).is_err() && strays.iter().all(|r| r.ap != ap) {
+            readings.push(Reading { ap, dbm: heard[random.random_range(0..own)].dbm });
+        }
+    }
 }
 
 /// The scan `share` of the way from `a` to `b`. What only one of them heard is kept by chance,
 /// since fading it would make weak readings that no receiver reports.
 fn blend(a: &[Reading], b: &[Reading], share: f32, random: &mut Random) -> Vec<Reading> {
-    let (mut a, mut b) = (a.iter().peekable(), b.iter().peekable());
-    let mut blended = Vec::with_capacity(a.len() + b.len());
-    while let Some(ap) = [a.peek(), b.peek()].into_iter().flatten().map(|r| r.ap).min() {
-        let dbm = match (a.next_if(|r| r.ap == ap), b.next_if(|r| r.ap == ap)) {
-            (Some(a), Some(b)) => Some(a.dbm + share * (b.dbm - a.dbm)),
-            (Some(a), None) => (random.random::<f32>() >= share).then_some(a.dbm),
-            (_, b) => b.filter(|_| random.random::<f32>() < share).map(|b| b.dbm),
-        };
-        blended.extend(dbm.map(|dbm| Reading { ap, dbm }));
+    let mut blended = vec![Reading { ap: 0, dbm: 0.0 }; a.len() + b.len()];
+    let next = |all: &[Reading], i: usize| {
+        all.get(i).copied().unwrap_or(Reading { ap: u32::MAX, dbm: 0.0 })
+    };
+    let (mut i, mut j, mut kept) = (0, 0, 0);
+    // Without branches, which the processor could not foresee: this is much of training's time.
+    while i < a.len() || j < b.len() {
+        let (x, y) = (next(a, i), next(b, j));
+        let (in_a, in_b) = (x.ap <= y.ap, y.ap <= x.ap);
+        let weight = [0.0, 1.0, share][usize::from(in_b) + usize::from(in_a & in_b)];
+        blended[kept] = Reading { ap: x.ap.min(y.ap), dbm: x.dbm + weight * (y.dbm - x.dbm) };
+        let is_from_b = random.random::<f32>() < share;
+        kept += usize::from(in_a & !is_from_b | in_b & is_from_b);
+        (i, j) = (i + usize::from(in_a), j + usize::from(in_b));
     }
+    blended.truncate(kept);
     blended
 }

@@ -1,17 +1,22 @@
 #![doc = include_str!("../README.md")]
 
 mod augment;
+mod format_1;
+mod fusion;
+mod graph;
+mod input;
+mod kriging;
 mod map;
 mod model;
+mod places;
+mod radios;
 mod scorer;
 mod settings;
-mod site;
 mod training;
-mod tree;
 
 pub use model::{Answer, Model};
 pub use settings::Settings;
-pub use survey;
+pub use {belief, survey};
 
 /// Why a model cannot be trained or used.
 #[derive(Debug, thiserror::Error)]
@@ -21,7 +26,7 @@ pub enum Error {
     Setting(#[from] survey::setting::Invalid),
     /// The network failed.
     #[error(transparent)]
-    Network(#[from] dqn::Error),
+    Network(#[from] nn::Error),
     /// A stored model does not fit.
     #[error(transparent)]
     Stored(#[from] store::Error),

@@ -1,129 +1,227 @@
-//! The radio map, which corrects the network's answer.
-//!
-//! The network knows the site as a whole, but smooths over the detail of single scans. The map takes
-//! the surveyed places that best fit both the scan and the network's belief, and interpolates
-//! between them by simple kriging, with Sørensen similarity for the covariance. Unlike weights of
-//! one over the distance, kriging discounts places that are alike, and can reach beyond them.
+//! The radio map: what each surveyed place sounds like.
+
+use std::collections::BTreeMap;
 
 use knn_init::{Distance, Inverted};
-use survey::Scan;
+use serde::{Deserialize, Serialize};
+use store::Archive;
+use survey::Point;
 
-use crate::site::Site;
+use crate::input::Input;
+use crate::places::Places;
 
-/// Places that kriging weighs, and the most similar places that they are chosen from.
-const PLACES: usize = 16;
-const CANDIDATES: usize = 80;
-/// The Sørensen distance that a factor of e in the network's belief is worth.
-const BELIEF: f64 = 0.05;
-/// The Sørensen distance over which a place's vote falls by a factor of e.
-const VOTE: f64 = 0.025;
-/// The variance of a scan that no other shares.
-const NUGGET: f64 = 0.02;
-/// Rows are divided by this power of their sum, which takes out part of a device's gain and keeps
-/// part of what the overall strength says about the place.
-const LEVELLING: f64 = 1.0 / 3.0;
+/// A place's scans are averaged into at most this many fingerprints, which keeps apart the devices
+/// and directions that it was surveyed with. A large survey gets fewer, so as to stay near the total.
+const FINGERPRINTS: (usize, usize) = (4, 16_000);
+/// No real scan matches better than this, unless the survey has that very scan.
+const LEAST_DISTANCE: f64 = 1e-3;
 
-type Row = Vec<(u32, f64)>;
+/// Access points, rising, and their values.
+pub(crate) type Row = Vec<(u32, f64)>;
 
-/// Two weightings of the surveyed places.
-pub(crate) struct Evidence {
-    /// Kriging's. They may be negative, and add up to less than 1 where the map has little to say.
-    pub weights: Vec<(usize, f64)>,
-    /// By similarity alone, adding up to 1. They owe nothing to the network, so they can outvote it
-    /// on the floor.
-    pub votes: Vec<(usize, f64)>,
+/// How a scan is compared with the map.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Matching {
+    /// The power of the difference in overall strength that is put down to the device's gain. The rest
+    /// says something about the place. Only access points that the scan heard are compared for it, or
+    /// one that has gone would look like a weaker device.
+    gain: f64,
+    /// How much an access point counts that a place heard and the scan does not. It may have gone.
+    absent: f64,
+    /// The places that are compared exactly.
+    candidates: usize,
 }
 
-pub(crate) struct Map {
+impl Default for Matching {
+    fn default() -> Self {
+        Self { gain: 1.0 / 3.0, absent: 0.4, candidates: 64 }
+    }
+}
+
+pub(crate) struct MappedPlace {
+    pub position: Point,
+    pub level: usize,
+    /// How many distinct scans were taken there.
+    pub scans: u32,
+}
+
+/// A place that sounds like a scan.
+#[derive(Clone, Copy)]
+pub(crate) struct Match<'a> {
+    pub place: &'a MappedPlace,
+    /// Its fingerprint that is most like the scan, and the Sørensen distance to it.
+    pub row: &'a Row,
+    pub distance: f64,
+}
+
+pub(crate) struct RadioMap {
+    matching: Matching,
+    places: Vec<MappedPlace>,
+    /// The fingerprints, and the place of each.
     rows: Vec<Row>,
-    /// Each row's place.
-    spots: Vec<usize>,
+    owners: Vec<u32>,
     index: Inverted,
 }
 
-fn row(site: &Site, scan: &Scan) -> Row {
-    let scale = site
-        .values(scan.readings())
-        .map(|(_, value)| f64::from(value))
-        .sum::<f64>()
-        .powf(LEVELLING);
-    site.values(scan.readings()).map(|(ap, value)| (ap, f64::from(value) / scale)).collect()
-}
-
-impl Map {
-    pub fn new(site: &Site) -> Self {
-        let scans = site
-            .spots
-            .iter()
-            .enumerate()
-            .flat_map(|(number, spot)| spot.scans.iter().map(move |scan| (number, scan)));
-        let (spots, rows): (_, Vec<Row>) =
-            scans.map(|(number, scan)| (number, row(site, scan))).unzip();
-        Self { index: Inverted::new(&rows, Distance::Sorensen), rows, spots }
+impl RadioMap {
+    pub fn new(places: &Places, input: &Input) -> Self {
+        let (matching, most) =
+            (Matching::default(), (FINGERPRINTS.1 / places.all.len()).clamp(1, FINGERPRINTS.0));
+        let (mut rows, mut owners) = (Vec::new(), Vec::new());
+        for (number, place) in (0..).zip(&places.all) {
+            for scans in place.scans.chunks(place.scans.len().div_ceil(most)) {
+                let mut mean = BTreeMap::<u32, f32>::new();
+                for (ap, value) in scans.iter().flat_map(|scan| input.values(scan.readings())) {
+                    *mean.entry(ap).or_default() += value / scans.len() as f32;
+                }
+                rows.push(mean.into_iter().map(|(ap, value)| (ap, f64::from(value))).collect());
+                owners.push(number);
+            }
+        }
+        let places = places.all.iter().map(|p| MappedPlace {
+            position: p.position,
+            level: p.level,
+            scans: p.scans.len() as u32,
+        });
+        Self::indexed(matching, places.collect(), rows, owners)
     }
 
-    /// What the map says about `scan`, given the network's `belief` in each place.
-    pub fn consult(&self, site: &Site, scan: &Scan, belief: impl Fn(usize) -> f64) -> Evidence {
-        let query = row(site, scan);
-        // A place is represented by its most similar scan, which is often from a similar device.
-        let mut closest = vec![(1.0, usize::MAX); site.spots.len()];
+    fn indexed(
+        matching: Matching,
+        places: Vec<MappedPlace>,
+        rows: Vec<Row>,
+        owners: Vec<u32>,
+    ) -> Self {
+        Self { matching, places, index: Inverted::new(&rows, Distance::Sorensen), rows, owners }
+    }
+
+    /// A scan's `values` as a row, and the places that sound most like it, the likest first.
+    pub fn matches(&self, values: &[(u32, f32)]) -> (Row, Vec<Match<'_>>) {
+        let query = values.iter().map(|&(ap, value)| (ap, f64::from(value))).collect::<Row>();
+        // A place is represented by its most similar fingerprint, which is often of a similar device.
+        let mut closest = vec![(1.0, u32::MAX); self.places.len()];
         self.index.within(&query, 1.0, |row, distance| {
-            let best = &mut closest[self.spots[row]];
-            if f64::from(distance) < best.0 {
-                *best = (distance.into(), row);
+            let best = &mut closest[self.owners[row] as usize];
+            if distance < best.0 {
+                *best = (distance, row as u32);
             }
         });
-        closest.retain(|&(_, row)| row != usize::MAX);
-        keep_least(&mut closest, CANDIDATES);
-        let mut votes: Vec<f32> =
-            closest.iter().map(|(distance, _)| (-distance / VOTE) as f32).collect();
-        dqn::softmax(&mut votes);
-        let votes = self.by_place(&closest, votes.into_iter().map(f64::from));
-
-        closest
-            .iter_mut()
-            .for_each(|(distance, row)| *distance -= BELIEF * belief(self.spots[*row]).ln());
-        keep_least(&mut closest, PLACES);
-
-        let rows: Vec<&Row> = closest.iter().map(|&(_, row)| &self.rows[row]).collect();
-        let similarity = |a: &Row, b: &Row| 1.0 - Distance::Sorensen.between(a, b);
-        let covariance =
-            |i: usize, j: usize| if i == j { 1.0 + NUGGET } else { similarity(rows[i], rows[j]) };
-        let weights = solve(covariance, rows.iter().map(|row| similarity(row, &query)).collect());
-        Evidence { weights: self.by_place(&closest, weights), votes }
-    }
-
-    fn by_place(
-        &self,
-        rows: &[(f64, usize)],
-        values: impl IntoIterator<Item = f64>,
-    ) -> Vec<(usize, f64)> {
-        rows.iter().map(|&(_, row)| self.spots[row]).zip(values).collect()
-    }
-}
-
-fn keep_least(entries: &mut Vec<(f64, usize)>, count: usize) {
-    if entries.len() > count {
-        entries.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        entries.truncate(count);
-    }
-}
-
-/// Solves `matrix · x = values` by Cholesky's method. Sørensen similarity is positive definite, and
-/// the nugget keeps it well so.
-fn solve(matrix: impl Fn(usize, usize) -> f64, mut values: Vec<f64>) -> Vec<f64> {
-    let mut lower = [[0.0; PLACES]; PLACES];
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    for i in 0..values.len() {
-        for j in 0..=i {
-            let rest = matrix(i, j) - dot(&lower[i][..j], &lower[j][..j]);
-            lower[i][j] = if i == j { rest.sqrt() } else { rest / lower[j][j] };
+        closest.retain(|&(_, row)| row != u32::MAX);
+        if closest.len() > self.matching.candidates {
+            closest.select_nth_unstable_by(self.matching.candidates, |a, b| {
+                a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
+            });
+            closest.truncate(self.matching.candidates);
         }
-        values[i] = (values[i] - dot(&lower[i][..i], &values[..i])) / lower[i][i];
+        let dense = Dense::of(&query);
+        let measure = |(_, row): (f32, u32)| {
+            let (place, row) =
+                (&self.places[self.owners[row as usize] as usize], &self.rows[row as usize]);
+            Match { place, row, distance: self.matching.distance(&dense, row).max(LEAST_DISTANCE) }
+        };
+        let mut matches: Vec<Match> = closest.into_iter().map(measure).collect();
+        matches.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        (query, matches)
     }
-    for i in (0..values.len()).rev() {
-        let later: f64 = (i + 1..values.len()).map(|j| lower[j][i] * values[j]).sum();
-        values[i] = (values[i] - later) / lower[i][i];
+
+    pub fn save(&self, archive: &mut Archive) {
+        let (places, entries) = (self.places.iter(), || self.rows.iter().flatten());
+        let rows =
+            self.owners.iter().zip(&self.rows).flat_map(|(&owner, row)| [owner, row.len() as u32]);
+        archive.put_json("map", &self.matching);
+        archive.put(
+            "map.positions",
+            &places.clone().flat_map(|p| [p.position.x, p.position.y]).collect::<Vec<_>>(),
+        );
+        archive
+            .put("map.places", &places.flat_map(|p| [p.level as u32, p.scans]).collect::<Vec<_>>());
+        archive.put("map.rows", &rows.collect::<Vec<_>>());
+        archive.put("map.ap", &entries().map(|entry| entry.0).collect::<Vec<_>>());
+        archive.put("map.values", &entries().map(|entry| entry.1 as f32).collect::<Vec<_>>());
     }
-    values
+
+    pub fn load(
+        archive: &mut Archive,
+        access_points: usize,
+        levels: usize,
+    ) -> Result<Self, store::Error> {
+        let (matching, positions): (Matching, Vec<f64>) =
+            (archive.get_json("map")?, archive.get("map.positions")?);
+        let [places, rows, aps] =
+            ["map.places", "map.rows", "map.ap"].map(|name| archive.get::<u32>(name));
+        let (places, rows, aps) = (places?, rows?, aps?);
+        let (values, rows) =
+            (archive.get_finite("map.values", aps.len())?, rows.as_chunks::<2>().0);
+        let place = |(&at, &[level, scans]): (&[f64; 2], &[u32; 2])| MappedPlace {
+            position: at.into(),
+            level: level as usize,
+            scans,
+        };
+        let places: Vec<MappedPlace> =
+            positions.as_chunks().0.iter().zip(places.as_chunks().0).map(place).collect();
+        let sound = (0.0..=1.0).contains(&matching.gain)
+            && (0.0..=1.0).contains(&matching.absent)
+            && (1..=10_000).contains(&matching.candidates)
+            && positions.iter().all(|coordinate| coordinate.abs() < 1e13)
+            && places.iter().all(|place| place.level < levels)
+            && rows.iter().all(|&[owner, _]| (owner as usize) < places.len())
+            && rows.iter().map(|&[_, count]| count as usize).sum::<usize>() == aps.len()
+            && aps.iter().all(|&ap| (ap as usize) < access_points)
+            && values.iter().all(|value| (0.0..1e9).contains(value));
+        store::Error::unless(sound, "radio map")?;
+        // A large map would otherwise be in memory three times: stored, as rows, and in the index.
+        archive.take("map.ap")?;
+        archive.take("map.values")?;
+        let mut entries = aps.into_iter().zip(values.into_iter().map(f64::from));
+        let row =
+            |&[owner, count]: &[u32; 2]| (entries.by_ref().take(count as usize).collect(), owner);
+        let (rows, owners) = rows.iter().map(row).unzip();
+        drop(entries);
+        Ok(Self::indexed(matching, places, rows, owners))
+    }
+}
+
+impl Matching {
+    fn distance(self, scan: &Dense, row: &Row) -> f64 {
+        let (mut heard, mut all) = (0.0, 0.0);
+        for &(ap, value) in row {
+            heard += value * f64::from(scan.at(ap) > 0.0);
+            all += value;
+        }
+        let gain = (heard / scan.sum).powf(self.gain);
+        1.0 - 2.0 * scan.shared(gain, row) / (gain * scan.sum + heard + self.absent * (all - heard))
+    }
+}
+
+/// A row with its zeros written out, to be compared with many others.
+pub(crate) struct Dense {
+    values: Vec<f64>,
+    pub sum: f64,
+}
+
+impl Dense {
+    pub fn of(row: &Row) -> Self {
+        let mut values = vec![0.0; row.iter().map(|entry| entry.0 as usize + 1).max().unwrap_or(0)];
+        row.iter().for_each(|&(ap, value)| values[ap as usize] = value);
+        Self { values, sum: row.iter().map(|entry| entry.1).sum() }
+    }
+
+    pub fn at(&self, ap: u32) -> f64 {
+        self.values.get(ap as usize).copied().unwrap_or(0.0)
+    }
+
+    /// The Sørensen distance to the `other`.
+    pub fn distance(&self, other: &Row) -> f64 {
+        1.0 - 2.0 * self.shared(1.0, other)
+            / (self.sum + other.iter().map(|entry| entry.1).sum::<f64>())
+    }
+
+    /// What this row, times `gain`, has in common with the `other`: the numerator of Sørensen's similarity.
+    pub fn shared(&self, gain: f64, other: &Row) -> f64 {
+        let least = |&(ap, theirs): &(u32, f64)| {
+            let ours = gain * self.at(ap);
+            if ours < theirs { ours } else { theirs }
+        };
+        other.iter().map(least).sum()
+    }
 }

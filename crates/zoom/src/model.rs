@@ -1,47 +1,41 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use env::Action;
+use belief::{Belief, Evidence, Layout};
 use rayon::prelude::*;
 use store::Archive;
 use survey::{Level, Point, Scan, Survey, Window};
 
-use crate::map::{Evidence, Map};
+use crate::fusion::Fusion;
+use crate::graph::Graph;
+use crate::input::Input;
+use crate::map::RadioMap;
+use crate::places::Places;
 use crate::scorer::{Scorer, Sizes};
-use crate::site::Site;
-use crate::tree::{ALPHA, Tree};
-use crate::{Error, Settings, training};
+use crate::training::Training;
+use crate::{Error, Settings, radios};
 
-/// The search ends at a window of this radius, in reaches: far below any error.
-const FINEST: f64 = 0.01;
-
-/// A place of the radio map pulls as if it were at most this many spreads away, so the map moves a
-/// sure network little.
-const PULL: f64 = 2.0;
-
-/// Points and their probabilities.
-type Belief = Vec<(Point, f64)>;
-
-/// Where a scan was taken.
+/// Where a scan was taken, before calibration.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer {
-    /// The centre of the last window.
+    /// The best point.
     pub position: Point,
     /// The building and floor.
     pub level: Level,
-    /// The windows from the whole site down, each one move from the one before. The beam follows
-    /// many paths and the map then shifts its answer; this is the path that leads to the result.
+    /// The windows from the whole site down to the position, as [`Belief::search`] finds them.
     pub path: Vec<Window>,
-    /// How far from the position the networks expect the truth to be. It is not calibrated.
-    pub spread: f64,
+    /// What all of that was read from.
+    pub belief: Belief,
 }
 
 /// The trained networks and the radio map. [`Settings::fit`] makes one.
 pub struct Model {
     settings: Settings,
-    site: Site,
-    tree: Tree,
+    layout: Layout,
+    input: Input,
+    graph: Graph,
     scorers: Vec<Scorer>,
-    map: Map,
+    map: RadioMap,
+    fusion: Fusion,
 }
 
 impl Settings {
@@ -58,29 +52,68 @@ impl Settings {
         progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Model, Error> {
         self.validate()?;
-        let site = Site::new(self, survey)?;
-        let tree = Tree::new(&site);
-        let (done, steps) = (AtomicUsize::new(1), self.networks * self.steps_for(&site));
-        let tick = || progress(done.fetch_add(1, Ordering::Relaxed) as f64 / steps as f64);
-        let train = |number| training::train(self, &site, &tree, (seed, number), &tick);
+        let places = Places::new(survey)?;
+        let input = Input::new(survey, places.all.len(), self.trusted_at);
+        let graph = if self.flat { Graph::new(&places).flattened() } else { Graph::new(&places) };
+        let (radios, steps) = (radios::find(&places, input.trust.len()), self.steps_for(survey));
+        let training = Training {
+            settings: self,
+            places: &places,
+            input: &input,
+            radios: &radios,
+            graph: &graph,
+            steps,
+        };
+
+        let done = AtomicUsize::new(1);
+        let tick = || {
+            progress(done.fetch_add(1, Ordering::Relaxed) as f64 / (self.networks * steps) as f64)
+        };
+        let train = |number| training.run(seed, number, &tick);
         let scorers = (0..self.networks).into_par_iter().map(train).collect::<Result<_, _>>()?;
-        Ok(Model { settings: self.clone(), map: Map::new(&site), site, tree, scorers })
+        Ok(Model::new(self, places, input, graph, scorers))
     }
 }
 
 impl Model {
-    /// The model that [`Self::save`] stored, given what it was trained with and on.
-    pub fn load(settings: &Settings, survey: &Survey, archive: &Archive) -> Result<Self, Error> {
-        settings.validate()?;
-        let (site, tree) = (Site::new(settings, survey)?, Tree::load(archive)?);
-        let load = |number| Scorer::load(settings, Sizes::of(&site, &tree), number, archive);
-        let scorers = (0..settings.networks).map(load).collect::<Result<_, _>>()?;
-        Ok(Self { settings: settings.clone(), map: Map::new(&site), site, tree, scorers })
+    pub(crate) fn new(
+        settings: &Settings,
+        places: Places,
+        input: Input,
+        graph: Graph,
+        scorers: Vec<Scorer>,
+    ) -> Self {
+        let (map, fusion) =
+            (RadioMap::new(&places, &input), Fusion::new(places.reach, places.layout.gap()));
+        Self {
+            settings: settings.clone(),
+            layout: places.layout,
+            input,
+            graph,
+            scorers,
+            map,
+            fusion,
+        }
     }
 
-    /// Stores the windows and the weights.
+    /// The model that [`Self::save`] stored, given the settings that it was trained with. It runs on
+    /// the CPU, wherever it was trained.
+    pub fn load(settings: &Settings, archive: &mut Archive) -> Result<Self, Error> {
+        settings.validate()?;
+        let (layout, input, fusion): (Layout, Input, Fusion) = archive.get_json("zoom")?;
+        store::Error::unless(layout.is_sound() && input.is_sound() && fusion.is_sound(), "zoom")?;
+        let graph = Graph::load(archive)?;
+        let sizes = Sizes::of(&input, &graph, &layout);
+        let map = RadioMap::load(archive, sizes.access_points, sizes.levels)?;
+        let scorers = Scorer::load_all(settings, sizes, archive)?;
+        Ok(Self { settings: settings.clone(), layout, input, graph, scorers, map, fusion })
+    }
+
+    /// Stores all that decides an answer, besides the settings.
     pub fn save(&self, archive: &mut Archive) -> Result<(), Error> {
-        self.tree.save(archive);
+        archive.put_json("zoom", &(&self.layout, &self.input, &self.fusion));
+        self.graph.save(archive);
+        self.map.save(archive);
         self.scorers
             .iter()
             .enumerate()
@@ -89,81 +122,48 @@ impl Model {
 
     /// Where `scan` was taken, or `None` if it heard no known access point.
     pub fn locate(&self, scan: &Scan) -> Result<Option<Answer>, Error> {
-        let Self { site, settings: Settings { map_share, .. }, .. } = self;
-        let Some((belief, mut floors)) = self.search(scan)? else { return Ok(None) };
-        let middle = median(&belief, site.reach);
-
-        // Heavy tails, since a network is sometimes sure and wrong.
-        let near = |a: Point, b: Point| (1.0 + (a.distance(b) / site.reach).powi(2)).powi(-2);
-        let belief_in = |spot: usize| {
-            belief
-                .iter()
-                .map(|&(point, chance)| chance * near(point, site.spots[spot].position))
-                .sum()
+        let answer = |belief: Belief| Answer {
+            position: belief.position(),
+            level: belief.level().0.clone(),
+            path: self.layout.search(&belief).into_iter().map(|step| step.window).collect(),
+            belief,
         };
-        let (mut goal, most_pull) = (middle, PULL * spread(&belief, middle));
-        let Evidence { weights, votes } = self.map.consult(site, scan, belief_in);
-        for &(spot, weight) in &weights {
-            let at = site.spots[spot].position;
-            let pull = map_share * weight * (most_pull / at.distance(middle)).min(1.0);
-            goal = Point::new(goal.x + pull * (at.x - middle.x), goal.y + pull * (at.y - middle.y));
-        }
-        floors.iter_mut().for_each(|chance| *chance *= 1.0 - map_share);
-        for (spot, weight) in weights.into_iter().chain(votes) {
-            floors[site.spots[spot].level] += map_share * weight / 2.0;
-        }
-
-        let descend = |&window: &Window| {
-            (window.radius > FINEST * site.reach)
-                .then(|| Action::towards(window, goal).apply(window, ALPHA))
-        };
-        let path: Vec<Window> =
-            std::iter::successors(Some(self.tree.windows[0]), descend).collect();
-        let position = path[path.len() - 1].centre;
-        let level = (0..floors.len())
-            .fold(0, |best, level| if floors[level] > floors[best] { level } else { best });
-        let spread = spread(&belief, position);
-        Ok(Some(Answer { position, level: site.levels[level].clone(), path, spread }))
+        let evidence = self.evidence(scan)?;
+        Ok(evidence
+            .and_then(|(evidence, _)| self.layout.belief(&evidence, |level| level))
+            .map(answer))
     }
 
-    /// What the networks believe, on average, about the position and about the floor.
-    fn search(&self, scan: &Scan) -> Result<Option<(Belief, Vec<f64>)>, Error> {
-        let input: Vec<_> = self.site.values(scan.readings()).collect();
-        if input.is_empty() {
-            return Ok(None);
-        }
-        let (mut belief, mut floors) = (Vec::new(), vec![0.0; self.site.levels.len()]);
+    /// What the networks and the map say about `scan`, over the levels of [`Survey::levels`], and the
+    /// surveyed fingerprint that is most like it. `None` if it heard no known access point.
+    pub fn evidence(&self, scan: &Scan) -> Result<Option<(Evidence, Scan)>, Error> {
+        let values: Vec<_> = self.input.values(scan.readings()).collect();
+        let (query, matches) = self.map.matches(&values);
+        let Some(closest) = matches.first() else { return Ok(None) };
+        let mut evidence = self.search(&values)?;
+        self.fusion.fuse(&self.settings, &self.layout, &mut evidence, &query, &matches);
+        Ok(Some((evidence, self.input.scan(closest.row))))
+    }
+
+    /// What the networks believe, on average.
+    fn search(&self, values: &[(u32, f32)]) -> Result<Evidence, Error> {
+        let (mut points, mut levels) = (Vec::new(), vec![0.0; self.layout.levels().len()]);
         let share = 1.0 / self.scorers.len() as f64;
         for scorer in &self.scorers {
-            let (ends, chances) =
-                scorer.search(&self.tree, floors.len(), &input, self.settings.beam)?;
+            let (ends, floors) =
+                scorer.search(&self.graph, levels.len(), values, self.settings.beam)?;
             let followed: f64 = ends.iter().map(|end| f64::from(end.1)).sum();
-            let centre = |window: u32| self.tree.windows[window as usize].centre;
-            belief
-                .extend(ends.into_iter().map(|(window, chance)| {
-                    (centre(window), share * f64::from(chance) / followed)
-                }));
-            floors
+            for (window, probability) in ends {
+                points.push((
+                    self.graph.windows[window as usize].centre,
+                    share * f64::from(probability) / followed,
+                ));
+            }
+            levels
                 .iter_mut()
-                .zip(chances)
-                .for_each(|(floor, chance)| *floor += share * f64::from(chance));
+                .zip(floors)
+                .for_each(|(level, floor)| *level += share * f64::from(floor));
         }
-        Ok(Some((belief, floors)))
+        Ok(Evidence { points, levels, estimate: self.fusion.estimate() })
     }
-}
-
-/// The expected distance from `at`.
-fn spread(belief: &Belief, at: Point) -> f64 {
-    belief.iter().map(|(point, chance)| chance * point.distance(at)).sum()
-}
-
-/// Weiszfeld's geometric median, which has the least expected error. Distances below `soft` are
-/// rounded off, so that within one cluster it is the mean and lies between the windows' centres.
-fn median(belief: &Belief, soft: f64) -> Point {
-    let step = |at: Point| {
-        let pull = |point: Point| 1.0 / (point.distance(at).powi(2) + soft * soft).sqrt();
-        Point::mean(belief.iter().map(|&(point, chance)| (point, chance * pull(point))))
-            .unwrap_or(at)
-    };
-    (0..10).fold(Point::mean(belief.iter().copied()).unwrap_or_default(), |at, _| step(at))
 }

@@ -1,9 +1,10 @@
-use dqn::{Backend, Entry, Network, Rows, Scratch, Table, softmax};
+use belief::Layout;
+use nn::{Backend, Embedding, Entry, Network, Rows, Scratch, softmax};
 use store::Archive;
 use survey::random::Random;
 
-use crate::site::Site;
-use crate::tree::Tree;
+use crate::graph::Graph;
+use crate::input::Input;
 use crate::{Error, Settings};
 
 /// The sizes that a survey gives the network.
@@ -15,11 +16,11 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
-    pub fn of(site: &Site, tree: &Tree) -> Self {
+    pub fn of(input: &Input, graph: &Graph, layout: &Layout) -> Self {
         Self {
-            access_points: site.trust.len(),
-            windows: tree.windows.len(),
-            levels: site.levels.len(),
+            access_points: input.trust.len(),
+            windows: graph.windows.len(),
+            levels: layout.levels().len(),
         }
     }
 }
@@ -29,7 +30,7 @@ impl Sizes {
 pub(crate) struct Scorer {
     pub encoder: Network,
     /// A row for each window, then for each floor.
-    pub choices: Table,
+    pub choices: Embedding,
 }
 
 fn widths(settings: &Settings, sizes: Sizes) -> Vec<usize> {
@@ -38,29 +39,36 @@ fn widths(settings: &Settings, sizes: Sizes) -> Vec<usize> {
 
 impl Scorer {
     pub fn new(settings: &Settings, sizes: Sizes, random: &mut Random) -> Result<Self, Error> {
-        let encoder = Network::new(&widths(settings, sizes), Backend::Tuned, random)?;
-        Ok(Self { encoder, choices: Table::new(sizes.windows + sizes.levels, settings.code)? })
+        let encoder = Network::new(&widths(settings, sizes), settings.backend, random)?;
+        let choices =
+            Embedding::new(sizes.windows + sizes.levels, settings.code, settings.backend)?;
+        Ok(Self { encoder, choices })
     }
 
-    pub fn load(
+    pub fn load_all(
         settings: &Settings,
         sizes: Sizes,
-        number: usize,
-        archive: &Archive,
-    ) -> Result<Self, Error> {
-        let encoder = Network::load(
-            &widths(settings, sizes),
-            Backend::Tuned,
-            &format!("encoder{number}"),
-            archive,
-        )?;
-        let choices = Table::load(
-            sizes.windows + sizes.levels,
-            settings.code,
-            &format!("choices{number}"),
-            archive,
-        )?;
-        Ok(Self { encoder, choices })
+        archive: &mut Archive,
+    ) -> Result<Vec<Self>, Error> {
+        let (widths, choices) = (widths(settings, sizes), sizes.windows + sizes.levels);
+        let load = |number: usize| {
+            Ok(Self {
+                encoder: Network::load(
+                    &widths,
+                    Backend::Tuned,
+                    &format!("encoder{number}"),
+                    archive,
+                )?,
+                choices: Embedding::load(
+                    choices,
+                    settings.code,
+                    Backend::Tuned,
+                    &format!("choices{number}"),
+                    archive,
+                )?,
+            })
+        };
+        (0..settings.networks).map(load).collect()
     }
 
     pub fn save(&self, number: usize, archive: &mut Archive) -> Result<(), Error> {
@@ -72,7 +80,7 @@ impl Scorer {
     /// Returns the smallest windows with their probabilities, and the probability of each floor.
     pub fn search(
         &self,
-        tree: &Tree,
+        graph: &Graph,
         levels: usize,
         input: &[Entry],
         beam: usize,
@@ -87,20 +95,24 @@ impl Scorer {
                 .score(code, &mut rows)
                 .map(|()| rows.values_mut().map(|score| *score).collect::<Vec<f32>>())
         };
-        let mut floors = score(&mut (tree.windows.len() as u32..).take(levels))?;
+        let mut floors = score(&mut (graph.windows.len() as u32..).take(levels))?;
         softmax(&mut floors);
 
         let (mut open, mut ends) = (vec![(0, 1.0)], Vec::new());
         while !open.is_empty() {
             let mut scores =
-                score(&mut open.iter().flat_map(|&(window, _)| tree.children(window)))?;
+                score(&mut open.iter().flat_map(|&(window, _)| graph.children(window)).copied())?;
             let (mut rest, mut next) = (&mut scores[..], Vec::new());
             for (window, chance) in open {
-                let moves = rest.split_off_mut(..tree.children(window).count()).unwrap_or_default();
+                let moves = rest.split_off_mut(..graph.children(window).len()).unwrap_or_default();
                 softmax(moves);
                 ends.extend(moves.is_empty().then_some((window, chance)));
                 next.extend(
-                    tree.children(window).zip(moves).map(|(child, share)| (child, chance * *share)),
+                    graph
+                        .children(window)
+                        .iter()
+                        .zip(moves)
+                        .map(|(&child, share)| (child, chance * *share)),
                 );
             }
             next.sort_by_key(|&(window, _)| window);
@@ -108,8 +120,10 @@ impl Scorer {
                 .chunk_by(|a, b| a.0 == b.0)
                 .map(|paths| (paths[0].0, paths.iter().map(|path| path.1).sum()))
                 .collect();
-            open.sort_by(|a, b| b.1.total_cmp(&a.1));
-            open.truncate(beam);
+            if open.len() > beam {
+                open.select_nth_unstable_by(beam, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+                open.truncate(beam);
+            }
         }
         Ok((ends, floors))
     }

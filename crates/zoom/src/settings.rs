@@ -1,7 +1,7 @@
+use nn::Backend;
 use serde::{Deserialize, Serialize};
+use survey::Survey;
 use survey::setting::{Invalid, within};
-
-use crate::site::Site;
 
 /// The method's settings. One set of defaults serves every survey; `docs/zoom.md` says what they
 /// were chosen on.
@@ -22,8 +22,10 @@ pub struct Settings {
     pub learning_rate: f64,
     /// The share of examples that lie between two nearby places.
     pub blend: f64,
-    /// The largest share of an example's readings that is dropped.
+    /// The largest share of an example's radios that is switched off.
     pub drop: f32,
+    /// The deviation of each radio's strength in an example, in dB.
+    pub fading: f32,
     /// The most readings from access points out of place, as a share of an example's own.
     pub stray: f32,
     /// The deviation of the gain on a whole example, in dB.
@@ -34,24 +36,34 @@ pub struct Settings {
     pub beam: usize,
     /// How much of the radio map's correction is taken.
     pub map_share: f64,
+    /// Whether a scan that matches one place far better than any other is put at that place.
+    pub snap: bool,
+    /// Scores all the finest windows in one softmax, in place of the top-down search.
+    pub flat: bool,
+    /// What does the arithmetic of training.
+    pub backend: Backend,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            networks: 1,
+            networks: 2,
             hidden: vec![256, 256],
             code: 128,
             steps: None,
             batch: 128,
             learning_rate: 0.003,
             blend: 0.8,
-            drop: 0.3,
+            drop: 0.4,
+            fading: 3.0,
             stray: 0.2,
             offset: 5.0,
             trusted_at: 10,
             beam: 24,
-            map_share: 0.7,
+            map_share: 0.6,
+            snap: true,
+            flat: false,
+            backend: Backend::Tuned,
         }
     }
 }
@@ -68,6 +80,7 @@ impl Settings {
         within("learning_rate", self.learning_rate, 1e-9..=1.0)?;
         within("blend", self.blend, 0.0..=1.0)?;
         within("drop", self.drop, 0.0..=1.0)?;
+        within("fading", self.fading, 0.0..=50.0)?;
         within("stray", self.stray, 0.0..=1.0)?;
         within("offset", self.offset, 0.0..=50.0)?;
         within("trusted_at", self.trusted_at, 1..=10_000)?;
@@ -75,11 +88,14 @@ impl Settings {
         within("map_share", self.map_share, 0.0..=1.0)
     }
 
-    /// Eight updates for each place and one for every two scans. Small surveys need more than that,
-    /// and very large ones gain little past the cap.
-    pub(crate) fn steps_for(&self, site: &Site) -> usize {
-        let (places, scans) =
-            (site.spots.len(), site.spots.iter().map(|spot| spot.scans.len()).sum::<usize>());
-        self.steps.unwrap_or((8 * places + scans / 2).clamp((25 * places).clamp(500, 2500), 30_000))
+    /// The updates of each network on `survey`: eight for each place and one for every four scans. A place
+    /// of a walk gets a quarter of that, or the network would learn each walk's own errors by heart. Small
+    /// surveys need more, and very large ones gain little past the cap.
+    pub fn steps_for(&self, survey: &Survey) -> usize {
+        self.steps.unwrap_or_else(|| {
+            let (places, scans) = (survey.places().len(), survey.records.len());
+            let walked = places * survey.walks().concat().len() / scans.max(1);
+            (8 * places - 6 * walked + scans / 4).clamp((25 * places).clamp(500, 2500), 30_000)
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use env::Action;
 use store::Archive;
-use survey::{Damage, Point, Record, Scan, Score, Simulation, Survey};
+use survey::{Damage, Point, Record, Scan, Score, Simulation, Survey, Window};
 use zoomloc_zoom::*;
 
 fn quick() -> Settings {
@@ -32,7 +32,7 @@ fn it_beats_knn_at_new_places_and_under_damage() {
         let theirs = error(&test, |scan| knn.locate(scan).unwrap());
         assert!(ours < theirs, "{damage:?}: {ours} against {theirs}");
     }
-    let right_floor = |r: &&Record| model.locate(&r.scan).unwrap().unwrap().level == r.tags.level;
+    let right_floor = |r: &&Record| model.locate(&r.scan).unwrap().unwrap().level == r.level;
     assert!(test.records.iter().filter(right_floor).count() > test.records.len() * 95 / 100);
 }
 
@@ -43,10 +43,12 @@ fn the_path_is_made_of_the_papers_moves_and_ends_at_the_answer() {
     for record in &survey.records {
         let Answer { path, position, .. } = model.locate(&record.scan).unwrap().unwrap();
         assert!(path[0].holds(record.position) && path.last().unwrap().centre == position);
-        assert!(
-            path.windows(2)
-                .all(|pair| Action::ALL.iter().any(|action| action.apply(pair[0], 0.5) == pair[1]))
-        );
+        for pair in path.windows(2) {
+            let is_move = |moved: Window| {
+                moved.radius == pair[1].radius && moved.centre.distance(pair[1].centre) < 1e-9
+            };
+            assert!(Action::ALL.iter().any(|action| is_move(action.apply(pair[0], 0.5))));
+        }
     }
     assert_eq!(model.locate(&[(999, -40.0)].into_iter().collect()).unwrap(), None);
 }
@@ -78,7 +80,7 @@ fn a_seed_repeats_on_any_number_of_threads_and_a_saved_model_answers_the_same() 
         (model, archive)
     });
     assert!(one == two);
-    let loaded = Model::load(&settings, &survey, &one).unwrap();
+    let loaded = Model::load(&settings, &mut one.clone()).unwrap();
     assert!(
         survey
             .records
@@ -86,4 +88,32 @@ fn a_seed_repeats_on_any_number_of_threads_and_a_saved_model_answers_the_same() 
             .all(|r| loaded.locate(&r.scan).unwrap() == model.locate(&r.scan).unwrap())
     );
     assert!(matches!(settings.fit_with(&survey, 4, &|share| share < 0.3), Err(Error::Stopped)));
+}
+
+#[test]
+fn plain_candle_and_a_flat_softmax_learn_what_the_tuned_search_does() {
+    let building = Simulation { floors: 1, ..Simulation::default() };
+    let (train, test) = (building.survey(300, 1), building.survey(200, 2));
+    let network_alone = Settings {
+        networks: 1,
+        hidden: vec![32],
+        code: 16,
+        steps: Some(250),
+        batch: 64,
+        learning_rate: 0.02,
+        map_share: 0.0,
+        ..quick()
+    };
+    let error_with = |settings: Settings| {
+        let model = settings.fit(&train, 1).unwrap();
+        error(&test, |scan| model.locate(scan).unwrap().map(|answer| answer.position))
+    };
+    let tuned = error_with(network_alone.clone());
+    let plain = error_with(Settings { backend: nn::Backend::Plain, ..network_alone.clone() });
+    let flat = error_with(Settings { flat: true, ..network_alone });
+    // Guessing the middle is 14 m off.
+    assert!(
+        tuned < 4.0 && (plain / tuned - 1.0).abs() < 0.05 && flat < 4.0,
+        "{tuned} {plain} {flat}"
+    );
 }

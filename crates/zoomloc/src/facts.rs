@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use ingest::Table;
 use serde::Serialize;
-use survey::Place;
+use survey::{Observation, Point, Survey};
 
 /// An access point heard at fewer places than this says little, and may be a passing hotspot.
 pub const RARE_BELOW: usize = 3;
@@ -24,38 +24,49 @@ pub struct Facts {
     pub empty_scans: usize,
     pub repeats: usize,
     pub rarely_heard: Vec<String>,
+    pub walks: Option<usize>,
+    pub findings: Vec<String>,
     pub understood: Vec<String>,
 }
 
 impl Facts {
-    pub fn of(Table { survey, has_positions, understood, notes, .. }: &Table) -> Self {
-        let records = &survey.records;
-        let dbm = || records.iter().flat_map(|r| r.scan.readings()).map(|reading| reading.dbm);
-        let (places, hearing) = (survey.places(), survey.places_hearing());
-        let bounds = survey.bounds().filter(|_| *has_positions);
-        let distinct = |place: &Place| {
-            place.records.iter().map(|&i| records[i].scan.key()).collect::<HashSet<_>>().len()
-        };
-        let is_rare = |heard_at| places.len() > RARE_BELOW && (1..RARE_BELOW).contains(heard_at);
-        let names = survey.access_points.names().iter().zip(&hearing);
-        let findings = understood.iter().map(|(topic, finding)| format!("{topic}: {finding}"));
+    /// `survey` is the table's, if its scans have positions.
+    pub fn of(Table { recording, understood, notes, .. }: &Table, survey: Option<&Survey>) -> Self {
+        let readings = || recording.scans().flat_map(|scan| scan.readings());
+        let dbm = || readings().map(|reading| reading.dbm);
+        let (places, bounds) =
+            (survey.map(|survey| survey.places().len()), survey.and_then(Survey::bounds));
+        let distinct: HashSet<_> = (recording.observations.iter())
+            .map(|Observation { scan, truth }| {
+                (scan.key(), truth.position.map(Point::key), &truth.level)
+            })
+            .collect();
+        let hearing = survey.filter(|_| places > Some(RARE_BELOW)).map(Survey::places_hearing);
+        let names = recording.access_points.names().iter().zip(hearing.unwrap_or_default());
+        let rules = understood.iter().map(|(topic, finding)| format!("{topic}: {finding}"));
         Self {
-            scans: records.len(),
-            access_points: hearing.iter().filter(|&&places| places > 0).count(),
+            scans: recording.scans().len(),
+            access_points: readings().map(|reading| reading.ap).collect::<HashSet<_>>().len(),
             readings: dbm().count(),
-            places: has_positions.then_some(places.len()),
-            floors: has_positions.then(|| survey.levels().len()),
+            places,
+            floors: survey.map(|survey| survey.levels().len()),
             rssi_min: dbm().reduce(f32::min),
             rssi_max: dbm().reduce(f32::max),
             width: bounds.map(|bounds| bounds.width()),
             height: bounds.map(|bounds| bounds.height()),
-            empty_scans: records.iter().filter(|record| record.scan.is_empty()).count(),
-            repeats: records.len() - places.iter().map(distinct).sum::<usize>(),
+            empty_scans: recording.scans().filter(|scan| scan.is_empty()).count(),
+            repeats: recording.scans().len() - distinct.len(),
             rarely_heard: names
-                .filter(|&(_, at)| is_rare(at))
+                .filter(|(_, at)| (1..RARE_BELOW).contains(at))
                 .map(|(name, _)| name.clone())
                 .collect(),
-            understood: findings.chain(notes.clone()).collect(),
+            walks: survey.map(|survey| survey.walks().len()),
+            findings: survey
+                .into_iter()
+                .flat_map(locator::upkeep::audit)
+                .map(|finding| finding.to_string())
+                .collect(),
+            understood: rules.chain(notes.clone()).collect(),
         }
     }
 }

@@ -47,11 +47,7 @@ pub fn replaceable(
     kind: &str,
     is_earlier: impl FnOnce(&[u8]) -> bool,
 ) -> Result<()> {
-    let mut start = Vec::new();
-    if output.is_file() {
-        let read = File::open(output).and_then(|file| file.take(64).read_to_end(&mut start));
-        read.with_context(|| output.display().to_string())?;
-    }
+    let start = start(output)?;
     if start.is_empty() || is_earlier(&start) {
         return Ok(());
     }
@@ -59,4 +55,14 @@ pub fn replaceable(
         "{} is not {kind}, and would be overwritten\n  Remove it, or give the output another name.",
         output.display()
     )))
+}
+
+/// The first bytes of `path`, or none if it is not a regular file.
+pub fn start(path: &Path) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+        read.with_context(|| path.display().to_string())?;
+    }
+    Ok(start)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use ingest::datasets::Manifest;
 use ingest::{Options, Source, Table};
+use survey::Markers;
 
 use crate::console::{note, wrong_call};
 use crate::progress;
@@ -32,7 +33,7 @@ pub struct Reading {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     #[arg(skip)]
-    usual_missing: Option<f32>,
+    markers: Markers,
 }
 
 fn source(name: &Path) -> Source {
@@ -47,7 +48,6 @@ fn noted(table: Table) -> Table {
 impl Reading {
     fn options(&self) -> Result<Options> {
         let map = (!self.map.is_empty()).then(|| self.map.join(","));
-        let (positions, also_missing) = (self.positions.clone(), self.usual_missing);
         let named = [
             ("columns", &self.columns),
             ("map", &map),
@@ -55,7 +55,8 @@ impl Reading {
             ("missing", &self.missing),
         ];
         let given = named.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
-        Options { positions, also_missing, ..Options::default() }
+        Options { positions: self.positions.clone(), ..Options::default() }
+            .following(self.markers)
             .with_all(given)
             .map_err(wrong_call)
     }
@@ -86,6 +87,16 @@ impl Reading {
         Ok(noted(self.data_set(name)?.map_or_else(|| ingest::read(&source(name), &options), Ok)?))
     }
 
+    /// Reads one or more surveys, and joins them.
+    pub fn joined(&self, names: &[PathBuf]) -> Result<Table> {
+        if names.len() > 1 && self.positions.is_some() {
+            return Err(wrong_call("--positions goes with one survey only"));
+        }
+        names[1..]
+            .iter()
+            .try_fold(self.table(&names[0])?, |all, name| Ok(all.join(self.table(name)?)?))
+    }
+
     /// Reads scans to locate, and hands each table to `each` as it arrives.
     pub fn scans(&self, name: &Path, mut each: impl FnMut(Table) -> Result<()>) -> Result<()> {
         let options = self.options()?;
@@ -101,8 +112,8 @@ impl Reading {
         self.positions.as_ref()
     }
 
-    /// The same options, which also know the marker that `model` was trained with.
-    pub fn like(self, model: &locator::Model) -> Self {
-        Self { usual_missing: model.settings().missing, ..self }
+    /// The same options, which also know what a model's survey took for "not heard".
+    pub fn following(self, markers: Markers) -> Self {
+        Self { markers, ..self }
     }
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod about;
 mod commands;
 pub mod console;
 mod facts;
@@ -19,9 +20,9 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "zoomloc", version)]
 enum Command {
-    /// Show how a survey was understood, and what it covers
+    /// Show how a survey was understood and what it covers, or describe a model
     Inspect(commands::inspect::Args),
-    /// Train a model, and measure its error on places that it held out
+    /// Train a model, and measure its error on walks or places that it held out
     Train(commands::train::Args),
     /// Give a position for each scan
     Locate(commands::locate::Args),

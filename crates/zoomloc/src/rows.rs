@@ -3,17 +3,21 @@
 use std::io::Write;
 
 use anyhow::Result;
-use locator::{Fix, Model};
+use locator::{Fix, Model, Query};
 use serde_json::{Map, Value, json};
-use survey::{Label, Record, Tags};
+use survey::{Recording, Tags, Time};
 
 use crate::console::note;
 
 /// What is copied from the input.
-const ECHOED: [(&str, Tag); 3] =
-    [("scan", |tags| &tags.scan), ("device", |tags| &tags.device), ("time", |tags| &tags.time)];
+const ECHOED: [(&str, Tag); 4] = [
+    ("scan", |tags| tags.id.as_deref()),
+    ("device", |tags| tags.device.as_deref()),
+    ("time", |tags| tags.time.as_ref().map(Time::text)),
+    ("walk", |tags| tags.walk.as_deref()),
+];
 
-type Tag = fn(&Tags) -> &Label;
+type Tag = fn(&Tags) -> Option<&str>;
 
 /// The output so far.
 pub struct Rows {
@@ -35,13 +39,13 @@ impl Rows {
         start.starts_with(b"status,x,y,radius,") || start.starts_with(br#"{"status":"#)
     }
 
-    pub fn begin(&mut self, model: &Model, records: &[Record]) -> Result<()> {
+    pub fn begin(&mut self, model: &Model, query: Query, input: &Recording) -> Result<()> {
         if self.keys.is_empty() {
             let echoed = ECHOED
                 .iter()
-                .filter(|(_, tag)| records.iter().any(|record| tag(&record.tags).is_some()));
+                .filter(|(_, tag)| input.scans().any(|scan| tag(&scan.tags).is_some()));
             self.keys = model
-                .row(&Fix::default())
+                .row(&Fix::default(), query)
                 .keys()
                 .cloned()
                 .chain(echoed.map(|(key, _)| key.to_string()))
@@ -56,7 +60,7 @@ impl Rows {
     pub fn push(&mut self, mut row: Map<String, Value>, tags: &Tags) -> Result<()> {
         for (key, tag) in ECHOED {
             if tag(tags).is_some() || self.keys.iter().any(|known| known == key) {
-                row.insert(key.into(), json!(tag(tags).as_deref()));
+                row.insert(key.into(), json!(tag(tags)));
             }
         }
         if self.json {
@@ -64,7 +68,7 @@ impl Rows {
         }
         if row.len() > self.keys.len() && !std::mem::replace(&mut self.has_lost_tags, true) {
             note(
-                "note: on a pipe the first scan decides the columns; --json keeps every scan, device and time",
+                "note: on a pipe the first scan decides the columns; --json keeps every scan, device, time and walk",
             );
         }
         let cell = |key: &String| match &row[key] {

@@ -47,8 +47,8 @@ impl Library {
         )?;
         table.name =
             format!("{}:{}", manifest.name, if part == Part::Train { "train" } else { "test" });
-        table.survey.frame = manifest.frame;
-        // The manifest vouches for what is left out.
+        table.recording.frame = manifest.frame;
+        // The manifest says which columns to read, so leaving out others needs no warning.
         table.understood.extend(table.notes.drain(..).map(|note| ("note", note)));
         table.understood.push(("credit", manifest.citation.clone()));
         Ok(table)

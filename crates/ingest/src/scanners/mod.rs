@@ -5,10 +5,9 @@ mod netsh;
 mod nmcli;
 mod termux;
 
-use survey::{Record, Scan};
+use survey::{Markers, Observation, ScanBuilder};
 
 use crate::lines::{Line, Lines};
-use crate::tables::reading_of;
 use crate::{Error, Table};
 
 /// Scanners list what earlier scans heard too. A scan takes a few seconds, and in ten the device
@@ -43,21 +42,24 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Option<Table>, Error> {
     };
     let mut table =
         Table { understood: vec![("format", format!("the output of {name}"))], ..Table::default() };
-    let (mut heard, mut opted_out, mut stale, mut unmeasured) = (Vec::new(), 0, 0, 0);
+    // A scanner lists only what it heard, so however weak a value is, it is no marker.
+    let mut builder = ScanBuilder::new(Markers { weak_radio: true, ..Markers::NONE });
+    let (scan, mut listed, mut opted_out, mut stale, mut unmeasured) =
+        (builder.begin_scan(), 0, 0, 0, 0);
     for Sighting { line, address, network, dbm, age_seconds } in parse(&lines.rest()?)? {
-        match dbm
-            .map(|dbm| reading_of(dbm, None))
-            .transpose()
-            .map_err(|error| Error { remedy: String::new(), ..error.at(line) })?
-        {
+        let mut add = |dbm| {
+            let ap = table.recording.access_points.add(&address);
+            builder.add(scan, Some(ap), dbm).map_err(|error| Error::new(error, "").at(line))
+        };
+        match dbm {
             _ if survey::opts_out(&network) => opted_out += 1,
             _ if age_seconds > STALE_SECONDS => stale += 1,
-            Some(Some(dbm)) => heard.push((table.survey.access_points.add(&address), dbm)),
+            Some(dbm) if add(dbm)? => listed += 1,
             _ => unmeasured += 1,
         }
     }
-    let (listed, scan) = (heard.len(), heard.into_iter().collect::<Scan>());
-    let repeats = listed - scan.readings().len();
+    let mut built = builder.finish();
+    let (scan, repeats) = (built.scans.swap_remove(scan), built.repeats);
     // iw lists one adapter, and so each address about once. The others may list several adapters.
     if *name == "iw" && repeats > 1 && 3 * repeats >= listed {
         return Err(Error::new(
@@ -75,7 +77,7 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Option<Table>, Error> {
             .notes
             .extend((count > 0).then(|| format!("readings left out because {why}: {count}")));
     }
-    table.survey.records.push(Record { scan, ..Record::default() });
+    table.recording.observations.push(Observation { scan, ..Observation::default() });
     Ok(Some(table))
 }
 

@@ -1,11 +1,11 @@
 use std::collections::HashMap;
 
 use polars::prelude::StringChunked;
-use survey::Record;
+use survey::{Observation, ScanBuilder, Time};
 
 use super::block::{Block, text};
 use super::cells::{CellReader, Cells, unguarded};
-use super::{Markers, Plan, Wanted, coordinates};
+use super::{Plan, Wanted, coordinates};
 use crate::error::quoted;
 use crate::{Error, Options, Role, Table, limits};
 
@@ -13,12 +13,13 @@ use crate::{Error, Options, Role, Table, limits};
 pub(super) struct Assembler {
     pub plan: Plan,
     wanted: Wanted,
-    markers: Markers,
+    builder: ScanBuilder,
+    /// The file's word for "not heard".
+    word: Option<String>,
     cells: CellReader,
-    /// For each scan: all but its readings, its first line, and its readings.
-    records: Vec<Record>,
+    /// For each scan: all but its readings, and its first line.
+    observations: Vec<Observation>,
     lines: Vec<u64>,
-    heard: Vec<Vec<(u32, f32)>>,
     readings: usize,
     /// A long table's scans, by what their rows have in common.
     scans: HashMap<String, usize>,
@@ -29,11 +30,11 @@ impl Assembler {
         Self {
             plan,
             wanted,
-            markers: Markers::new(options),
+            builder: ScanBuilder::new(options.markers()),
+            word: options.missing_word.clone(),
             cells: CellReader::default(),
-            records: Vec::new(),
+            observations: Vec::new(),
             lines: Vec::new(),
-            heard: Vec::new(),
             readings: 0,
             scans: HashMap::new(),
         }
@@ -64,18 +65,18 @@ impl Assembler {
             targets.push((scan, ap.map(|name| self.plan.access_points.add(unguarded(name)))));
         }
 
-        let Self { plan, markers, heard, readings, .. } = self;
-        let (mut nameless, mut count) = (None, 0);
-        block.readings(&plan.headers, markers, |row, column, dbm| {
+        let Self { plan, builder, word, readings, .. } = self;
+        let mut nameless = None;
+        builder.skip(block.hundreds, block.empty);
+        block.readings(&plan.headers, word.as_deref(), |row, column, value| {
             let (scan, named) = targets[row];
-            match plan.readings.binary_search(&column).ok().map(|ap| ap as u32).or(named) {
-                Some(ap) => heard[scan].push((ap, dbm)),
-                None => nameless = nameless.or(Some(block.lines[row])),
+            let ap = plan.readings.binary_search(&column).ok().map(|ap| ap as u32).or(named);
+            if builder.add(scan, ap, value)? && ap.is_none() {
+                nameless = nameless.or(Some(block.lines[row]));
             }
-            count += 1;
+            Ok(())
         })?;
-        *readings += if plan.is_long() { targets.len() } else { count };
-        markers.settle(heard);
+        *readings = if plan.is_long() { *readings + targets.len() } else { builder.readings() };
         match nameless {
             Some(line) => Err(Error::new(
                 "a reading without an access point",
@@ -92,24 +93,28 @@ impl Assembler {
 
     /// The scan that a row belongs to, which in a wide table is always a new one.
     fn scan_of(&mut self, cells: &Cells, line: u64) -> Result<usize, Error> {
-        let record = self.cells.record(&self.plan, self.wanted, cells, line)?;
-        let mut scan = self.records.len();
+        let new = self.cells.observation(&self.plan, self.wanted, cells, line)?;
+        let (mut scan, Observation { scan: survey::Scan { tags, .. }, truth }) =
+            (self.observations.len(), &new);
         if self.plan.is_long() {
-            let Record { position, tags, .. } = &record;
-            let key = match &tags.scan {
+            let time = tags.time.as_ref().map(Time::text);
+            let key = match &tags.id {
                 Some(id) => id.to_string(),
                 None if self.plan.roles.contains_key(&Role::Scan) => {
                     return Err(Error::new("the row names no scan", "Fill in the scan's id."));
                 }
-                None => format!("{:?}", (position, &tags.level, &tags.device, &tags.time)),
+                None => {
+                    format!("{:?}", (truth.position, &truth.level, &tags.device, &tags.walk, time))
+                }
             };
             scan = *self.scans.entry(key).or_insert(scan);
         }
-        match self.records.get(scan) {
+        match self.observations.get(scan) {
             Some(first)
-                if (first.place(), &first.tags.device) != (record.place(), &record.tags.device) =>
+                if (first.truth.position, &first.truth.level, &first.scan.tags.device)
+                    != (truth.position, &truth.level, &tags.device) =>
             {
-                let id = quoted(record.tags.scan.as_deref().unwrap_or_default());
+                let id = quoted(tags.id.as_deref().unwrap_or_default());
                 let cause = format!(
                     "scan {id} has another place or device here than on line {}",
                     self.lines[scan]
@@ -122,9 +127,9 @@ impl Assembler {
             Some(_) => {}
             None if scan >= limits::SCANS => return Err(Error::over(limits::SCANS, "scans")),
             None => {
-                self.records.push(record);
+                self.observations.push(new);
                 self.lines.push(line);
-                self.heard.push(Vec::new());
+                self.builder.begin_scan();
             }
         }
         Ok(scan)
@@ -136,50 +141,52 @@ impl Assembler {
         commas_separate_cells: bool,
         empty_rows: &[u64],
     ) -> Result<Table, Error> {
-        let mut table = Table {
-            has_positions: self.wanted != Wanted::Scans && self.plan.axes().is_some(),
-            ..Table::default()
-        };
-        let Self { ref plan, ref mut markers, ref mut records, ref mut heard, .. } = self;
+        let (mut table, built) = (Table::default(), self.builder.finish());
+        let (plan, observations) = (&self.plan, &mut self.observations);
         if self.wanted != Wanted::Positions {
+            built.doubt.map_or(Ok(()), Err)?;
             table.understood.push(("readings", plan.describe_readings()));
-            table.understood.push(("not heard", markers.finish(heard)?));
+            table.understood.push(("not heard", built.description));
         }
         // A time that differs from reading to reading would make a scan of each.
         let guessed = plan.is_long() && !plan.roles.contains_key(&Role::Scan);
         if guessed
-            && records.len() > 2
+            && observations.len() > 2
             && plan.access_points.len() > 2
-            && heard.iter().all(|readings| readings.len() <= 1)
+            && built.repeats == 0
+            && built.scans.iter().all(|scan| scan.readings().len() <= 1)
         {
             return Err(Error::new(
                 "no two rows belong to one scan: each has a time or a place of its own",
                 "Name the column that the readings of a scan share with --map scan=HEADER, or add one called `scan`.",
             ));
         }
-        let mut repeats = 0;
-        for (record, heard) in records.iter_mut().zip(heard) {
-            repeats += heard.len();
-            record.scan = std::mem::take(heard).into_iter().collect();
-            repeats -= record.scan.readings().len();
+        for (observation, mut scan) in observations.iter_mut().zip(built.scans) {
+            scan.tags = std::mem::take(&mut observation.scan.tags);
+            observation.scan = scan;
+            // Scans to locate may have positions only to tell them apart.
+            observation.truth.position.take_if(|_| self.wanted == Wanted::Scans);
         }
-        if repeats > 0 {
+        if let repeats @ 1.. = built.repeats {
             table.notes.push(format!("{repeats} readings repeat an address within a scan, and the strongest counts. If they are separate scans, name the column that tells them apart with --map scan=HEADER"));
         }
         table.understood.extend(
             plan.roles.iter().map(|(role, &column)| (role.name(), quoted(&plan.headers[column]))),
         );
-        if let Some(axes) = plan.axes().filter(|_| table.has_positions) {
+        if let Some(axes) = plan.axes().filter(|_| self.wanted != Wanted::Scans) {
             table.decimal_mark = self.cells.marks.finish(commas_separate_cells)?;
-            let (frame, finding) = coordinates::settle(axes, records, &self.lines)?;
-            (table.survey.frame, table.unit) = (frame, plan.unit(axes)?);
+            let mut positions: Vec<_> =
+                observations.iter_mut().filter_map(|o| o.truth.position.as_mut()).collect();
+            let (frame, finding) = coordinates::settle(axes, &mut positions, &self.lines)?;
+            (table.recording.frame, table.unit) = (frame, plan.unit(axes)?);
             table.understood.push(("positions", finding));
         }
         // In a table of readings alone, an empty row is a scan that heard nothing, unless the file
         // has its own way of saying so.
-        if markers.marked > 0 && markers.empty == (empty_rows.len() * plan.readings.len()) as u64 {
+        let (empty, marked) = built.unheard;
+        if marked > 0 && empty == (empty_rows.len() * plan.readings.len()) as u64 {
             let mut lines = self.lines.iter();
-            records.retain(|_| {
+            observations.retain(|_| {
                 lines.next().is_some_and(|line| empty_rows.binary_search(line).is_err())
             });
             table.notes.extend((!empty_rows.is_empty()).then(|| {
@@ -190,10 +197,11 @@ impl Assembler {
                 )
             }));
         }
-        table.missing = markers.missing;
+        table.missing = built.marker;
         table.notes.extend(plan.note());
-        table.survey.access_points = self.plan.access_points;
-        table.survey.records = self.records;
+        table.recording.access_points = self.plan.access_points;
+        table.recording.observations = self.observations;
+        table.settle_times();
         Ok(table)
     }
 }

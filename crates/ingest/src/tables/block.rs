@@ -1,6 +1,6 @@
 use polars::prelude::{Column, DataType, PolarsError, StringChunked};
 
-use super::{Markers, numbers};
+use super::numbers;
 use crate::error::quoted;
 use crate::{Error, Role};
 
@@ -46,17 +46,16 @@ pub(super) fn text(column: &Column) -> Result<StringChunked, Error> {
 }
 
 impl Block<'_> {
-    /// Calls `heard` with the row, column and value of each cell that may be a reading.
+    /// Calls `add` with the row, column and value of each cell that may be a reading. NaN is an empty
+    /// cell, or one with the file's `word` for "not heard".
     pub fn readings(
         &self,
         headers: &[String],
-        markers: &mut Markers,
-        mut heard: impl FnMut(usize, usize, f32),
+        word: Option<&str>,
+        mut add: impl FnMut(usize, usize, f32) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        markers.count(self.hundreds, self.empty);
-        let word = markers.word.clone();
         for (values, origin) in &self.values {
-            let mut sift = |index: usize, value: Result<f32, &str>| {
+            let mut read = |index: usize, value: Result<f32, &str>| {
                 let (row, column) = match *origin {
                     Origin::Column(column) => (index, column),
                     Origin::Cells(cells) => (cells[index].0 as usize, cells[index].1 as usize),
@@ -67,16 +66,10 @@ impl Block<'_> {
                         Error::new(format!("{} is not a number", quoted(cell)), remedy)
                     })
                 });
-                match value.and_then(|value| markers.sift(value)) {
-                    Ok(dbm) => {
-                        dbm.into_iter().for_each(|dbm| heard(row, column, dbm));
-                        Ok(())
-                    }
-                    Err(error) => Err(Error {
-                        cause: format!("under {}, {}", quoted(&headers[column]), error.cause),
-                        ..error.at(self.lines[row])
-                    }),
-                }
+                value.and_then(|value| add(row, column, value)).map_err(|error| Error {
+                    cause: format!("under {}, {}", quoted(&headers[column]), error.cause),
+                    ..error.at(self.lines[row])
+                })
             };
             if values.dtype().is_primitive_numeric() {
                 let values = values.cast(&DataType::Float32)?;
@@ -84,17 +77,17 @@ impl Block<'_> {
                     .f32()?
                     .iter()
                     .enumerate()
-                    .try_for_each(|(index, value)| sift(index, Ok(value.unwrap_or(f32::NAN))))?;
+                    .try_for_each(|(index, value)| read(index, Ok(value.unwrap_or(f32::NAN))))?;
             } else {
                 let number = |cell| {
-                    numbers::parse_reading(cell, word.as_deref())
+                    numbers::parse_reading(cell, word)
                         .map(|number| number.map_or(f32::NAN, |n| n as f32))
                         .map_err(|_| cell)
                 };
                 text(values)?
                     .iter()
                     .enumerate()
-                    .try_for_each(|(index, cell)| sift(index, number(cell.unwrap_or_default())))?;
+                    .try_for_each(|(index, cell)| read(index, number(cell.unwrap_or_default())))?;
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! From the cells of one row to its position and labels.
 
-use survey::{Label, Level, Point, Record, Spellings, Tags};
+use survey::{Label, Level, Observation, Point, Scan, Spellings, Tags, Time, Truth};
 
 use super::numbers::{self, Marks};
 use super::{Plan, Wanted, headers};
@@ -22,14 +22,14 @@ pub(super) struct CellReader {
 
 impl CellReader {
     /// All of a row but its readings.
-    pub fn record(
+    pub fn observation(
         &mut self,
         plan: &Plan,
         wanted: Wanted,
         cells: &Cells,
         line: u64,
-    ) -> Result<Record, Error> {
-        let coordinate = |role: Role| {
+    ) -> Result<Observation, Error> {
+        let mut coordinate = |role: Role| {
             let cell = cells[role as usize].unwrap_or_default();
             self.marks.watch(cell, line);
             match numbers::parse(cell) {
@@ -45,11 +45,10 @@ impl CellReader {
                 }
             }
         };
-        let [x, y] = plan.axes().map_or([Ok(0.0), Ok(0.0)], |axes| axes.map(coordinate));
-        Ok(Record { position: Point::new(x?, y?), tags: self.tags(cells)?, ..Record::default() })
-    }
-
-    fn tags(&mut self, cells: &Cells) -> Result<Tags, Error> {
+        let position = match plan.axes() {
+            Some([x, y]) => Some(Point::new(coordinate(x)?, coordinate(y)?)),
+            None => None,
+        };
         let text = |role: Role| cells[role as usize].map(unguarded).filter(|text| !text.is_empty());
         let mut label = |role: Role| match text(role) {
             None => Ok(None),
@@ -60,13 +59,17 @@ impl CellReader {
             )),
             Some(text) => Ok(self.spellings[role as usize].first(spelled(text))),
         };
-        Ok(Tags {
-            level: Level { building: label(Role::Building)?, floor: label(Role::Floor)? },
-            room: label(Role::Room)?,
+        let level = Level { building: label(Role::Building)?, floor: label(Role::Floor)? };
+        let truth = Truth { position, level, room: label(Role::Room)? };
+        let mut scan = Scan::default();
+        scan.tags = Tags {
+            id: text(Role::Scan).map(Into::into),
             device: label(Role::Device)?,
-            time: moment(text(Role::Date), text(Role::Time)),
-            scan: text(Role::Scan).map(Into::into),
-        })
+            walk: label(Role::Walk)?,
+            time: time(text(Role::Date), text(Role::Time)),
+            file: None,
+        };
+        Ok(Observation { scan, truth })
     }
 }
 
@@ -82,11 +85,11 @@ fn spelled(text: &str) -> Label {
 }
 
 /// A time of day comes round again, so it tells scans apart only with its date.
-fn moment(date: Option<&str>, time: Option<&str>) -> Label {
+fn time(date: Option<&str>, time: Option<&str>) -> Option<Time> {
     // Unix time, or a date of its own, takes ten characters before any colon.
     let is_of_day = |time: &str| time.find(':').unwrap_or(time.len()) < 10;
     match (date, time) {
-        (Some(date), Some(time)) if is_of_day(time) => Some(format!("{date} {time}").into()),
-        _ => time.or(date).map(Into::into),
+        (Some(date), Some(time)) if is_of_day(time) => Some(Time::new(&format!("{date} {time}"))),
+        _ => time.or(date).map(Time::new),
     }
 }

@@ -1,4 +1,4 @@
-use survey::{Bounds, Frame, LatLon, Point, Record};
+use survey::{Bounds, Frame, LatLon, Point};
 
 use crate::{Error, Role};
 
@@ -8,20 +8,21 @@ const MOST_DEGREES: f64 = 1.0;
 const FEWEST_UNITS: f64 = 0.1;
 
 /// Tells what the positions mean, projects degrees to metres, and says what it found. `lines` has
-/// each record's line.
+/// each position's line.
 pub(super) fn settle(
     axes: [Role; 2],
-    records: &mut [Record],
+    positions: &mut [&mut Point],
     lines: &[u64],
 ) -> Result<(Frame, String), Error> {
     let plane = |why: &str| Ok((Frame::Plane, format!("plane coordinates, as they stand{why}")));
-    let Some(bounds) = Bounds::of(records.iter().map(|record| record.position)) else {
+    let points: Vec<Point> = positions.iter().map(|position| **position).collect();
+    let Some(bounds) = Bounds::of(points.iter().copied()) else {
         return plane("");
     };
     let in_range = |p: Point| p.x.abs() <= 180.0 && p.y.abs() <= 90.0;
     if axes[0] == Role::X {
         // A receiver without a fix writes 0, 0.
-        let fixed = records.iter().map(|r| r.position).filter(|&p| p != Point::default());
+        let fixed = points.iter().copied().filter(|&p| p != Point::default());
         let bounds = Bounds::of(fixed).unwrap_or(bounds);
         let span = bounds.width().max(bounds.height());
         let off_origin = bounds.centre().distance(Point::default()) > 1.0;
@@ -35,18 +36,18 @@ pub(super) fn settle(
         return plane("");
     }
 
-    let middle = |axis: fn(&Record) -> f64| {
-        let mut values: Vec<f64> = records.iter().map(axis).collect();
-        *values.select_nth_unstable_by(records.len() / 2, f64::total_cmp).1
+    let middle = |axis: fn(&Point) -> f64| {
+        let mut values: Vec<f64> = points.iter().map(axis).collect();
+        *values.select_nth_unstable_by(points.len() / 2, f64::total_cmp).1
     };
-    let middle = Point::new(middle(|r| r.position.x), middle(|r| r.position.y));
+    let middle = Point::new(middle(|p| p.x), middle(|p| p.y));
     let near = |p: Point| {
         (p.y - middle.y).abs() <= MOST_DEGREES
             && 180.0 - ((p.x - middle.x).abs() - 180.0).abs() <= MOST_DEGREES
     };
-    let fitting = records.iter().filter(|r| in_range(r.position) && near(r.position)).count();
-    let stray = records.iter().position(|r| !in_range(r.position) || !near(r.position));
-    if 2 * fitting <= records.len() && !(in_range(bounds.min) && in_range(bounds.max)) {
+    let fitting = points.iter().filter(|&&p| in_range(p) && near(p)).count();
+    let stray = points.iter().position(|&p| !in_range(p) || !near(p));
+    if 2 * fitting <= points.len() && !(in_range(bounds.min) && in_range(bounds.max)) {
         if bounds.width().max(bounds.height()) < FEWEST_UNITS
             && in_range(Point::new(middle.y, middle.x))
         {
@@ -58,7 +59,7 @@ pub(super) fn settle(
         return plane(", since they are out of range for degrees");
     }
     if let Some(stray) = stray {
-        let Point { x, y } = records[stray].position;
+        let Point { x, y } = points[stray];
         return Err(Error::new(
             format!("latitude {y} and longitude {x} lie more than {MOST_DEGREES}° from the rest of the survey"),
             "Correct the position. If the columns are not degrees, say so with --map x=HEADER,y=HEADER.",
@@ -67,8 +68,8 @@ pub(super) fn settle(
     }
     let origin = LatLon { lat: middle.y, lon: middle.x };
     let frame = Frame::Local(origin);
-    for Record { position, .. } in records {
-        *position = frame.project(LatLon { lat: position.y, lon: position.x }).unwrap_or_default();
+    for position in positions {
+        **position = frame.project(LatLon { lat: position.y, lon: position.x }).unwrap_or_default();
     }
     Ok((
         frame,

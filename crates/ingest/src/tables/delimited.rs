@@ -1,9 +1,9 @@
 //! Delimited text. polars takes a short row for empty cells and gives no line numbers, so each row
-//! is checked here before its cells are gathered for it.
+//! is checked here before its cells are kept for it.
 
 use super::dialect::split;
-use super::gathered::Gathered;
 use super::headers::are_units;
+use super::sparse_text::SparseText;
 use super::{Assembler, Dialect, Plan, Wanted};
 use crate::lines::{Line, Lines};
 use crate::{Error, Options, Table, limits};
@@ -19,14 +19,14 @@ pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Resul
     let plan = plan.map_err(|error| error.at(dialect.line))?;
     let mut rows = Rows {
         dialect: &dialect,
-        gathered: Gathered::new(&plan),
+        kept: SparseText::new(&plan),
         keep_empty: plan.roles.is_empty(),
         empty: Vec::new(),
         skipped: 0,
     };
     let mut assembler = Assembler::new(plan, wanted, options);
     while rows.refill(&mut lines)? {
-        let block = rows.gathered.parse()?;
+        let block = rows.kept.parse()?;
         assembler.add(&block.ok_or_else(|| {
             Error::new("the rows cannot be told apart", "Export the file again.")
         })?)?;
@@ -54,7 +54,7 @@ pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Resul
 /// The rows of one block, each with the right number of cells.
 struct Rows<'a> {
     dialect: &'a Dialect,
-    gathered: Gathered,
+    kept: SparseText,
     /// Whether a row of empty cells may be a scan, and the lines of such rows.
     keep_empty: bool,
     empty: Vec<u64>,
@@ -64,9 +64,9 @@ struct Rows<'a> {
 impl Rows<'_> {
     /// Reads the next block, and tells whether there was one.
     fn refill(&mut self, lines: &mut Lines) -> Result<bool, Error> {
-        self.gathered.clear();
+        self.kept.clear();
         let mut without_data = 0;
-        while !self.gathered.is_full() {
+        while !self.kept.is_full() {
             let Some(line) = lines.next()? else { break };
             let number = line.number;
             if self.push(line, lines).map_err(|error| error.at(number))? {
@@ -77,7 +77,7 @@ impl Rows<'_> {
                 return Err(Error::over(limits::EMPTY_LINES, "lines without data").at(number));
             }
         }
-        Ok(!self.gathered.is_empty())
+        Ok(!self.kept.is_empty())
     }
 
     /// Gathers a line's cells, if it is a row.
@@ -96,7 +96,7 @@ impl Rows<'_> {
             && !text.contains('"')
             && text.contains(|c: char| c.is_ascii_digit());
         if plain && separators().map(usize::from).sum::<usize>() + 1 == width {
-            self.gathered.push_line(number, &text, separator as u8);
+            self.kept.push_line(number, &text, separator as u8);
             return Ok(true);
         }
 
@@ -113,7 +113,7 @@ impl Rows<'_> {
                     .filter(|more| more.number - number < 1000 && text.len() < limits::LINE);
                 let more = more
                     .ok_or_else(|| Error::new("a quote is never closed", "Close or remove it."))?;
-                // Such as a ditto mark, or inches.
+                // Both lines are whole rows, so the quote is a stray one: a ditto mark, or inches.
                 if is_whole_row(&more.text) && text.lines().next().is_some_and(is_whole_row) {
                     return Err(Error::new(
                         "a quote is never closed in its row, and would take in the rows below",
@@ -155,7 +155,7 @@ impl Rows<'_> {
         }
         self.empty.extend((filled == 0).then_some(number));
         cells.resize(width, String::new());
-        self.gathered.push_cells(number, &cells);
+        self.kept.push_cells(number, &cells);
         Ok(true)
     }
 }

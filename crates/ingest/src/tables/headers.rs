@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::{Error, Role};
 
 /// Other names for each role, the most telling first, as [`squeezed`] spells them.
-const ALIASES: [(Role, &str); 13] = [
+const ALIASES: [(Role, &str); 14] = [
     (
         Role::X,
         "posx xpos positionx xposition coordx xcoord coordinatex xcoordinate locx locationx xm xmeters xmetres ecoord east easting",
@@ -22,6 +22,7 @@ const ALIASES: [(Role, &str); 13] = [
     (Role::Building, "buildingid buildingno buildingname bldg"),
     (Role::Room, "roomname roomid roomno roomnumber"),
     (Role::Device, "deviceid phoneid phone devicename devicemodel phonemodel phonetype"),
+    (Role::Walk, "walkid walkno walknumber traceid trace trajectoryid trajectory pathid"),
     (Role::Time, "timestamp datetime scantime unixtime ts"),
     (Role::Date, "scandate"),
     (Role::Scan, "scanid scanno scannumber scanindex fingerprint fingerprintid sampleid sample"),

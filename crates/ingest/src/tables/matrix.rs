@@ -1,6 +1,6 @@
-use survey::Record;
+use survey::{Observation, ScanBuilder};
 
-use super::{Markers, Plan, Wanted};
+use super::{Plan, Wanted};
 use crate::{Error, Options, Table};
 
 /// What a matrix's columns are.
@@ -22,22 +22,19 @@ pub fn from_matrix(columns: Columns, values: &[f32], options: &Options) -> Resul
         Columns::AccessPoints(names) => Plan::of_matrix(names, true),
         Columns::Headers(names) => Plan::of_matrix(names, false),
     }?;
-    let mut markers = Markers::new(options);
-    let mut rows = Vec::new();
+    let mut builder = ScanBuilder::new(options.markers());
     for (line, values) in (1..).zip(values.chunks_exact(plan.headers.len())) {
-        let mut heard = Vec::new();
+        let scan = builder.begin_scan();
         for (ap, &column) in (0..).zip(&plan.readings) {
-            heard.extend(
-                markers.sift(values[column]).map_err(|error| error.at(line))?.map(|dbm| (ap, dbm)),
-            );
+            builder.add(scan, Some(ap), values[column]).map_err(|e| Error::from(e).at(line))?;
         }
-        rows.push(heard);
     }
-    markers.finish(&mut rows)?;
-    let mut table = Table { missing: markers.missing, ..Table::default() };
+    let built = builder.finish();
+    built.doubt.map_or(Ok(()), Err)?;
+    let mut table = Table { missing: built.marker, ..Table::default() };
     table.notes.extend(plan.note());
-    table.survey.access_points = plan.access_points;
-    let record = |heard: Vec<_>| Record { scan: heard.into_iter().collect(), ..Record::default() };
-    table.survey.records = rows.into_iter().map(record).collect();
+    table.recording.access_points = plan.access_points;
+    let observation = |scan| Observation { scan, ..Observation::default() };
+    table.recording.observations = built.scans.into_iter().map(observation).collect();
     Ok(table)
 }

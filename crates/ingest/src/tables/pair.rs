@@ -1,4 +1,4 @@
-use survey::Record;
+use survey::{Recording, Time};
 
 use super::{Wanted, read};
 use crate::error::quoted;
@@ -14,21 +14,23 @@ pub(crate) fn read_pair(
     let mut table = read(readings.open()?, &of_readings, Wanted::Scans)?;
     let places = positions.open().and_then(|content| read(content, options, Wanted::Positions));
     let places = places.map_err(|error| error.inside(positions))?;
-    let (scans, rows) = (table.survey.records.len(), places.survey.records.len());
+    let (scans, rows) = (table.recording.scans().len(), places.recording.scans().len());
     if scans != rows {
         let cause = format!("{scans} scans, but {positions} has {rows} positions");
         return Err(Error::new(cause, "The two files must match row by row."));
     }
-    if is_reordered(&table.survey.records, &places.survey.records) {
+    if is_reordered(&table.recording, &places.recording) {
         let cause = format!("{positions} has the same times, but in another order");
         return Err(Error::new(cause, "Sort both files by time."));
     }
-    for (record, place) in table.survey.records.iter_mut().zip(places.survey.records) {
-        let (own, mut tags) = (std::mem::take(&mut record.tags), place.tags);
+    for (observation, place) in
+        table.recording.observations.iter_mut().zip(places.recording.observations)
+    {
+        let (own, mut tags) = (std::mem::take(&mut observation.scan.tags), place.scan.tags);
         if let Some((here, there)) = own
-            .scan
+            .id
             .as_ref()
-            .zip(tags.scan.as_ref())
+            .zip(tags.id.as_ref())
             .filter(|(a, b)| survey::label(a) != survey::label(b))
         {
             let cause = format!(
@@ -38,14 +40,15 @@ pub(crate) fn read_pair(
             );
             return Err(Error::new(cause, "Sort both files by scan."));
         }
-        tags.level.building = tags.level.building.or(own.level.building);
-        tags.level.floor = tags.level.floor.or(own.level.floor);
-        (tags.room, tags.device) = (tags.room.or(own.room), tags.device.or(own.device));
-        (tags.time, tags.scan) = (tags.time.or(own.time), tags.scan.or(own.scan));
-        (record.position, record.tags) = (place.position, tags);
+        (tags.device, tags.walk) = (tags.device.or(own.device), tags.walk.or(own.walk));
+        (tags.time, tags.id) = (tags.time.or(own.time), tags.id.or(own.id));
+        let (own, mut truth) = (std::mem::take(&mut observation.truth), place.truth);
+        truth.level.building = truth.level.building.or(own.level.building);
+        truth.level.floor = truth.level.floor.or(own.level.floor);
+        truth.room = truth.room.or(own.room);
+        (observation.scan.tags, observation.truth) = (tags, truth);
     }
-    (table.survey.frame, table.unit, table.has_positions) =
-        (places.survey.frame, places.unit, true);
+    (table.recording.frame, table.unit) = (places.recording.frame, places.unit);
     table.understood.push(("positions file", positions.to_string()));
     table.understood.extend(places.understood);
     table.notes.extend(places.notes.iter().map(|note| format!("in {positions}, {note}")));
@@ -54,9 +57,10 @@ pub(crate) fn read_pair(
 
 /// Whether two files have the same times in another order. Times that merely differ may come from
 /// two clocks.
-fn is_reordered(scans: &[Record], places: &[Record]) -> bool {
-    let [mut ours, mut theirs] =
-        [scans, places].map(|all| all.iter().map(|r| r.tags.time.clone()).collect::<Vec<_>>());
+fn is_reordered(scans: &Recording, places: &Recording) -> bool {
+    let [mut ours, mut theirs] = [scans, places].map(|all| {
+        all.scans().map(|scan| scan.tags.time.as_ref().map(Time::text)).collect::<Vec<_>>()
+    });
     if ours == theirs {
         return false;
     }

@@ -2,13 +2,20 @@
 
 use plot::{Figure, Panel};
 
-use super::Runs;
 use super::grid::{Grid, Quantity};
 use crate::Error;
-use crate::report::Findings;
+use crate::findings::Findings;
+use crate::kind::Kind;
+use crate::runs::Runs;
 use crate::table::{Table, row};
+use crate::tasks::Task;
 
-pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+pub(super) const KIND: Kind = Kind {
+    tasks: |setup| vec![Task::Zoom(setup.locator.zoom.clone())],
+    ..Kind::of_methods("ablation", findings)
+};
+
+fn findings(runs: &Runs) -> Result<Findings, Error> {
     let grid = Grid::new(runs)?;
     let error: Quantity = &|measured| measured.score.mean();
     let damaged: Quantity = &|measured| survey::mean(measured.damaged.iter().flatten().copied());
@@ -39,12 +46,21 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         names,
         grid.methods[1..].iter().map(change).collect(),
     );
+    let mut times = Table::new(row!["Series", "Training", "One answer"]);
+    for method in &grid.methods[1..] {
+        let seconds: [Quantity; 2] = [&|m| Some(m.training_seconds), &|m| Some(m.answer_seconds)];
+        times.push(
+            [row![method], seconds.map(|seconds| grid.overall(method, seconds).show(2)).into()]
+                .concat(),
+        );
+    }
     let sections = vec![
         ("Mean error over that of the first series, as a geometric mean over the sets. Above 1, the ingredient buys something.".into(), grid.ratios()),
         ("The same ratio set by set, on the scans as they are.".into(), by_set),
+        ("Time over that of the first series, as a geometric mean over the sets.".into(), times),
     ];
     Ok(Findings {
         sections,
-        ..Findings::new(Figure::new("", 1, vec![panel]), grid.numbers(&runs.experiment.seeds))
+        ..Findings::new(Figure::new("", 1, vec![panel]), grid.numbers(&runs.design.seeds))
     })
 }

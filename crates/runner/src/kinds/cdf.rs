@@ -2,26 +2,29 @@
 
 use plot::{Figure, Mark, Panel};
 
-use super::{Runs, STATISTICS, number};
 use crate::Error;
-use crate::report::Findings;
-use crate::statistics::Sample;
-use crate::table::{Table, row};
+use crate::findings::Findings;
+use crate::kind::Kind;
+use crate::runs::Runs;
+use crate::statistics::{STATISTICS, Sample};
+use crate::table::{Table, number, row};
 
-pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+pub(super) const KIND: Kind = Kind::of_agents("cdf", findings);
+
+fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers = Table::new(row!["series", "seed", "mean", "median", "p75", "p95"]);
     let mut summary =
         Table::new(row!["Series", "Mean", "Median", "75th percentile", "95th percentile"]);
     let (mut marks, mut metrics) = (Vec::new(), Vec::new());
-    for (series, trials) in runs.by_series() {
-        let scores = trials
+    for (series, replicates) in runs.by_series() {
+        let scores = replicates
             .iter()
-            .map(|trial| runs.test_agent(series, trial))
+            .map(|replicate| runs.test_agent(series, replicate))
             .collect::<Result<Vec<_>, _>>()?;
-        for (trial, score) in trials.iter().zip(&scores) {
+        for (replicate, score) in replicates.iter().zip(&scores) {
             numbers.push(
                 [
-                    row![series.name, trial.seed],
+                    row![series.name, replicate.seed],
                     STATISTICS.map(|statistic| number(statistic(score))).into(),
                 ]
                 .concat(),
@@ -39,7 +42,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let panel = Panel::new(&format!("error ({})", runs.unit()), "share of test scans")
         .y_range(0.0, 1.0)
         .with_all(marks);
-    let close = 4.0 * runs.experiment.series[0].setup.agent.env.target_radius;
+    let close = 4.0 * runs.design.series[0].setup.agent.env.target_radius;
     let panels = vec![
         panel.clone().titled("(a) All errors"),
         panel.titled("(b) Small errors").x_range(0.0, close),

@@ -1,17 +1,17 @@
 //! What the paper's text says of Figs. 5 and 7, as tests on the curves.
 
-use super::Claims;
-use super::curves::{Curves, ERROR, Quantity, REWARD, STEPS};
-use crate::report::Claim;
+use super::learning_curves::{Curves, ERROR, Quantity, REWARD, STEPS};
+use crate::design::Claims;
+use crate::findings::Claim;
 
 /// "Near" an iteration, and errors that are "alike", mean within this share.
 const NEAR: f64 = 0.25;
 /// The length of the paper's runs.
 const ITERATIONS: usize = 1000;
 
-pub(super) fn judge(claims: Claims, all: &[Curves]) -> Vec<Claim> {
+pub(super) fn test(claims: Claims, all: &[Curves]) -> Vec<Claim> {
     let named = |name: &str| all.iter().find(|curves| curves.name == name);
-    let judged = match claims {
+    let tested = match claims {
         Claims::Scalings => named("hard")
             .zip(named("soft"))
             .zip(named("adaptive"))
@@ -25,7 +25,7 @@ pub(super) fn judge(claims: Claims, all: &[Curves]) -> Vec<Claim> {
         Claims::Initialisations => "general and knn",
     };
     let measured = format!("Nothing: the claims are about series named {names}, without a sweep");
-    judged.unwrap_or_else(|| vec![Claim { says: "All", measured, holds: None }])
+    tested.unwrap_or_else(|| vec![Claim { says: "All", measured, holds: None }])
 }
 
 fn listed(all: &[&Curves], quantity: Quantity) -> String {

@@ -1,9 +1,9 @@
 //! Methods against data sets, for the suite and the ablation.
 
-use super::{Runs, STATISTICS, distinct, number};
 use crate::Error;
-use crate::statistics::Sample;
-use crate::table::{Table, row};
+use crate::runs::Runs;
+use crate::statistics::{STATISTICS, Sample};
+use crate::table::{Table, distinct, number, row};
 use crate::tasks::method::{DAMAGE, Measured};
 
 /// A figure of a run, with its names in `table.csv` and in the report.
@@ -15,37 +15,62 @@ pub(super) struct Column {
 }
 
 /// What is reported of a calibrated method, besides its errors.
-pub(super) const CALIBRATED: [Column; 7] = [
-    Column { key: "floor_hit", title: "Floor", decimals: 3, of: |m| m.summary.as_ref()?.floor_hit },
+pub(super) const CALIBRATED: [Column; 12] = [
+    Column { key: "floor_hit", title: "Floor", decimals: 3, of: |m| m.summary()?.floor_hit },
+    Column {
+        key: "floor_probability",
+        title: "Floor probability",
+        decimals: 3,
+        of: |m| m.summary()?.floor_probability,
+    },
+    Column {
+        key: "wrong_floor_probability",
+        title: "The same, when wrong",
+        decimals: 2,
+        of: |m| m.calibrated.as_ref()?.wrong_floor_probability,
+    },
     Column {
         key: "building_hit",
         title: "Building",
         decimals: 3,
-        of: |m| m.summary.as_ref()?.building_hit,
+        of: |m| m.summary()?.building_hit,
     },
-    Column {
-        key: "coverage",
-        title: "Coverage",
-        decimals: 3,
-        of: |m| m.summary.as_ref()?.coverage,
-    },
+    Column { key: "coverage", title: "Coverage", decimals: 3, of: |m| m.summary()?.coverage },
     Column {
         key: "mean_radius",
         title: "Mean radius",
         decimals: 1,
-        of: |m| m.summary.as_ref()?.mean_radius,
+        of: |m| m.summary()?.mean_radius,
+    },
+    Column {
+        key: "radius_over_error",
+        title: "Radius ÷ error",
+        decimals: 2,
+        of: |m| Some(m.summary()?.mean_radius? / m.score.mean()?),
+    },
+    Column {
+        key: "window_gap",
+        title: "Windows, worst gap",
+        decimals: 2,
+        of: |m| m.calibrated.as_ref()?.windows.worst_gap(),
+    },
+    Column {
+        key: "held_out_mean",
+        title: "Held-out error",
+        decimals: 2,
+        of: |m| Some(m.calibrated.as_ref()?.held_out_mean),
     },
     Column {
         key: "ok",
         title: "Status ok",
         decimals: 3,
-        of: |m| m.summary.as_ref().map(|s| (s.located - s.unfamiliar) as f64 / s.scans as f64),
+        of: |m| m.summary().map(|s| (s.located - s.unfamiliar) as f64 / s.scans as f64),
     },
     Column {
         key: "radius_contrast",
         title: "Radius, worse half ÷ better",
         decimals: 2,
-        of: |m| m.radius_contrast,
+        of: |m| m.calibrated.as_ref()?.radius_contrast,
     },
     Column {
         key: "training_seconds",
@@ -67,14 +92,14 @@ pub(super) type Quantity<'a> = &'a dyn Fn(&Measured) -> Option<f64>;
 impl Grid {
     pub fn new(runs: &Runs) -> Result<Self, Error> {
         let mut cells: Vec<(String, String, Vec<Measured>)> = Vec::new();
-        let series = &runs.experiment.series;
+        let series = &runs.design.series;
         // With other sweeps than the data set's, a series' own name no longer tells them apart.
         let swept =
             distinct(series.iter().map(|s| (s.setup.data.describe(), &s.own))).len() < series.len();
-        for (series, trials) in runs.by_series() {
-            let measured = trials
+        for (series, replicates) in runs.by_series() {
+            let measured = replicates
                 .iter()
-                .map(|trial| Measured::load(&trial.jobs[0].result(runs.folder)?))
+                .map(|replicate| Measured::load(&replicate.jobs[0].result(runs.folder)?))
                 .collect::<Result<_, _>>()?;
             let method = if swept {
                 series.name.replace(&format!(", {}", series.setup.data.source()), "")
@@ -90,7 +115,7 @@ impl Grid {
         })
     }
 
-    fn seeds(&self, set: &str, method: &str) -> &[Measured] {
+    pub fn seeds(&self, set: &str, method: &str) -> &[Measured] {
         self.cells.iter().find(|cell| cell.0 == set && cell.1 == method).map_or(&[], |cell| &cell.2)
     }
 

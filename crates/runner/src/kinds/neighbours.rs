@@ -4,11 +4,15 @@ use knn_init::{Settings, Weights};
 use plot::{Figure, Panel};
 use survey::Score;
 
-use super::{Runs, line, number};
 use crate::Error;
-use crate::report::{Claim, Findings};
-use crate::statistics::Sample;
-use crate::table::{Table, row};
+use crate::findings::{Claim, Findings};
+use crate::kind::{Kind, Trains};
+use crate::runs::Runs;
+use crate::statistics::{Sample, line};
+use crate::table::{Table, number, row};
+
+pub(super) const KIND: Kind =
+    Kind { name: "neighbours", trains: Trains::Nothing, tasks: |_| Vec::new(), findings };
 
 const VARIANTS: [(&str, Weights); 2] =
     [("KNN", Weights::Uniform), ("weighted KNN", Weights::InverseDistance)];
@@ -17,8 +21,8 @@ const VARIANTS: [(&str, Weights); 2] =
 const CHOSEN: usize = 5;
 const MARGINS: [fn(f64) -> f64; 3] = [|best| 1.25 * best, |best| best + 0.01, |best| best + 0.01];
 
-pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
-    let (largest, [far, farther]) = (runs.experiment.measure.k, runs.experiment.measure.outliers);
+fn findings(runs: &Runs) -> Result<Findings, Error> {
+    let (largest, [far, farther]) = (runs.design.measure.k, runs.design.measure.outliers);
     let mut numbers = Table::new(row![
         "series",
         "seed",
@@ -36,12 +40,12 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     ]);
     // For each line, for each k, the three quantities.
     let mut lines: Vec<(String, Vec<[Sample; 3]>)> = Vec::new();
-    for (series, trials) in runs.by_series() {
+    for (series, replicates) in runs.by_series() {
         let mut found = Vec::new();
-        for trial in trials {
+        for replicate in replicates {
             let model =
-                Settings { k: largest, ..Settings::paper() }.fit_survey(&trial.split.train)?;
-            let neighbours = trial
+                Settings { k: largest, ..Settings::paper() }.fit_survey(&replicate.split.train)?;
+            let neighbours = replicate
                 .split
                 .test
                 .records
@@ -53,12 +57,13 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
             let (name, mut points) = (runs.label(variant, series), Vec::new());
             for k in 1..=largest {
                 let mut by_seed = Vec::new();
-                for (trial, found) in trials.iter().zip(&found) {
+                for (replicate, found) in replicates.iter().zip(&found) {
                     let score = Score::of(found.iter().map(|(near, truth)| {
                         (near.as_ref().map(|near| near.reweighed(k, weights).position()), *truth)
                     }));
                     let values = [score.mean(), score.share_over(far), score.share_over(farther)];
-                    numbers.push([row![name, trial.seed, k], values.map(number).into()].concat());
+                    numbers
+                        .push([row![name, replicate.seed, k], values.map(number).into()].concat());
                     by_seed.push(values);
                 }
                 let point: [Sample; 3] =

@@ -3,11 +3,14 @@
 use plot::{Figure, Panel};
 use survey::Score;
 
-use super::{Runs, line, number};
 use crate::Error;
-use crate::report::{Claim, Findings};
-use crate::statistics::Sample;
-use crate::table::{Table, row};
+use crate::findings::{Claim, Findings};
+use crate::kind::Kind;
+use crate::runs::Runs;
+use crate::statistics::{Sample, line};
+use crate::table::{Table, number, row};
+
+pub(super) const KIND: Kind = Kind::of_agents("resolution", findings);
 
 /// We take a resolution to be served if the window holds the truth this often.
 const SERVED: f64 = 0.5;
@@ -21,7 +24,7 @@ struct Stop {
     holds: Sample,
 }
 
-pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers =
         Table::new(row!["series", "seed", "steps", "radius", "mean", "median", "holds_truth"]);
     let mut summary =
@@ -34,10 +37,10 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         .log_x()
         .y_range(0.0, 1.0);
     let (mut claims, mut metrics) = (Vec::new(), Vec::new());
-    for (index, (series, trials)) in runs.by_series().enumerate() {
+    for (index, (series, replicates)) in runs.by_series().enumerate() {
         let mut stops: Vec<Stop> = Vec::new();
-        for trial in trials {
-            let paths = runs.searches(series, trial)?;
+        for replicate in replicates {
+            let paths = runs.searches(series, replicate)?;
             for steps in 0..paths.iter().map(|(path, _)| path.len()).min().unwrap_or(0) {
                 let windows = || paths.iter().map(|(path, record)| (path[steps], record.position));
                 let score =
@@ -49,7 +52,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
                     .mean();
                 numbers.push(
                     [
-                        row![series.name, trial.seed, steps],
+                        row![series.name, replicate.seed, steps],
                         [Some(radius), score.mean(), score.quantile(0.5), Some(holds)]
                             .map(number)
                             .into(),

@@ -3,13 +3,20 @@
 use plot::{Figure, Panel};
 use survey::Damage;
 
-use super::{Runs, Trial, answer, line, number, score};
 use crate::Error;
-use crate::experiment::Series;
-use crate::report::{Claim, Findings};
-use crate::statistics::Sample;
-use crate::table::{Table, row};
+use crate::design::Series;
+use crate::findings::{Claim, Findings};
+use crate::kind::Kind;
+use crate::runs::{Replicate, Runs, answer, score};
+use crate::statistics::{Sample, line};
+use crate::table::{Table, number, row};
+use crate::tasks::Task;
 use crate::tasks::rivals::Rivals;
+
+pub(super) const KIND: Kind = Kind {
+    tasks: |setup| vec![Task::Agent(setup.agent.clone()), Task::Rivals(setup.agent.clone())],
+    ..Kind::of_agents("robustness", findings)
+};
 
 const METHODS: [&str; 4] = ["agent", "weighted KNN", "regressor", "grid classifier"];
 
@@ -17,15 +24,19 @@ const METHODS: [&str; 4] = ["agent", "weighted KNN", "regressor", "grid classifi
 fn errors(
     runs: &Runs,
     series: &Series,
-    trial: &Trial,
+    replicate: &Replicate,
     damages: &[(f64, Damage)],
 ) -> Result<Vec<[f64; 4]>, Error> {
-    let train = &trial.split.train;
-    let (agent, knn) = (runs.agent(series, trial)?, knn_init::Settings::paper().fit_survey(train)?);
-    let rivals =
-        Rivals::load(&series.setup.agent, &trial.split.train, &trial.jobs[1].result(runs.folder)?)?;
+    let train = &replicate.split.train;
+    let (agent, knn) =
+        (runs.agent(series, replicate)?, knn_init::Settings::paper().fit_survey(train)?);
+    let rivals = Rivals::load(
+        &series.setup.agent,
+        &replicate.split.train,
+        &replicate.jobs[1].result(runs.folder)?,
+    )?;
     let under = |(_, damage): &(f64, Damage)| {
-        let test = damage.apply(&trial.split.test, trial.seed);
+        let test = damage.apply(&replicate.split.test, replicate.seed);
         let scores = [
             score(train, &test, |scan| answer(&agent, scan))?,
             score(train, &test, |scan| Ok(knn.locate(scan)?))?,
@@ -37,8 +48,8 @@ fn errors(
     damages.iter().map(under).collect()
 }
 
-pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
-    let measure = &runs.experiment.measure;
+fn findings(runs: &Runs) -> Result<Findings, Error> {
+    let measure = &runs.design.measure;
     let axes: [(&str, &str, Vec<_>); 2] = [
         (
             "noise",
@@ -55,21 +66,21 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut summary =
         Table::new([row!["Series", "Damage"], METHODS.map(Into::into).into()].concat());
     let (mut panels, mut claims, mut metrics) = (Vec::new(), Vec::new(), Vec::new());
-    for (series, trials) in runs.by_series() {
+    for (series, replicates) in runs.by_series() {
         for (kind, label, damages) in &axes {
-            let by_seed = trials
+            let by_seed = replicates
                 .iter()
-                .map(|trial| errors(runs, series, trial, damages))
+                .map(|replicate| errors(runs, series, replicate, damages))
                 .collect::<Result<Vec<_>, _>>()?;
             let sample = |damage: usize, method: usize| {
                 by_seed.iter().map(|errors| errors[damage][method]).collect::<Sample>()
             };
             for (damage, (amount, _)) in damages.iter().enumerate() {
-                for (trial, errors) in trials.iter().zip(&by_seed) {
+                for (replicate, errors) in replicates.iter().zip(&by_seed) {
                     for (method, error) in METHODS.iter().zip(errors[damage]) {
                         numbers.push(row![
                             series.name,
-                            trial.seed,
+                            replicate.seed,
                             kind,
                             amount,
                             method,

@@ -3,18 +3,21 @@
 use plot::Figure;
 use survey::Score;
 
-use super::{Runs, number};
 use crate::Error;
-use crate::report::Findings;
-use crate::table::{Table, row};
+use crate::findings::Findings;
+use crate::kind::Kind;
+use crate::runs::Runs;
+use crate::table::{Table, number, row};
 
-pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+pub(super) const KIND: Kind = Kind::of_agents("search", findings);
+
+fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers =
         Table::new(row!["series", "percentile", "step", "x", "y", "radius", "true_x", "true_y"]);
     let mut summary = Table::new(row!["Series", "Percentile of the error", "Steps", "Error"]);
-    let (mut panels, count) = (Vec::new(), runs.experiment.measure.scans);
-    for (series, trials) in runs.by_series() {
-        let (searches, split) = (runs.searches(series, &trials[0])?, &trials[0].split);
+    let (mut panels, count) = (Vec::new(), runs.design.measure.scans);
+    for (series, replicates) in runs.by_series() {
+        let (searches, split) = (runs.searches(series, &replicates[0])?, &replicates[0].split);
         let score = Score::of(
             searches
                 .iter()
@@ -40,7 +43,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
             summary.push(row![series.name, percentile, path.len() - 1, format!("{error:.2}")]);
             let title = runs.label(&format!("Percentile {percentile}: error {error:.1}"), series);
             panels.push(
-                plot::search_map(&split.train, &record.tags.level, path, Some(record.position))
+                plot::search_map(&split.train, &record.level, path, None, Some(record.position))
                     .titled(title),
             );
         }

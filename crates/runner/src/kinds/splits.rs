@@ -4,14 +4,17 @@ use knn_init::Settings;
 use plot::{Figure, Panel};
 use survey::Score;
 
-use super::{Runs, STATISTICS, Trial, distinct, number, score};
 use crate::Error;
 use crate::data::Data;
-use crate::report::Findings;
-use crate::statistics::Sample;
-use crate::table::{Table, row};
+use crate::findings::Findings;
+use crate::kind::Kind;
+use crate::runs::{Replicate, Runs, score};
+use crate::statistics::{STATISTICS, Sample};
+use crate::table::{Table, distinct, number, row};
 
-pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
+pub(super) const KIND: Kind = Kind::of_agents("splits", findings);
+
+fn findings(runs: &Runs) -> Result<Findings, Error> {
     // Each split, with each method's score under each seed.
     let mut results: Vec<(String, String, Vec<Score>)> = Vec::new();
     let mut overlap = Table::new(row![
@@ -19,30 +22,36 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         "At a place of a training scan",
         "Exact repeats of a training scan"
     ]);
-    for (series, trials) in runs.by_series() {
+    for (series, replicates) in runs.by_series() {
         let split = name_of_split(&series.setup.data, runs);
         if results.iter().all(|result| result.0 != split) {
             for (name, settings) in
                 [("KNN, Euclidean", Settings::paper()), ("KNN, Sørensen", Settings::default())]
             {
-                let test = |Trial { split, .. }: &Trial| {
+                let test = |Replicate { split, .. }: &Replicate| {
                     let model = settings.fit_survey(&split.train)?;
                     score(&split.train, &split.test, |scan| Ok(model.locate(scan)?))
                 };
                 results.push((
                     split.clone(),
                     name.into(),
-                    trials.iter().map(test).collect::<Result<_, _>>()?,
+                    replicates.iter().map(test).collect::<Result<_, _>>()?,
                 ));
             }
             let [same_place, same_scan] = [false, true].map(|exact| {
-                trials.iter().map(|trial| seen(trial, exact)).collect::<Sample>().show(2)
+                replicates
+                    .iter()
+                    .map(|replicate| seen(replicate, exact))
+                    .collect::<Sample>()
+                    .show(2)
             });
             overlap.push(row![split, same_place, same_scan]);
         }
         let taken = results.iter().any(|result| result.0 == split && result.1 == series.own);
-        let scores =
-            trials.iter().map(|trial| runs.test_agent(series, trial)).collect::<Result<_, _>>()?;
+        let scores = replicates
+            .iter()
+            .map(|replicate| runs.test_agent(series, replicate))
+            .collect::<Result<_, _>>()?;
         results.push((split, if taken { &series.name } else { &series.own }.clone(), scores));
     }
 
@@ -55,7 +64,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut summary = Table::new(row!["Test scans", "Method", "Mean", "Median", "Share within 1"]);
     let mut metrics = Vec::new();
     for (split, method, scores) in &results {
-        for (seed, score) in runs.experiment.seeds.iter().zip(scores) {
+        for (seed, score) in runs.design.seeds.iter().zip(scores) {
             numbers.push(
                 [
                     row![split, method, seed],
@@ -81,7 +90,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         .collect();
     let panel = Panel::bars(&format!("mean error ({})", runs.unit()), methods.clone(), groups);
     let hidden = "A random split hides that its test scans come from the very places that the model was trained on, so it measures \
-        recall of surveyed spots, not localisation. These are the shares of each split's test scans that training has already seen.";
+        recall of surveyed places, not localisation. These are the shares of each split's test scans that training has already seen.";
     let sections = vec![("Errors on the test scans.".into(), summary), (hidden.into(), overlap)];
     Ok(Findings { sections, metrics, ..Findings::new(Figure::new("", 1, vec![panel]), numbers) })
 }
@@ -89,7 +98,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
 /// How `data` sets test scans apart, and all else in which another series' data differs from it.
 fn name_of_split(data: &Data, runs: &Runs) -> String {
     let varying = |part: fn(&Data) -> String| {
-        let differs = runs.experiment.series.iter().any(|s| part(&s.setup.data) != part(data));
+        let differs = runs.design.series.iter().any(|s| part(&s.setup.data) != part(data));
         differs.then(|| part(data))
     };
     let parts = [
@@ -102,10 +111,11 @@ fn name_of_split(data: &Data, runs: &Runs) -> String {
 }
 
 /// The share of test scans at a training place or, if `exact`, with a training scan's readings too.
-fn seen<'a>(trial: &'a Trial, exact: bool) -> f64 {
+fn seen<'a>(replicate: &'a Replicate, exact: bool) -> f64 {
     let key = |r: &'a survey::Record| (r.place(), exact.then(|| r.scan.key()));
-    let trained: std::collections::HashSet<_> = trial.split.train.records.iter().map(key).collect();
+    let trained: std::collections::HashSet<_> =
+        replicate.split.train.records.iter().map(key).collect();
     let seen =
-        trial.split.test.records.iter().map(|record| f64::from(trained.contains(&key(record))));
+        replicate.split.test.records.iter().map(|record| f64::from(trained.contains(&key(record))));
     seen.collect::<Sample>().mean()
 }

@@ -1,14 +1,18 @@
 //! Every method on every data set. The first series is the baseline that the others are divided by.
 
-use plot::{Figure, Panel};
+use plot::{Figure, Ink, Mark, Panel};
 
-use super::Runs;
 use super::grid::{CALIBRATED, Grid, Quantity};
 use crate::Error;
-use crate::report::Findings;
+use crate::findings::Findings;
+use crate::kind::Kind;
+use crate::runs::Runs;
 use crate::statistics::Sample;
 use crate::table::{Table, row};
-use crate::tasks::method::DAMAGE;
+use crate::tasks::method::{Calibrated, DAMAGE};
+use crate::tasks::reliability::Reliability;
+
+pub(super) const KIND: Kind = Kind::of_methods("suite", findings);
 
 pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let grid = Grid::new(runs)?;
@@ -41,7 +45,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
             }
             metrics
                 .push((format!("{method} error on {set}"), grid.sample(set, method, error).mean()));
-            let coverage = grid.sample(set, method, &|m| m.summary.as_ref()?.coverage);
+            let coverage = grid.sample(set, method, &|m| m.summary()?.coverage);
             metrics.push((format!("{method} coverage on {set}"), coverage.mean()));
         }
     }
@@ -69,12 +73,43 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
         sections.insert(1, ("Mean error over that of the first series, as a geometric mean over the sets. Both get the same damaged scans.".into(), grid.ratios()));
         sections.push(("The same ratio under damage, set by set.".into(), damaged));
     }
+    let about = "Reliability diagrams: test scans are put into ten bins by the probability that they were given, and each bin \
+        with 50 cases or more is drawn at the share that came true. The windows' worst gap is the largest distance from the diagonal.";
     Ok(Findings {
+        more_figures: vec![("reliability", about.into(), reliability(&grid))],
         sections,
         metrics,
         ..Findings::new(
             Figure::new("", 1, vec![panel.level(1.0)]),
-            grid.numbers(&runs.experiment.seeds),
+            grid.numbers(&runs.design.seeds),
         )
     })
+}
+
+/// A row for each method, and a line for each set.
+fn reliability(grid: &Grid) -> Figure {
+    type Statement = fn(&Calibrated) -> &Reliability;
+    let statements: [(&str, Statement); 2] =
+        [("the window holds the device", |c| &c.windows), ("the floor is right", |c| &c.floors)];
+    let panel = |method: &String, (title, statement): (&str, Statement)| {
+        let marks = grid.sets.iter().enumerate().flat_map(|(number, set)| {
+            let runs: Vec<_> = grid
+                .seeds(set, method)
+                .iter()
+                .filter_map(|m| m.calibrated.as_ref().map(statement))
+                .collect();
+            let (points, ink): (Vec<_>, _) =
+                (Reliability::mean(&runs).points().collect(), Ink::Series(number));
+            [Mark::line(set, ink, points.clone()), Mark::dots("", ink, 2.5, points)]
+        });
+        Panel::new("probability given", "share that came true")
+            .titled(format!("{method}: {title}"))
+            .x_range(0.0, 1.0)
+            .y_range(0.0, 1.0)
+            .with(Mark::line("", Ink::Faint, [(0.0, 0.0), (1.0, 1.0)]))
+            .with_all(marks)
+    };
+    let panels =
+        grid.methods.iter().flat_map(|method| statements.map(|statement| panel(method, statement)));
+    Figure::new("How often a probability comes true", 2, panels.collect())
 }

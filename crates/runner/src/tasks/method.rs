@@ -2,14 +2,15 @@
 
 use std::time::Instant;
 
-use locator::{Query, Summary};
+use locator::{Model, Query, Summary};
 use serde::{Deserialize, Serialize};
 use store::Archive;
 use survey::{Damage, Point, Scan, Score, Survey, mean};
 
+use super::reliability::Reliability;
 use super::tuning;
 use crate::Error;
-use crate::job::{Job, Workspace};
+use crate::workspace::Workspace;
 
 /// What happens to buildings and receivers, with its names in the report and in `table.csv`.
 pub(crate) const DAMAGE: [(&str, &str, Damage); 6] = [
@@ -28,12 +29,52 @@ pub(crate) struct Measured {
     /// The mean error under each [`DAMAGE`].
     pub damaged: Vec<Option<f64>>,
     pub training_seconds: f64,
-    /// The rest is for calibrated methods only.
-    pub summary: Option<Summary>,
-    /// The mean radius of the worse half of the answers, over that of the better half.
-    pub radius_contrast: Option<f64>,
+    /// The time to locate one test scan.
+    pub answer_seconds: f64,
+    pub calibrated: Option<Calibrated>,
     /// The settings that tuning chose.
     pub chosen: Option<String>,
+}
+
+/// How true a calibrated method's statements were.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Calibrated {
+    pub summary: Summary,
+    /// The error that training reported.
+    pub held_out_mean: f64,
+    /// The mean radius of the worse half of the answers, over that of the better half.
+    pub radius_contrast: Option<f64>,
+    /// The mean probability of the floors that were wrong.
+    pub wrong_floor_probability: Option<f64>,
+    pub windows: Reliability,
+    pub floors: Reliability,
+}
+
+impl Calibrated {
+    fn new(model: &Model, test: &Survey) -> Result<Self, Error> {
+        let evaluation = model.evaluate(test.clone(), Query::default())?;
+        let mut located = evaluation.located();
+        located.sort_by(|a, b| a.2.total_cmp(&b.2));
+        let (better, worse) = located.split_at(located.len() / 2);
+        let [better, worse] =
+            [better, worse].map(|half| mean(half.iter().filter_map(|(_, fix, _)| fix.radius)));
+        let floors = || {
+            located.iter().filter_map(|(record, fix, _)| {
+                Some((fix.floor_probability?, fix.level == record.level))
+            })
+        };
+        let windows = located.iter().flat_map(|(record, fix, _)| {
+            fix.windows.iter().map(|step| (step.probability, step.window.holds(record.position)))
+        });
+        Ok(Self {
+            summary: evaluation.summary(|_| true),
+            held_out_mean: model.held_out().score.mean().unwrap_or_default(),
+            radius_contrast: worse.zip(better).map(|(worse, better)| worse / better),
+            wrong_floor_probability: mean(floors().filter(|floor| !floor.1).map(|floor| floor.0)),
+            windows: windows.collect(),
+            floors: floors().collect(),
+        })
+    }
 }
 
 impl Measured {
@@ -41,8 +82,12 @@ impl Measured {
         Ok(archive.get_json("measured")?)
     }
 
+    pub fn summary(&self) -> Option<&Summary> {
+        self.calibrated.as_ref().map(|calibrated| &calibrated.summary)
+    }
+
     fn new(
-        job: &Job,
+        workspace: &Workspace,
         started: Instant,
         locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
     ) -> Result<Self, Error> {
@@ -52,16 +97,18 @@ impl Measured {
                 test.records.iter().map(|record| Ok((locate(&record.scan)?, record.position)));
             Ok::<_, Error>(Score::of(pairs.collect::<Result<Vec<_>, Error>>()?))
         };
-        let damaged = DAMAGE
-            .iter()
-            .map(|(.., damage)| Ok(score(&damage.apply(&job.split.test, job.seed))?.mean()));
+        let damaged = DAMAGE.iter().map(|(.., damage)| {
+            Ok(score(&damage.apply(&workspace.split.test, workspace.seed))?.mean())
+        });
         let damaged = damaged.collect::<Result<_, Error>>()?;
+        let (started, score) = (Instant::now(), score(&workspace.split.test)?);
+        let answer_seconds = started.elapsed().as_secs_f64() / score.scans() as f64;
         Ok(Self {
-            score: score(&job.split.test)?,
+            score,
             damaged,
             training_seconds,
-            summary: None,
-            radius_contrast: None,
+            answer_seconds,
+            calibrated: None,
             chosen: None,
         })
     }
@@ -76,45 +123,36 @@ impl Measured {
 pub(crate) fn calibrated(
     settings: &locator::Settings,
     tune_knn: bool,
-    job: &Job,
     workspace: &Workspace,
 ) -> Result<Archive, Error> {
     let started = Instant::now();
-    let mut settings = locator::Settings { seed: job.seed, ..settings.clone() };
-    let tuned = tune_knn.then(|| tuning::choose(&job.split.train, job.seed)).transpose()?;
+    let mut settings = locator::Settings { seed: workspace.seed, ..settings.clone() };
+    let tuned =
+        tune_knn.then(|| tuning::choose(&workspace.split.train, workspace.seed)).transpose()?;
     settings.knn = tuned.as_ref().map_or(settings.knn, |tuned| tuned.settings);
     let model = settings.fit_with(
-        tuned.as_ref().map_or(&job.split.train, |tuned| &tuned.survey),
+        tuned.as_ref().map_or(&workspace.split.train, |tuned| &tuned.survey),
         &|share| {
             (workspace.progress)(share);
             true
         },
     )?;
-    let mut measured =
-        Measured::new(job, started, |scan| Ok(model.locate(scan, Query::default())?.position))?;
-
-    let evaluation = model.evaluate(job.split.test.clone(), Query::default())?;
-    let mut located = evaluation.located();
-    located.sort_by(|a, b| a.2.total_cmp(&b.2));
-    let (better, worse) = located.split_at(located.len() / 2);
-    let [better, worse] =
-        [better, worse].map(|half| mean(half.iter().filter_map(|(_, fix, _)| fix.radius)));
-    measured.radius_contrast = worse.zip(better).map(|(worse, better)| worse / better);
-    measured.summary = Some(evaluation.summary(|_| true));
+    let mut measured = Measured::new(workspace, started, |scan| {
+        Ok(model.locate(scan, Query::default())?.position)
+    })?;
+    measured.calibrated = Some(Calibrated::new(&model, &workspace.split.test)?);
     measured.chosen = tuned.map(|tuned| tuned.description);
     Ok(measured.archive())
 }
 
-pub(crate) fn bare(
-    settings: &zoom::Settings,
-    job: &Job,
-    workspace: &Workspace,
-) -> Result<Archive, Error> {
+pub(crate) fn bare(settings: &zoom::Settings, workspace: &Workspace) -> Result<Archive, Error> {
     let started = Instant::now();
-    let model = settings.fit_with(&job.split.train, job.seed, &|share| {
+    let model = settings.fit_with(&workspace.split.train, workspace.seed, &|share| {
         (workspace.progress)(share);
         true
     })?;
-    Ok(Measured::new(job, started, |scan| Ok(model.locate(scan)?.map(|answer| answer.position)))?
-        .archive())
+    Ok(Measured::new(workspace, started, |scan| {
+        Ok(model.locate(scan)?.map(|answer| answer.position))
+    })?
+    .archive())
 }

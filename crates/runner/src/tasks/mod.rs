@@ -2,5 +2,60 @@
 
 pub(crate) mod method;
 pub(crate) mod paper;
+pub(crate) mod reliability;
 pub(crate) mod rivals;
 mod tuning;
+
+use serde::Serialize;
+use store::Archive;
+
+use crate::Error;
+use crate::workspace::Workspace;
+
+/// What a run computes.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) enum Task {
+    /// The paper's agent, with its curves.
+    Agent(agent::Settings),
+    /// A regressor and a grid classifier of that agent's size.
+    Rivals(agent::Settings),
+    /// A calibrated method, measured on the test scans.
+    Method { settings: Box<locator::Settings>, tune_knn: bool },
+    /// `zoom` without calibration, measured on the test scans.
+    Zoom(zoom::Settings),
+}
+
+impl Task {
+    pub fn run(&self, workspace: &Workspace) -> Result<Archive, Error> {
+        match self {
+            Self::Agent(settings) => paper::train(settings, workspace),
+            Self::Rivals(settings) => rivals::train(settings, workspace),
+            Self::Method { settings, tune_knn } => {
+                method::calibrated(settings, *tune_knn, workspace)
+            }
+            Self::Zoom(settings) => method::bare(settings, workspace),
+        }
+    }
+
+    /// A hash of the sources that compute it.
+    pub fn sources(&self) -> &'static str {
+        match self {
+            Self::Agent(_) | Self::Rivals(_) => env!("PAPER_SOURCES"),
+            Self::Method { .. } | Self::Zoom(_) => env!("METHOD_SOURCES"),
+        }
+    }
+
+    /// Roughly how many seconds it takes on so many `scans`, to weigh progress and to start long runs first.
+    pub fn cost(&self, scans: f64) -> f64 {
+        match self {
+            Self::Agent(agent) => {
+                let episodes = agent.episodes.map_or(scans, |episodes| episodes as f64);
+                agent.iterations as f64 * episodes * (3e-5 + 4e-3 / agent.schedule.pace().1 as f64)
+            }
+            Self::Rivals(agent) => agent.iterations as f64 * scans * 6e-6,
+            Self::Method { settings, .. } if settings.method == locator::Method::Knn => 1.0,
+            Self::Method { .. } => 60.0,
+            Self::Zoom(_) => 10.0,
+        }
+    }
+}

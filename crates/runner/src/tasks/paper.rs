@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use store::Archive;
 
 use crate::Error;
-use crate::job::{Job, Workspace};
+use crate::workspace::{self, Workspace};
 
 /// One iteration.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -22,14 +22,10 @@ pub(crate) fn curve(archive: &Archive) -> Result<Vec<Iteration>, Error> {
     Ok(archive.get_json("curve")?)
 }
 
-pub(crate) fn train(
-    settings: &Settings,
-    job: &Job,
-    workspace: &Workspace,
-) -> Result<Archive, Error> {
-    let mut training = Training::new(settings, &job.split.train, job.seed)?;
+pub(crate) fn train(settings: &Settings, workspace: &Workspace) -> Result<Archive, Error> {
+    let mut training = Training::new(settings, &workspace.split.train, workspace.seed)?;
     let mut iterations = Vec::new();
-    if let Some(checkpoint) = workspace.last_checkpoint() {
+    if let Ok(checkpoint) = workspace::read(&workspace.checkpoint) {
         training.restore(&checkpoint)?;
         iterations = curve(&checkpoint)?;
     }
@@ -40,7 +36,7 @@ pub(crate) fn train(
             let mut checkpoint = Archive::default();
             training.save(&mut checkpoint)?;
             checkpoint.put_json("curve", &iterations);
-            workspace.checkpoint(&checkpoint)?;
+            workspace::write(&workspace.checkpoint, &checkpoint)?;
             saved = Instant::now();
         }
         (workspace.progress)(training.progress());

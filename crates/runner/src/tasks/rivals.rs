@@ -2,14 +2,15 @@
 //! agent's hidden layers, input, training noise, dropout, batch and learning rate.
 
 use agent::{Settings, Site};
-use dqn::{Backend, Network, Rows, Scratch, Trainer};
+use nn::candle_core::{self, Tensor};
+use nn::{Backend, Network, Rows, Scratch, Trainer};
 use rand::seq::IndexedRandom;
 use store::Archive;
 use survey::random::stream;
 use survey::{Point, Scan, Survey};
 
 use crate::Error;
-use crate::job::{Job, Workspace};
+use crate::workspace::Workspace;
 
 /// Passes over the training scans, for each of the agent's iterations.
 const EPOCHS_PER_ITERATION: f64 = 0.4;
@@ -62,20 +63,31 @@ impl Rivals {
             site.centre.x + site.radius * f64::from(offset[0]),
             site.centre.y + site.radius * f64::from(offset[1]),
         );
-        Ok([regressed, self.cells[dqn::best(self.networks[1].predict(&input, &mut scratch)?)]])
+        Ok([regressed, self.cells[nn::best(self.networks[1].predict(&input, &mut scratch)?)]])
     }
 
-    /// Turns a network's outputs for one scan into the gradient of its loss: squared error for the
-    /// regressor, cross-entropy for the classifier.
-    fn grade(&self, rival: usize, outputs: &mut [f32], truth: Point) {
+    /// The regressor's squared error or the classifier's cross-entropy, on scans taken at `truths`.
+    fn loss(
+        &self,
+        rival: usize,
+        outputs: &Tensor,
+        truths: &[Point],
+    ) -> candle_core::Result<Tensor> {
+        let (site, device) = (self.site.general(), outputs.device());
         if rival == 0 {
-            let site = self.site.general();
-            outputs[0] -= ((truth.x - site.centre.x) / site.radius) as f32;
-            outputs[1] -= ((truth.y - site.centre.y) / site.radius) as f32;
+            let offset = |p: &Point| {
+                [p.x - site.centre.x, p.y - site.centre.y].map(|d| (d / site.radius) as f32)
+            };
+            let targets = Tensor::from_iter(truths.iter().flat_map(offset), device)?;
+            nn::candle_nn::loss::mse(&outputs.flatten_all()?, &targets)
         } else {
-            dqn::softmax(outputs);
-            let cell = self.cell(truth);
-            outputs[self.cells.partition_point(|other| by_position(other, &cell).is_lt())] -= 1.0;
+            let class = |&p: &Point| {
+                self.cells.partition_point(|other| by_position(other, &self.cell(p)).is_lt()) as u32
+            };
+            nn::candle_nn::loss::cross_entropy(
+                outputs,
+                &Tensor::from_iter(truths.iter().map(class), device)?,
+            )
         }
     }
 }
@@ -84,19 +96,15 @@ fn by_position(a: &Point, b: &Point) -> std::cmp::Ordering {
     (a.x + 0.0).total_cmp(&(b.x + 0.0)).then((a.y + 0.0).total_cmp(&(b.y + 0.0)))
 }
 
-pub(crate) fn train(
-    settings: &Settings,
-    job: &Job,
-    workspace: &Workspace,
-) -> Result<Archive, Error> {
-    let (records, learner) = (&job.split.train.records, &settings.learner);
-    let rivals = Rivals::without_networks(settings, &job.split.train)?;
+pub(crate) fn train(settings: &Settings, workspace: &Workspace) -> Result<Archive, Error> {
+    let (records, learner) = (&workspace.split.train.records, &settings.learner);
+    let rivals = Rivals::without_networks(settings, &workspace.split.train)?;
     let steps = (EPOCHS_PER_ITERATION * (settings.iterations * records.len()) as f64
         / learner.batch as f64)
         .ceil() as usize;
     let mut archive = Archive::default();
     for (rival, widths) in rivals.widths().iter().enumerate() {
-        let random = &mut stream(job.seed, NAMES[rival], 0);
+        let random = &mut stream(workspace.seed, NAMES[rival], 0);
         let mut network = Network::new(widths, learner.backend, random)?;
         let (mut trainer, mut input) =
             (Trainer::new(&network, learner.dropout as f32)?, Rows::default());
@@ -106,12 +114,10 @@ pub(crate) fn train(
             batch
                 .iter()
                 .for_each(|record| input.push(rivals.site.rssi(&record.scan, Some(random))));
-            let mut gradient = trainer.forward(&network, &input, random)?.to_vec();
-            for (outputs, record) in gradient.chunks_mut(network.outputs()).zip(&batch) {
-                rivals.grade(rival, outputs, record.position);
-            }
-            gradient.iter_mut().for_each(|value| *value /= batch.len() as f32);
-            trainer.descend(&mut network, &gradient, learner.learning_rate)?;
+            let truths: Vec<Point> = batch.iter().map(|record| record.position).collect();
+            trainer.step(&mut network, &input, learner.learning_rate, random, |outputs| {
+                rivals.loss(rival, outputs, &truths)
+            })?;
             (workspace.progress)((rival * steps + step) as f64 / (2 * steps) as f64);
         }
         network.save(NAMES[rival], &mut archive)?;

@@ -72,7 +72,7 @@ impl Args {
         let inputs = || [&self.model, &self.survey].into_iter().chain(self.reading.positions());
         guard::plot(self.plot.as_ref(), inputs())?;
         let model = Model::load(&self.model)?;
-        let reading = self.reading.like(&model);
+        let reading = self.reading.following(model.markers());
         let evaluation = evaluate(&model, &reading, &self.survey, query)?;
 
         if let Some(path) = &self.plot {
@@ -123,8 +123,14 @@ fn describe(evaluation: &Evaluation, query: Query) -> String {
         "Unfamiliar scans: {}. Scans that heard no known access point: {silent}.",
         all.unfamiliar
     );
+    let is_checked = all.floor_hit.is_some() && evaluation.survey.levels().len() > 1;
+    let floors = all
+        .floor_probability
+        .filter(|_| is_checked)
+        .map(|p| format!(" The floor was said to be right at {}.", percent(Some(p))));
+    let floors = floors.unwrap_or_default();
     format!(
-        "{}\nErrors and radii are in {unit}; the radius is to cover {asked}.\n{statuses}\n",
+        "{}\nErrors and radii are in {unit}; the radius is to cover {asked}.{floors}\n{statuses}\n",
         table(&rows)
     )
 }
@@ -140,12 +146,12 @@ fn draw(model: &Model, evaluation: &Evaluation) -> Figure {
     let steps = [0.5, 0.75, 0.9, 0.97].map(|p| score.quantile(p).unwrap_or_default());
     let levels = floors_to_draw(evaluation.survey.levels());
     let truths: Vec<_> =
-        located.iter().map(|(record, ..)| (record.tags.level.clone(), record.position)).collect();
+        located.iter().map(|(record, ..)| (record.level.clone(), record.position)).collect();
     let maps = plot::floor_maps(model.survey(), &levels, Ink::Faint, &truths)
         .into_iter()
         .zip(&levels)
         .map(|(panel, level)| {
-            let here = located.iter().filter(|(record, ..)| record.tags.level == *level);
+            let here = located.iter().filter(|(record, ..)| record.level == *level);
             let errors: Vec<_> = here.map(|(record, _, error)| (record.position, *error)).collect();
             panel.with_all(plot::error_map(&errors, steps))
         });

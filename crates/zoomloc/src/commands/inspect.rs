@@ -4,19 +4,21 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ingest::Table;
+use locator::Model;
 use plot::{Figure, Ink};
 use survey::{Level, Survey};
 
 use super::floors_to_draw;
 use crate::console::{note, printable, table};
 use crate::facts::{Facts, RARE_BELOW};
-use crate::guard;
 use crate::input::Reading;
+use crate::{about, guard};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file, `-`, or a data set such as ujiindoorloc:train
-    survey: PathBuf,
+    /// Files, `-` or data sets such as ujiindoorloc:train, joined as `train` joins them; or a model
+    #[arg(required = true, value_name = "SURVEY | MODEL")]
+    inputs: Vec<PathBuf>,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
@@ -29,35 +31,58 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        guard::plot(
-            self.plot.as_ref(),
-            [&self.survey].into_iter().chain(self.reading.positions()),
-        )?;
-        let table = self.reading.table(&self.survey)?;
-        if let Err(error) = locator::check_positions(&table.survey) {
-            note(format_args!("warning: {}: {error}", table.name));
-        }
-        let facts = Facts::of(&table);
-        let text = if self.json {
-            serde_json::to_string(&facts)? + "\n"
-        } else {
-            printable(describe(&table, &facts))
+        guard::plot(self.plot.as_ref(), self.inputs.iter().chain(self.reading.positions()))?;
+        let text = match &self.inputs[..] {
+            [only] if store::Archive::may_begin_with(&guard::start(only)?) => {
+                self.model(&Model::load(only)?)?
+            }
+            names => self.survey(self.reading.joined(names)?)?,
         };
-        if let Some(path) = &self.plot {
-            let title = format!(
-                "Surveyed places of {}",
-                self.survey.file_name().unwrap_or_default().display()
-            );
-            let survey = table.into_survey()?;
-            let panels =
-                plot::floor_maps(&survey, &floors_to_draw(survey.levels()), Ink::Series(0), &[]);
-            Figure::new(title, 3, panels).save(path)?;
+        Ok(writeln!(std::io::stdout(), "{}", printable(text))?)
+    }
+
+    fn model(&self, model: &Model) -> Result<String> {
+        self.draw(|| Ok(model.survey().clone()))?;
+        if self.json {
+            return Ok(serde_json::to_string(&about::ModelFacts::of(model))?);
         }
-        Ok(std::io::stdout().write_all(text.as_bytes())?)
+        let lines = about::describe(model)
+            .into_iter()
+            .map(|(topic, finding)| format!("  {topic:<15}{finding}\n"));
+        let (name, floors) = (self.inputs[0].display(), floors(model.survey()));
+        Ok(format!("The model {name}\n{}\n{}", lines.collect::<String>(), floors.trim_end()))
+    }
+
+    fn survey(&self, table: Table) -> Result<String> {
+        let survey = table.recording.clone().into_survey();
+        let facts = Facts::of(&table, survey.as_ref());
+        facts
+            .findings
+            .iter()
+            .for_each(|finding| note(format_args!("warning: {}: {finding}", table.name)));
+        let text = if self.json {
+            serde_json::to_string(&facts)?
+        } else {
+            describe(&table, survey.as_ref(), &facts)
+        };
+        self.draw(|| Ok(table.into_survey()?))?;
+        Ok(text)
+    }
+
+    fn draw(&self, survey: impl FnOnce() -> Result<Survey>) -> Result<()> {
+        let Some(path) = &self.plot else { return Ok(()) };
+        let (survey, name) = (survey()?, self.inputs[0].file_name().unwrap_or_default().display());
+        let panels =
+            plot::floor_maps(&survey, &floors_to_draw(survey.levels()), Ink::Series(0), &[]);
+        Ok(Figure::new(format!("Surveyed places of {name}"), 3, panels).save(path)?)
     }
 }
 
-fn describe(Table { name, survey, understood, .. }: &Table, facts: &Facts) -> String {
+fn describe(
+    Table { name, understood, .. }: &Table,
+    survey: Option<&Survey>,
+    facts: &Facts,
+) -> String {
     let mut lines = vec![format!("How {name} was read")];
     lines.extend(understood.iter().map(|(topic, finding)| format!("  {topic:<15}{finding}")));
     lines.push("\nWhat it holds".into());
@@ -78,11 +103,16 @@ fn describe(Table { name, survey, understood, .. }: &Table, facts: &Facts) -> St
         let more = if count > 5 { ", …" } else { "" };
         fact("rarely heard", format!("{count} at fewer than {RARE_BELOW} places: {first}{more}"));
     }
-    if let (Some(places), Some(width), Some(height)) = (facts.places, facts.width, facts.height) {
+    if let Some(walks @ 1..) = facts.walks {
+        fact("walks", walks.to_string());
+    }
+    if let (Some(survey), Some(places), Some(width), Some(height)) =
+        (survey, facts.places, facts.width, facts.height)
+    {
         fact("places", format!("{places}, over {width:.1} × {height:.1} {}", survey.frame.unit()));
         lines.push(format!("\n{}", floors(survey)));
     }
-    lines.join("\n").trim_end().to_owned() + "\n"
+    lines.join("\n").trim_end().to_owned()
 }
 
 fn floors(survey: &Survey) -> String {
@@ -96,11 +126,7 @@ fn floors(survey: &Survey) -> String {
     for level in survey.levels() {
         let places = &by_level[&level];
         let scans = || places.iter().map(|place| place.records.len());
-        let nearby = survey::Nearby::new(places.iter().map(|place| place.position));
-        let gap = survey::quantile(
-            places.iter().filter_map(|place| Some(nearby.nearest(place.position, 2).get(1)?.1)),
-            0.5,
-        );
+        let gap = survey::usual_gap(&places.iter().map(|place| place.position).collect::<Vec<_>>());
         let counts = [places.len(), scans().sum(), scans().min().unwrap_or(0)]
             .map(|count| count.to_string());
         rows.push(

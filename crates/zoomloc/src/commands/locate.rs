@@ -2,10 +2,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use locator::{Fix, Method, Model, Status};
-use plot::{Figure, Ink, Mark};
+use locator::{Belief, Fix, Model, Status};
+use plot::{Figure, Ink, Mark, Panel};
+use survey::Window;
 
-use super::{Asking, floors_to_draw};
+use super::{Asking, floors_to_draw, percent};
 use crate::console::{note, wrong_call};
 use crate::guard;
 use crate::input::Reading;
@@ -51,32 +52,32 @@ impl Args {
             }
         }
         let model = Model::load(&self.model)?;
-        let reading = self.reading.like(&model);
-        if query.resolution.is_some() && model.settings().method == Method::Knn {
-            note("note: KNN has no search to stop, so --resolution changes nothing");
-        }
+        let reading = self.reading.following(model.markers());
 
-        let (mut rows, mut drawn) = (Rows::new(self.json), Vec::new());
+        let (mut rows, mut drawn, mut beliefs) = (Rows::new(self.json), Vec::new(), Vec::new());
         let flush = |rows: &mut Rows| match out {
             None => Ok(std::io::stdout().write_all(&std::mem::take(&mut rows.text))?),
             Some(_) => anyhow::Ok(()),
         };
         reading.scans(&self.scans, |table| {
-            let (records, scans) =
-                (&table.survey.records, model.scans(&table.survey).context(table.name.clone())?);
-            rows.begin(&model, records)?;
+            let input = &table.recording;
+            let scans =
+                model.scans(&input.access_points, input.scans()).context(table.name.clone())?;
+            rows.begin(&model, query, input)?;
             let mut located = 0;
-            for (records, scans) in records.chunks(BATCH).zip(scans.chunks(BATCH)) {
+            for scans in scans.chunks(BATCH) {
                 let fixes = model.locate_all(scans, query)?;
-                records
-                    .iter()
-                    .zip(&fixes)
-                    .try_for_each(|(record, fix)| rows.push(model.row(fix), &record.tags))?;
+                for (scan, fix) in scans.iter().zip(&fixes) {
+                    rows.push(model.row(fix, query), &scan.tags)?;
+                    if self.plot.is_some() && beliefs.len() < MOST_SEARCHES {
+                        beliefs.extend(model.belief(scan)?);
+                    }
+                }
                 located += fixes.iter().filter(|fix| fix.position.is_some()).count();
                 drawn.extend(fixes.into_iter().filter(|_| self.plot.is_some()));
                 flush(&mut rows)?;
             }
-            if located == 0 && records.len() > 1 {
+            if located == 0 && scans.len() > 1 {
                 note(format_args!(
                     "note: {}: no scan heard an access point that the model knows",
                     table.name
@@ -87,24 +88,20 @@ impl Args {
         if let Some(out) = out {
             store::replace(out, &rows.text).with_context(|| out.display().to_string())?;
         }
-        self.plot.iter().try_for_each(|path| draw(&model, &drawn, path))
+        self.plot.iter().try_for_each(|path| draw(&model, &drawn, &beliefs, path))
     }
 }
 
-fn draw(model: &Model, fixes: &[Fix], path: &Path) -> Result<()> {
+/// `beliefs` are those of the first few scans that were given a position.
+fn draw(model: &Model, fixes: &[Fix], beliefs: &[Belief], path: &Path) -> Result<()> {
     let survey = model.survey();
     let located: Vec<_> = (1..).zip(fixes).filter(|(_, fix)| fix.position.is_some()).collect();
     let figure = if (1..=MOST_SEARCHES).contains(&located.len()) {
-        let panel = |(row, fix): (usize, &Fix)| {
-            let circle = fix
-                .position
-                .zip(fix.radius)
-                .map(|(centre, radius)| Mark::circle("radius", Ink::Series(1), centre, radius));
-            plot::search_map(survey, &fix.level, &fix.windows, None)
-                .with_all(circle)
-                .titled(format!("Row {row}: {}", fix.level))
-        };
-        Figure::new("The search", 3, located.into_iter().map(panel).collect())
+        let panels = located
+            .into_iter()
+            .zip(beliefs)
+            .flat_map(|((row, fix), belief)| search(model, row, fix, belief));
+        Figure::new("The belief, and the search through it", 2, panels.collect())
     } else {
         let levels = floors_to_draw(survey.levels());
         let answers: Vec<_> =
@@ -129,4 +126,24 @@ fn draw(model: &Model, fixes: &[Fix], path: &Path) -> Result<()> {
         Figure::new("Located scans", 3, panels.collect())
     };
     Ok(figure.save(path)?)
+}
+
+/// One scan's search over the whole site, and from the last window that is wider than its radius.
+fn search(model: &Model, row: usize, fix: &Fix, belief: &Belief) -> [Panel; 2] {
+    let windows: Vec<Window> = fix.windows.iter().map(|step| step.window).collect();
+    let (centre, radius) = fix.position.zip(fix.radius).unwrap_or_default();
+    let close = windows
+        .iter()
+        .rposition(|window| window.radius - window.radius_to(centre) >= radius)
+        .unwrap_or(0);
+    let panel = |from: usize| {
+        plot::search_map(model.survey(), &fix.level, &windows[from..], Some(belief), None)
+            .with(Mark::circle("radius", Ink::Series(3), centre, radius))
+    };
+    let floor = fix.floor_probability.map(|p| format!(": {} ({})", fix.level, percent(Some(p))));
+    let inside = percent(Some(fix.windows[close].probability));
+    [
+        panel(0).titled(format!("Row {row}{}", floor.unwrap_or_default())),
+        panel(close).titled(format!("After {close} move(s), the window holds it at {inside}")),
+    ]
 }

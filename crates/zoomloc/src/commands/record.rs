@@ -2,8 +2,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use ingest::Spot;
-use survey::{Level, Point, Tags};
+use ingest::Annotation;
+use survey::{Level, Markers, Point};
 
 use crate::console::{note, wrong_call};
 use crate::guard;
@@ -66,24 +66,26 @@ impl Args {
             ));
         }
         guard::output(&self.survey, [&"-".into()])?;
+        // Whether a very weak value is a marker shows only in the whole survey, so it is recorded.
+        let reading = self.reading.following(Markers { weak_radio: true, ..Markers::default() });
         let scans =
-            self.reading.table(Path::new("-")).map_err(|error| anyhow!("{error}\n{SCANNERS}"))?;
-        if scans.has_positions {
+            reading.table(Path::new("-")).map_err(|error| anyhow!("{error}\n{SCANNERS}"))?;
+        if scans.recording.has_positions() {
             bail!(
                 "standard input is a survey with positions of its own, not a scan\n  `zoomloc train` takes several surveys."
             );
         }
         let [floor, building, room, device] =
             [self.floor, self.building, self.room, self.device].map(|text| survey::label(&text?));
-        let tags = Tags { level: Level { building, floor }, room, device, ..Tags::default() };
-        let spot = Spot {
+        let annotation = Annotation {
             position: self.at.or(degrees).unwrap_or_default(),
             degrees: degrees.is_some(),
-            tags,
+            level: Level { building, floor },
+            room,
+            device,
         };
-        let survey = ingest::record(&self.survey, &scans, &spot)?;
-        let readings: usize =
-            scans.survey.records.iter().map(|record| record.scan.readings().len()).sum();
+        let survey = ingest::record(&self.survey, &scans, &annotation)?;
+        let readings: usize = scans.recording.scans().map(|scan| scan.readings().len()).sum();
         let (name, scans, places) =
             (self.survey.display(), survey.records.len(), survey.places().len());
         note(format_args!(

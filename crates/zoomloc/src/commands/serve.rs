@@ -34,13 +34,14 @@ fn address(text: &str) -> Result<SocketAddr, std::net::AddrParseError> {
 /// Reads what was pasted into the page.
 fn read_scan(text: &str) -> Result<Vec<(String, f32)>, String> {
     let source = Source::Bytes { name: "the scan".into(), bytes: format!("\u{feff}{text}").into() };
-    let table =
-        ingest::read_scans(&source, &Options::default()).next().ok_or("there is no scan")?;
-    let survey = table.map_err(|error| error.to_string())?.survey;
-    let [record] = &survey.records[..] else {
-        return Err(format!("this is {} scans; paste one", survey.records.len()));
+    // The model decides later whether a very weak value is a reading.
+    let options = Options { weak_radio: true, ..Options::default() };
+    let table = ingest::read_scans(&source, &options).next().ok_or("there is no scan")?;
+    let pasted = table.map_err(|error| error.to_string())?.recording;
+    let [only] = &pasted.observations[..] else {
+        return Err(format!("this is {} scans; paste one", pasted.observations.len()));
     };
-    Ok(survey.named(&record.scan).map(|(name, dbm)| (name.into(), dbm)).collect())
+    Ok(pasted.access_points.named(&only.scan).map(|(name, dbm)| (name.into(), dbm)).collect())
 }
 
 impl Args {
@@ -56,7 +57,7 @@ impl Args {
             wrong_call(format!("{error}\n  Set ZOOMLOC_TOKEN, or pass --token-file."))
         })?;
         let model = Model::load(&self.model)?;
-        let reading = self.reading.like(&model);
+        let reading = self.reading.following(model.markers());
         let test = self
             .test
             .map(|name| evaluate(&model, &reading, &name, Query::default()))

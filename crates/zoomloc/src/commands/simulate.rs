@@ -22,21 +22,35 @@ pub struct Args {
     /// Floor space, places and access points, as a multiple of 48 × 24 m on three floors
     #[arg(long, default_value_t = 1.0, value_name = "TIMES")]
     area: f64,
+    /// Take the scans along walks, not standing at places
+    #[arg(long)]
+    walks: bool,
+    /// Addresses of each radio
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    addresses: usize,
+    /// The share of the radios that have been replaced by new ones
+    #[arg(long, default_value_t = 0.0, value_name = "SHARE")]
+    turnover: f64,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         within("--scans", self.scans, 1..=ingest::limits::SCANS)
             .and(within("--area", self.area, 0.05..=1000.0))
+            .and(within("--addresses", self.addresses, 1..=16))
+            .and(within("--turnover", self.turnover, 0.0..=1.0))
             .map_err(wrong_call)?;
-        let survey = Simulation::grown(self.area).survey(self.scans, self.seed);
+        let Self { scans, seed, addresses, turnover, .. } = self;
+        let building = Simulation { addresses, turnover, ..Simulation::grown(self.area) };
+        let survey =
+            if self.walks { building.walks(scans, seed) } else { building.survey(scans, seed) };
         if self.out == Path::new("-") {
             return Ok(ingest::write_survey(&survey, std::io::stdout().lock())?);
         }
         // Every scan must be a simulated one, since real ones may have been recorded into the file.
         guard::replaceable(&self.out, "a simulated survey", |_| {
             let old = ingest::read(&Source::File(self.out.clone()), &Options::default());
-            old.is_ok_and(|old| Simulation::made(&old.survey))
+            old.and_then(ingest::Table::into_survey).is_ok_and(|old| Simulation::made(&old))
         })?;
         store::replace_with(&self.out, |file| ingest::write_survey(&survey, file))
             .with_context(|| self.out.display().to_string())?;

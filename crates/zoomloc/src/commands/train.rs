@@ -3,14 +3,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use locator::{Backend, Method, Model, Settings};
-use survey::Survey;
+use locator::{Backend, Method, Settings};
 
-use super::{length, percent};
 use crate::console::{note, wrong_call};
-use crate::guard;
 use crate::input::Reading;
 use crate::progress::Progress;
+use crate::{about, guard};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +27,10 @@ pub struct Args {
     /// A TOML file with a table of settings for the method: zoom, paper or knn
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Train `--method paper` on an NVIDIA GPU
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    /// Train on an NVIDIA GPU
     #[arg(long)]
     cuda: bool,
     #[command(flatten)]
@@ -43,15 +44,15 @@ impl Args {
             self.surveys.iter().chain(&self.config).chain(self.reading.positions()),
         )?;
         guard::replaceable(&self.out, "a model", store::Archive::may_begin_with)?;
-        let (mut settings, (survey, missing)) = (self.settings()?, self.survey()?);
-        settings.missing = missing.or(settings.missing);
+        let (mut settings, table) = (self.settings()?, self.reading.joined(&self.surveys)?);
+        settings.missing = table.missing.or(settings.missing);
+        let survey = table.into_survey()?;
         let (scans, places) = (survey.records.len(), survey.places().len());
         note(format_args!(
             "training {} on {scans} scans at {places} places",
             settings.method.name()
         ));
-        let unnamed =
-            survey.records.iter().filter(|record| record.tags.level.floor.is_none()).count();
+        let unnamed = survey.records.iter().filter(|record| record.level.floor.is_none()).count();
         if (1..scans).contains(&unnamed) {
             note(format_args!(
                 "note: {unnamed} of them name no floor, and answers near them will have none"
@@ -67,7 +68,13 @@ impl Args {
             self.surveys.iter().map(|name| name.display().to_string()).collect();
         let model = model.with_context(|| names.join(", "))?;
         model.save(&self.out)?;
-        Ok(writeln!(std::io::stdout(), "{}\nwrote {}", held_out(&model), self.out.display())?)
+        model.findings().iter().for_each(|finding| note(format_args!("warning: {finding}")));
+        let text = if self.json {
+            serde_json::to_string(&about::ModelFacts::of(&model))?
+        } else {
+            format!("{}\nwrote {}", about::held_out(&model), self.out.display())
+        };
+        Ok(writeln!(std::io::stdout(), "{text}")?)
     }
 
     fn settings(&self) -> Result<Settings> {
@@ -88,43 +95,14 @@ impl Args {
         }
         if self.cuda {
             Backend::Cuda.check()?;
-            if settings.method != Method::Paper {
+            if settings.method == Method::Knn {
                 return Err(wrong_call(
-                    "--cuda is for --method paper; the other methods run on the CPU",
+                    "--cuda is for the methods that train a network, not for knn",
                 ));
             }
-            settings.paper.learner.backend = Backend::Cuda;
+            (settings.paper.learner.backend, settings.zoom.backend) =
+                (Backend::Cuda, Backend::Cuda);
         }
         Ok(settings)
     }
-
-    /// The surveys joined, and the first marker for "not heard" that any of them has.
-    fn survey(&self) -> Result<(Survey, Option<f32>)> {
-        if self.surveys.len() > 1 && self.reading.positions().is_some() {
-            return Err(wrong_call("--positions goes with one survey only"));
-        }
-        let mut all = self.reading.table(&self.surveys[0])?;
-        for name in &self.surveys[1..] {
-            all = all.join(self.reading.table(name)?)?;
-        }
-        let missing = all.missing;
-        Ok((all.into_survey()?, missing))
-    }
-}
-
-fn held_out(model: &Model) -> String {
-    let (held, survey) = (model.held_out(), model.survey());
-    let [median, p95] = [0.5, 0.95].map(|p| length(held.score.quantile(p)));
-    let floors = if survey.levels().len() > 1 {
-        format!("; right floor {}", percent(Some(held.level_hit)))
-    } else {
-        String::new()
-    };
-    format!(
-        "error on {} scans at {} held-out places: mean {} {}, median {median}, 95th percentile {p95}{floors}",
-        held.score.errors().len(),
-        held.places,
-        length(held.score.mean()),
-        survey.frame.unit()
-    )
 }

@@ -1,0 +1,110 @@
+//! Which scans are held out together. A scan must never be left with a twin in training, or the
+//! held-out error is far smaller than any that a user will see.
+
+use rand::seq::SliceRandom;
+use survey::random::stream;
+use survey::{Nearby, Place, Survey, quantile, split};
+
+use crate::familiarity::Familiarity;
+use crate::{HeldOutBy, Method, Settings};
+
+/// An eighth of the survey is held out at a time. With more gone, a copy is clearly worse than the model.
+const FOLDS: usize = 8;
+/// Folds are added until they hold this many places and patches. Walks differ far more than patches do,
+/// so as many of them are held out as of places.
+const ENOUGH: (usize, usize) = (120, 40);
+const ENOUGH_FOR_PAPER: usize = 10;
+/// A walk that is longer than this part of the survey is cut into stretches of the second part.
+const STRETCHES: (usize, usize) = (5, 16);
+/// The sizes that a patch of places may have, and the places that a survey needs for each in a patch.
+const PATCHES: [usize; 6] = [1, 2, 3, 6, 12, 24];
+const PLACES_PER_PATCH_MEMBER: usize = 30;
+/// A patch has at least this many scans, and takes in the neighbours that match a scan better than
+/// this, as a scan of another day hardly ever does.
+const PATCH_SCANS: usize = 3;
+const TWIN_MISMATCH: f64 = 0.15;
+/// That is tried at this many places, against this many neighbours and scans of each.
+const TRIED: (usize, usize, usize) = (100, 6, 4);
+
+/// The records that each copy of the model is trained without.
+pub(crate) struct Folds {
+    pub by: HeldOutBy,
+    /// How many places or walks they hold in all.
+    pub count: usize,
+    pub folds: Vec<Vec<usize>>,
+}
+
+impl Folds {
+    /// Whole walks where there are any, and patches of the places that were surveyed standing.
+    pub fn new(survey: &Survey, settings: &Settings) -> Self {
+        let (random, scans) = (&mut stream(settings.seed, "folds", 0), survey.records.len());
+        let stretches = |walk: Vec<usize>| {
+            let length = if walk.len() > scans / STRETCHES.0 {
+                scans.div_ceil(STRETCHES.1)
+            } else {
+                walk.len()
+            };
+            walk.chunks(length).map(Vec::from).collect::<Vec<_>>()
+        };
+        let mut groups: Vec<Vec<usize>> = survey.walks().into_iter().flat_map(stretches).collect();
+        let mut is_walked = vec![false; scans];
+        groups.iter().flatten().for_each(|&record| is_walked[record] = true);
+        let by =
+            if 2 * groups.concat().len() > scans { HeldOutBy::Walks } else { HeldOutBy::Places };
+        groups.shuffle(random);
+
+        let mut places = survey.places();
+        places.iter_mut().for_each(|place| place.records.retain(|&record| !is_walked[record]));
+        places.retain(|place| !place.records.is_empty());
+        groups.extend(split::patches(&places, patch_size(survey, &places), random));
+
+        let (all, mut folds) = (groups.len(), split::deal(groups, FOLDS));
+        let turns = folds.len();
+        let to_hold = |enough: usize, of: usize| (enough * turns).div_ceil(of);
+        folds.truncate(match (settings.method, by) {
+            // Each fold is another training, and the paper's takes as long on a small survey as on a large.
+            (Method::Paper, _) => to_hold(ENOUGH_FOR_PAPER, survey.places().len()),
+            (_, HeldOutBy::Walks) => to_hold(ENOUGH.0, all),
+            (_, HeldOutBy::Places) => to_hold(ENOUGH.0, places.len()).max(to_hold(ENOUGH.1, all)),
+        });
+        let count = match by {
+            HeldOutBy::Places => split::hold_out(survey, folds.concat()).1.places().len(),
+            HeldOutBy::Walks => (0..all).filter(|group| group % turns < folds.len()).count(),
+        };
+        Self { by, count, folds }
+    }
+}
+
+/// The fewest neighbouring places that leave no twin of their scans outside.
+fn patch_size(survey: &Survey, places: &[Place]) -> usize {
+    let (familiarity, largest) =
+        (Familiarity::new(survey), (places.len() / PLACES_PER_PATCH_MEMBER).max(1));
+    let nearby = Nearby::new(places.iter().map(|place| place.position));
+    let scans = |place: &Place| {
+        let few = place.records.iter().step_by(place.records.len().div_ceil(TRIED.2));
+        few.map(|&record| &survey.records[record].scan).collect::<Vec<_>>()
+    };
+    let mismatch_outside = |size: usize, place: &Place| {
+        // Other floors lie among the nearest places too.
+        let around = nearby
+            .nearest(place.position, 8 * (size + TRIED.1))
+            .into_iter()
+            .map(|near| &places[near.0]);
+        let outside = around
+            .filter(|other| other.level == place.level)
+            .skip(size)
+            .take(TRIED.1)
+            .flat_map(scans);
+        outside
+            .map(|other| 1.0 - familiarity.fit(scans(place)[0], other).familiarity)
+            .fold(1.0, f64::min)
+    };
+    let all_scans: usize = places.iter().map(|place| place.records.len()).sum();
+    let is_enough = |&size: &usize| {
+        let tried = places.iter().step_by(places.len().div_ceil(TRIED.0).max(1));
+        size * all_scans >= PATCH_SCANS * places.len()
+            && quantile(tried.map(|place| mismatch_outside(size, place)), 0.5)
+                .is_none_or(|usual| usual >= TWIN_MISMATCH)
+    };
+    PATCHES.into_iter().find(is_enough).unwrap_or(PATCHES[PATCHES.len() - 1]).min(largest)
+}

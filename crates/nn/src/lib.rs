@@ -1,0 +1,45 @@
+#![doc = include_str!("../README.md")]
+
+mod adam;
+mod backend;
+mod embedding;
+mod kernels;
+mod matrix;
+mod network;
+mod plain;
+mod rows;
+mod scores;
+mod trainer;
+
+pub use backend::Backend;
+pub use embedding::{Embedding, EmbeddingTrainer};
+pub use kernels::Width;
+pub use network::{Network, Scratch};
+pub use rows::{Entry, Rows};
+pub use scores::{best, softmax};
+pub use survey::random;
+pub use trainer::Trainer;
+pub use {candle_core, candle_nn};
+
+/// Why a network cannot be built, run or loaded.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// candle refused.
+    #[error(transparent)]
+    Candle(#[from] candle_core::Error),
+    /// Stored weights do not fit.
+    #[error(transparent)]
+    Stored(#[from] store::Error),
+    /// The layers cannot make a network.
+    #[error("a network needs an input and an output, and no empty layer")]
+    Widths,
+    /// The backend is not available here.
+    #[error("{0}")]
+    Unavailable(&'static str),
+    /// The loss was not computed from the outputs by candle's operations.
+    #[error("the loss does not depend on the network's outputs")]
+    Detached,
+    /// The outputs are no longer numbers.
+    #[error("training diverged\n  Lower `learning_rate`.")]
+    Diverged,
+}

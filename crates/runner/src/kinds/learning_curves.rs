@@ -1,0 +1,61 @@
+//! A series' training curves over its seeds.
+
+use agent::Means;
+
+use crate::statistics::Sample;
+use crate::tasks::paper::Iteration;
+
+pub(super) type Quantity = fn(&Means) -> f64;
+pub(super) const STEPS: Quantity = |means| means.steps;
+pub(super) const REWARD: Quantity = |means| means.reward;
+pub(super) const IOW: Quantity = |means| means.iow;
+pub(super) const ERROR: Quantity = |means| means.error;
+pub(super) const QUANTITIES: [(&str, Quantity); 4] =
+    [("steps", STEPS), ("reward", REWARD), ("iow", IOW), ("error", ERROR)];
+
+/// One iteration's mean IoW is noisy, so lines and crossings use a moving mean over this share of
+/// the run.
+const SMOOTHED_OVER: f64 = 0.02;
+
+/// A series' iterations, for each seed.
+pub(super) struct Curves {
+    pub name: String,
+    pub threshold: f64,
+    pub seeds: Vec<Vec<Iteration>>,
+}
+
+impl Curves {
+    pub fn iterations(&self) -> usize {
+        self.seeds[0].len()
+    }
+
+    fn over(&self, range: std::ops::Range<usize>, quantity: Quantity) -> Sample {
+        let mean = |curve: &Vec<Iteration>| {
+            curve[range.clone()].iter().map(|i| quantity(&i.greedy)).collect::<Sample>().mean()
+        };
+        self.seeds.iter().map(mean).collect()
+    }
+
+    /// The mean over the first tenth of the run.
+    pub fn early(&self, quantity: Quantity) -> Sample {
+        self.over(0..self.iterations().div_ceil(10), quantity)
+    }
+
+    /// The mean over the last tenth.
+    pub fn late(&self, quantity: Quantity) -> Sample {
+        self.over(self.iterations() - self.iterations().div_ceil(10)..self.iterations(), quantity)
+    }
+
+    pub fn smoothed(&self, quantity: Quantity) -> impl Iterator<Item = (f64, Sample)> {
+        let (count, reach) =
+            (self.iterations(), (SMOOTHED_OVER / 2.0 * self.iterations() as f64) as usize);
+        (0..count).map(move |i| {
+            ((i + 1) as f64, self.over(i.saturating_sub(reach)..count.min(i + reach + 1), quantity))
+        })
+    }
+
+    /// The first iteration at which the plotted IoW reaches the threshold.
+    pub fn crossing(&self) -> Option<usize> {
+        self.smoothed(IOW).position(|(_, iow)| iow.mean() >= self.threshold).map(|i| i + 1)
+    }
+}

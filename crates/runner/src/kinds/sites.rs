@@ -1,0 +1,62 @@
+//! Methods on real sites: whether they beat the first series, and whether what they say of their own
+//! errors is true.
+
+use super::grid::{Grid, Quantity};
+use super::suite;
+use crate::Error;
+use crate::findings::Findings;
+use crate::kind::Kind;
+use crate::runs::Runs;
+use crate::sites::BEFORE;
+use crate::statistics::Sample;
+use crate::table::{Table, row};
+
+pub(super) const KIND: Kind = Kind::of_methods("sites", findings);
+
+fn findings(runs: &Runs) -> Result<Findings, Error> {
+    let (grid, mut findings) = (Grid::new(runs)?, suite::findings(runs)?);
+    let (baseline, error): (_, Quantity) = (&grid.methods[0], &|m| m.score.mean());
+    let columns: [(&str, Quantity); 4] = [
+        ("Held-out ÷ true error", &|m| {
+            Some(m.calibrated.as_ref()?.held_out_mean / m.score.mean()?)
+        }),
+        ("Coverage", &|m| m.summary()?.coverage),
+        ("Radius ÷ error", &|m| Some(m.summary()?.mean_radius? / m.score.mean()?)),
+        ("Unfamiliar", &|m| m.summary().map(|s| s.unfamiliar as f64 / s.scans as f64)),
+    ];
+    findings.metrics.clear();
+    for method in grid.methods[1..].iter().rev() {
+        let mut table = Table::new(
+            [row!["Site", baseline, method, "Ratio"], columns.map(|c| c.0.into()).into()].concat(),
+        );
+        for site in &grid.sets {
+            let errors = [baseline, method].map(|method| grid.sample(site, method, error).show(2));
+            let figures = columns
+                .map(|(_, quantity)| format!("{:.2}", grid.sample(site, method, quantity).mean()));
+            let ratio = grid.ratio(site, method, error);
+            table.push(
+                [row![site], errors.into(), row![format!("{ratio:.2}")], figures.into()].concat(),
+            );
+            findings.metrics.push((format!("{method} ÷ {baseline} on {site}"), ratio));
+        }
+        let tests = || grid.sets.iter().filter(|site| !site.ends_with(&format!(", {BEFORE}")));
+        let overall = tests()
+            .map(|site| grid.ratio(site, method, error))
+            .collect::<Sample>()
+            .geometric_mean();
+        let coverage = tests()
+            .map(|site| grid.sample(site, method, columns[1].1).mean())
+            .collect::<Sample>()
+            .mean();
+        findings.metrics.extend([
+            (format!("{method} ÷ {baseline}"), overall),
+            (format!("{method} coverage"), coverage),
+        ]);
+        let about = format!(
+            "Over the `test` files, the second method's mean error is **{overall:.3}** of the first's (geometric mean), and its \
+            90% radius holds {coverage:.3} of the scans. The held-out error is the one that `train` prints."
+        );
+        findings.sections.insert(0, (about, table));
+    }
+    Ok(findings)
+}

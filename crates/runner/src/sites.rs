@@ -1,0 +1,89 @@
+//! A folder of sites. Each site is a folder with a survey called `train`, and later scans of the same
+//! places called `test` and perhaps `before`, in any format that zoomloc reads.
+
+use std::path::{Path, PathBuf};
+
+use ingest::datasets::Library;
+use ingest::{Options, Source};
+
+use crate::Error;
+use crate::data::Data;
+
+/// The name of the test files that a site's headline figure is measured on, and of the others.
+const TEST: &str = "test";
+pub(crate) const BEFORE: &str = "before";
+
+/// What a folder holds.
+pub(crate) struct Sites {
+    /// Training and test files, for each test file of each site.
+    pub data: Vec<Data>,
+    /// The sites whose surveys have no positions.
+    pub without_positions: Vec<String>,
+}
+
+/// Whether an experiment on `sites` would find any.
+pub fn has_sites(library: &Library) -> bool {
+    folders(library).is_some()
+}
+
+/// The sites in the library's first folder, or in a folder `sites` inside or beside it.
+fn folders(library: &Library) -> Option<Vec<(PathBuf, PathBuf)>> {
+    let first = library.folders.first()?;
+    let tried = [first.clone(), first.join("sites"), first.join("../sites")];
+    tried.iter().map(|folder| sites_in(folder)).find(|sites| !sites.is_empty())
+}
+
+/// The data tables are like `base` in all but their files.
+pub(crate) fn find(library: &Library, base: &Data) -> Result<Sites, Error> {
+    let Some(folders) = folders(library) else {
+        return Err(Error::Data(ingest::Error {
+            input: "sites".into(),
+            cause: "no folder of sites was found".into(),
+            remedy: "Pass --data DIR, where each folder in DIR has a train.csv and a test.csv."
+                .into(),
+            unavailable: true,
+            ..Default::default()
+        }));
+    };
+    let mut sites = Sites { data: Vec::new(), without_positions: Vec::new() };
+    for (folder, train) in folders {
+        let name = folder.file_name().unwrap_or_default().display().to_string();
+        if !ingest::read(&Source::File(train.clone()), &Options::default())?
+            .recording
+            .has_positions()
+        {
+            sites.without_positions.push(name);
+            continue;
+        }
+        for (part, name) in [(TEST, name.clone()), (BEFORE, format!("{name}, {BEFORE}"))] {
+            sites
+                .data
+                .extend(file(&folder, part).map(|test| base.of_files(name, train.clone(), test)));
+        }
+    }
+    if sites.data.is_empty() {
+        return Err(Error::in_file("sites", "none of the sites has positions"));
+    }
+    Ok(sites)
+}
+
+/// Each site's folder and survey.
+fn sites_in(folder: &Path) -> Vec<(PathBuf, PathBuf)> {
+    let site =
+        |site: PathBuf| file(&site, TEST).and(file(&site, "train")).map(|train| (site, train));
+    entries(folder).into_iter().filter_map(site).collect()
+}
+
+/// The file called `name`, with whatever extensions.
+fn file(folder: &Path, name: &str) -> Option<PathBuf> {
+    entries(folder).into_iter().find(|path| {
+        path.is_file() && path.file_prefix().is_some_and(|own| own.eq_ignore_ascii_case(name))
+    })
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();
+    paths.sort();
+    paths
+}

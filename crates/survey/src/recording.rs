@@ -1,0 +1,68 @@
+//! Scans as they arrive, with as much as is known about each.
+
+use crate::{AccessPoints, Frame, Label, Level, Point, Record, Scan, Survey};
+
+/// What is known about where a scan was taken: a point on a level, a room, both or nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Truth {
+    /// Where on the floor.
+    pub position: Option<Point>,
+    /// The building and floor.
+    pub level: Level,
+    /// The room.
+    pub room: Label,
+}
+
+/// A scan, and what is known about it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Observation {
+    /// What was heard.
+    pub scan: Scan,
+    /// Where.
+    pub truth: Truth,
+}
+
+/// The scans of one input. If all have positions, they make a [`Survey`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recording {
+    /// What the readings' numbers stand for.
+    pub access_points: AccessPoints,
+    /// The scans, in the order of the input.
+    pub observations: Vec<Observation>,
+    /// What the coordinates mean.
+    pub frame: Frame,
+}
+
+impl Recording {
+    /// The scans alone.
+    pub fn scans(&self) -> impl ExactSizeIterator<Item = &Scan> + Clone {
+        self.observations.iter().map(|observation| &observation.scan)
+    }
+
+    /// Whether there are scans, and each has a position.
+    pub fn has_positions(&self) -> bool {
+        let located = |observation: &Observation| observation.truth.position.is_some();
+        !self.observations.is_empty() && self.observations.iter().all(located)
+    }
+
+    /// The survey, if [`Self::has_positions`].
+    pub fn into_survey(self) -> Option<Survey> {
+        let record = |Observation { scan, truth: Truth { position, level, room } }| {
+            Some(Record { scan, position: position?, level, room })
+        };
+        let records: Vec<Record> =
+            self.observations.into_iter().map(record).collect::<Option<_>>()?;
+        let Self { access_points, frame, .. } = self;
+        (!records.is_empty()).then_some(Survey { access_points, records, frame })
+    }
+}
+
+impl From<Survey> for Recording {
+    fn from(Survey { access_points, records, frame }: Survey) -> Self {
+        let observation = |Record { scan, position, level, room }| Observation {
+            scan,
+            truth: Truth { position: Some(position), level, room },
+        };
+        Self { access_points, observations: records.into_iter().map(observation).collect(), frame }
+    }
+}

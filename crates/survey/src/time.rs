@@ -1,0 +1,136 @@
+use std::sync::Arc;
+
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveTime, Timelike};
+
+/// Dates that can be read in one way only. Dots always put the day first.
+const DATES: [&str; 14] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d.%m.%Y",
+    "%d.%m.%y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%d %B %Y",
+    "%B %d, %Y",
+    "%B %d %Y",
+    "%a, %d %b %Y",
+    "%A, %B %d, %Y",
+    "%Y年%m月%d日",
+    "%Y%m%d",
+];
+const DAY_FIRST: [&str; 4] = ["%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y", "%d-%m-%y"];
+const MONTH_FIRST: [&str; 4] = ["%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y", "%m-%d-%y"];
+const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f"];
+/// As seconds, this is the year 5138; as milliseconds, 1973.
+const TOO_MANY_SECONDS: f64 = 1e11;
+/// An earlier "date" is a clock that counts from power-on, or a time of day.
+const FIRST_YEAR: i32 = 1998;
+
+/// A moment, and how its file spelled it. A time without a zone is taken as UTC.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Time {
+    text: Arc<str>,
+    seconds: Option<f64>,
+}
+
+impl Time {
+    /// Reads seconds or milliseconds since 1970, or a date, a time of day or both. Text that is none
+    /// of these is kept, and has no [`Self::seconds`].
+    pub fn new(text: &str) -> Self {
+        let seconds = epoch(text)
+            .or_else(|| [&DATES[..], &DAY_FIRST, &MONTH_FIRST].iter().find_map(|f| dated(text, f)))
+            .or_else(|| of_day(text));
+        Self { text: text.into(), seconds }
+    }
+
+    /// The file's spelling.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Seconds since 1970.
+    pub fn seconds(&self) -> Option<f64> {
+        self.seconds
+    }
+
+    /// The day, as `2026-03-01`, if the time has one.
+    pub fn date(&self) -> Option<String> {
+        let date = DateTime::from_timestamp(self.seconds? as i64, 0)?.date_naive();
+        (date.year() >= FIRST_YEAR).then(|| date.to_string())
+    }
+
+    /// Reads all of one file's dates such as 01/02/2026 in one order: the one that fits more of them,
+    /// else the one that puts them closest together. Returns a note for the user if the dates could
+    /// not settle it, or if some times cannot be read.
+    pub fn settle<'a>(times: impl IntoIterator<Item = &'a mut Self>) -> Option<String> {
+        let (mut unread, mut open) = (None, Vec::new());
+        for time in times {
+            if time.seconds.is_none() {
+                unread.get_or_insert_with(|| time.text.clone());
+            } else if time.text.contains(['/', '-']) {
+                let readings = [&DAY_FIRST, &MONTH_FIRST].map(|order| dated(&time.text, order));
+                open.extend((readings != [None; 2]).then_some((time, readings)));
+            }
+        }
+        let [day, month] = [0, 1].map(|order| {
+            let read = || open.iter().filter_map(|(_, readings)| readings[order]);
+            let span = read().fold(f64::MIN, f64::max) - read().fold(f64::MAX, f64::min);
+            (open.len() - read().count(), span)
+        });
+        let order = usize::from(month < day);
+        let guessed = open.iter().find(|(_, [a, b])| day.0 == month.0 && a != b).map(|(time, _)| {
+            let first = ["day", "month"][order];
+            format!("dates such as {:?} are read with the {first} first; year-month-day leaves no doubt", time.text)
+        });
+        for (time, readings) in open {
+            time.seconds = readings[order].or(time.seconds);
+        }
+        let unread = unread.map(|text| {
+            let start: String = text.chars().take(40).collect();
+            format!(
+                "times such as {start:?} are not understood, so they are only copied to the output"
+            )
+        });
+        unread.or(guessed)
+    }
+}
+
+fn epoch(text: &str) -> Option<f64> {
+    // Fourteen digits are a date and time written together: as milliseconds they are centuries off.
+    if text.len() == 14 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let mut number = text.replacen(',', ".", 1).parse::<f64>().ok().filter(|n| n.abs() < 1e20)?;
+    while number.abs() >= TOO_MANY_SECONDS {
+        number /= 1000.0;
+    }
+    Some(number)
+}
+
+fn dated(text: &str, formats: &[&str]) -> Option<f64> {
+    formats.iter().find_map(|format| {
+        // chrono would take the 1 of 1.3.26 for the year 1.
+        let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
+        let midnight = date.and_time(NaiveTime::MIN).and_utc().timestamp() as f64;
+        let rest = rest.trim_start_matches([' ', 'T', 't', ',', '_']);
+        let clock = if rest.is_empty() { 0.0 } else { of_day(rest)? };
+        (date.year() >= 1970).then_some(midnight + clock)
+    })
+}
+
+fn of_day(text: &str) -> Option<f64> {
+    let text = text.replace(',', ".");
+    CLOCKS.iter().find_map(|format| {
+        let (clock, zone) = NaiveTime::parse_and_remainder(&text, format).ok()?;
+        let offset = match zone.trim().trim_start_matches("UTC").trim_start_matches("GMT") {
+            "" | "Z" | "z" => 0,
+            hours if hours.len() == 3 => {
+                format!("{hours}00").parse::<FixedOffset>().ok()?.local_minus_utc()
+            }
+            zone => zone.parse::<FixedOffset>().ok()?.local_minus_utc(),
+        };
+        let whole = f64::from(clock.num_seconds_from_midnight()) - f64::from(offset);
+        Some(whole + f64::from(clock.nanosecond()) / 1e9)
+    })
+}

@@ -1,0 +1,87 @@
+//! Two surveys of one area, with different origins, units or axes. Each is sound by itself, so only
+//! the places of one file, located by the others, can show it.
+
+use rayon::prelude::*;
+use survey::{Point, mean, quantile};
+
+use crate::holdout::Holdouts;
+use crate::{Finding, Transform};
+
+/// Places that are tried in all, and the least and most of one file.
+const SAMPLE: (usize, usize, usize) = (6000, 12, 200);
+/// Files overlap if this many places, and this share of those tried, are each other's best match.
+/// Files that merely touch have such pairs along their seam only.
+const PAIRS: (usize, f64) = (6, 0.1);
+/// The pairs of misaligned files lie this many usual errors apart, and a transform brings them this
+/// many times closer.
+const APART: f64 = 2.0;
+const CLOSER: f64 = 2.5;
+/// Their places sound at most this like the other file's at the same coordinates, as a share of how
+/// they match their partners.
+const AT_HOME: f64 = 0.85;
+
+/// A place of the file in question, its partner in another, and their similarity.
+type Pair = (usize, usize, f64);
+
+pub(crate) fn find(holdouts: &Holdouts) -> Option<Finding> {
+    let mut members = vec![Vec::new(); holdouts.files.len()];
+    holdouts.places.iter().enumerate().for_each(|(i, place)| members[place.file].push(i));
+    // From the last, since it is the later files that should have kept to the first one's frame.
+    (0..members.len())
+        .rev()
+        .filter(|_| members.len() > 1)
+        .find_map(|file| misaligned(holdouts, &members, file))
+}
+
+fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Option<Finding> {
+    let (places, own) = (&holdouts.places, &members[file]);
+    let is_other = |place: usize| places[place].file != file;
+    let most = (SAMPLE.0 / members.len()).clamp(SAMPLE.1, SAMPLE.2);
+    let tried = own.par_iter().step_by(own.len().div_ceil(most).max(1));
+    let pair = |&place: &usize| {
+        let (partner, _) = *holdouts.matches(place, 1, is_other).first()?;
+        let (back, similarity) = *holdouts.matches(partner, 1, |other| !is_other(other)).first()?;
+        Some((back, partner, similarity))
+    };
+    let (count, mut pairs): (_, Vec<Pair>) = (tried.len(), tried.filter_map(pair).collect());
+    pairs.sort_by_key(|pair| (places[pair.1].file, pair.0, pair.1));
+    pairs.dedup_by_key(|pair| pair.0);
+    let other = places[pairs
+        .chunk_by(|a, b| places[a.1].file == places[b.1].file)
+        .max_by_key(|same| same.len())?[0]
+        .1]
+        .file;
+    if pairs.len() < PAIRS.0.max((PAIRS.1 * count.min(places.len() - own.len()) as f64) as usize) {
+        return None;
+    }
+
+    let points: Vec<(Point, Point)> =
+        pairs.iter().map(|&(a, b, _)| (places[a].position, places[b].position)).collect();
+    let (apart, transform) = (Transform::NONE.error(&points), Transform::fit(&points));
+    let (error, usual) = holdouts.usual(&members[other], 0.5, is_other)?;
+    let matched = quantile(pairs.iter().map(|pair| pair.2), 0.5)?;
+    let at_home = quantile(
+        pairs.iter().map(|pair| holdouts.similarity_around(pair.0, apart / 2.0, is_other)),
+        0.5,
+    )?;
+    // Two corridors side by side match place for place too, but no better than that distance allows.
+    let is_misaligned = apart >= APART * error
+        && apart >= CLOSER * transform.error(&points)
+        && at_home <= AT_HOME * matched
+        && matched >= (similarity_at(holdouts, &members[other], apart) + usual) / 2.0;
+    let name = |file: usize| holdouts.files[file].as_deref().unwrap_or("the survey").to_owned();
+    is_misaligned.then(|| Finding::Misaligned { files: [name(file), name(other)], transform })
+}
+
+/// How alike two of `members` sound that lie about `distance` apart, or 0 if none do.
+fn similarity_at(holdouts: &Holdouts, members: &[usize], distance: f64) -> f64 {
+    let sample: Vec<usize> =
+        members.iter().copied().step_by(members.len().div_ceil(SAMPLE.2)).collect();
+    let is_that_far = |&(a, b): &(usize, usize)| {
+        let (a, b) = (&holdouts.places[a], &holdouts.places[b]);
+        a.level == b.level && (a.position.distance(b.position) / distance - 1.0).abs() < 0.2
+    };
+    let pairs =
+        sample.iter().flat_map(|&a| sample.iter().map(move |&b| (a, b))).filter(is_that_far);
+    mean(pairs.map(|(a, b)| holdouts.similarity(a, b))).unwrap_or(0.0)
+}

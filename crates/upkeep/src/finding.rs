@@ -1,0 +1,103 @@
+use std::fmt;
+
+use survey::{Frame, Level, Point};
+
+use crate::Transform;
+
+/// A mistake in a survey. Its text says what was found and what was done about it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finding {
+    /// Scans that repeat the one before at another place, as a scanner's cache gives them.
+    Repeats {
+        /// Their indices.
+        records: Vec<usize>,
+        /// The first few of their places, as the survey spells them.
+        places: Vec<String>,
+    },
+    /// An access point that is equally strong wherever it was heard.
+    Hotspot {
+        /// Its number.
+        ap: u32,
+        /// Its name.
+        name: String,
+        /// Its usual strength.
+        dbm: f64,
+        /// At how many places it was heard.
+        places: usize,
+    },
+    /// A place whose scans are like those of places far from it.
+    Outlier {
+        /// Where the survey says that it is.
+        position: Point,
+        /// Its floor.
+        level: Level,
+        /// The nearest of the places that it sounds like.
+        sounds_like: Point,
+        /// Whether it is farther from there than the rest of its floor is across.
+        outside: bool,
+        /// What the coordinates mean.
+        frame: Frame,
+    },
+    /// Two files that give the same spots different coordinates.
+    Misaligned {
+        /// The file that the transform applies to, and the one whose coordinates it leads to.
+        files: [String; 2],
+        /// What would make them agree.
+        transform: Transform,
+    },
+}
+
+impl Finding {
+    /// Whether only the surveyor can put it right. The others are repaired by leaving something out.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Misaligned { .. } | Self::Outlier { outside: true, .. })
+    }
+}
+
+/// A place as its survey spells it.
+pub(crate) fn spelled(point: Point, level: &Level, frame: Frame) -> String {
+    let at = match frame.to_degrees(point) {
+        Some(at) if frame != Frame::WebMercator => format!("{:.7}, {:.7}", at.lat, at.lon),
+        _ => format!("{}, {}", point.x, point.y),
+    };
+    if *level == Level::default() { at } else { format!("{at} ({level})") }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Repeats { records, places } => write!(
+                f,
+                "{} scan(s) repeat the scan before at another place, as a scanner's cache does, and are left out: at {}{}",
+                records.len(),
+                places.join("; "),
+                if records.len() > places.len() { "; …" } else { "" }
+            ),
+            Self::Hotspot { name, dbm, places, .. } => write!(
+                f,
+                "{name} is about {dbm:.0} dBm at all {places} places that hear it, as a hotspot is that the surveyor carries, and is left out"
+            ),
+            Self::Outlier { position, level, sounds_like, outside, frame } => {
+                let (at, like) = (
+                    spelled(*position, level, *frame),
+                    spelled(*sounds_like, &Level::default(), *frame),
+                );
+                let gap = position.distance(*sounds_like);
+                write!(
+                    f,
+                    "the position {at} looks mistyped: its scans are like those at {like}, which is {gap:.1} away"
+                )?;
+                let outcome = if *outside {
+                    "\n  It lies outside the rest of the survey. Correct it, or remove it."
+                } else {
+                    ". It is left out"
+                };
+                f.write_str(outcome)
+            }
+            Self::Misaligned { files: [own, other], transform } => write!(
+                f,
+                "{own} and {other} give the same spots different coordinates: to fit {other}, those of {own} would have to be {transform}\n  Give both the same origin, units and axes."
+            ),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Holds out one place at a time, and asks which of the others it sounds like.
+
+use std::collections::{BTreeMap, HashMap};
+
+use knn_init::{Distance, Inverted, Scale};
+use rayon::prelude::*;
+use survey::{Frame, Label, Level, Nearby, Point, Survey, quantile};
+
+/// A mistake that was copied down vouches for itself, so this many witnesses for a place do not count.
+const COPIES: usize = 2;
+/// The best matches that locate a place.
+const MATCHES: usize = 2 * COPIES + 1;
+/// Places around a position that show how it sounds there.
+const AROUND: usize = 12;
+/// Held-out places that are enough to know what is usual.
+const SAMPLE: usize = 400;
+
+/// The scans that one file has of one place.
+pub(crate) struct Fingerprint {
+    pub position: Point,
+    pub level: Level,
+    /// Its index in [`Holdouts::files`].
+    pub file: usize,
+    pub walk: Option<usize>,
+    /// The mean of the scans, on KNN's scale.
+    row: Vec<(u32, f64)>,
+}
+
+/// Where the other places put a held-out one.
+#[derive(Clone, Copy)]
+pub(crate) struct Located {
+    /// The middle one of its best matches by distance, and how far away that is.
+    pub at: Point,
+    pub error: f64,
+    /// The similarity of the best match that is at least that far away, from 0 to 1.
+    pub similarity: f64,
+}
+
+pub(crate) struct Holdouts {
+    pub places: Vec<Fingerprint>,
+    pub files: Vec<Label>,
+    pub frame: Frame,
+    index: Inverted,
+    /// Each floor's places, indexed by position.
+    floors: HashMap<Level, (Vec<usize>, Nearby)>,
+}
+
+impl Holdouts {
+    pub fn new(survey: &Survey, lift: f32) -> Self {
+        let mut walk_of = vec![None; survey.records.len()];
+        for (number, walk) in survey.walks().into_iter().enumerate() {
+            walk.into_iter().for_each(|record| walk_of[record] = Some(number));
+        }
+        let (mut files, mut numbers, mut by_file) =
+            (Vec::new(), HashMap::new(), BTreeMap::<_, Vec<usize>>::new());
+        for (number, place) in survey.places().into_iter().enumerate() {
+            for record in place.records {
+                let name = &survey.records[record].scan.tags.file;
+                let file = *numbers.entry(name).or_insert_with(|| {
+                    files.push(name.clone());
+                    files.len() - 1
+                });
+                by_file.entry((number, file)).or_default().push(record);
+            }
+        }
+        let fingerprint = |((_, file), records): ((usize, usize), Vec<usize>)| {
+            let mut row = BTreeMap::<u32, f64>::new();
+            for &record in &records {
+                for &reading in survey.records[record].scan.lifted(lift).readings() {
+                    *row.entry(reading.ap).or_default() +=
+                        Scale::Powed.apply(reading) / records.len() as f64;
+                }
+            }
+            let (first, walk) = (&survey.records[records[0]], walk_of[records[0]]);
+            Fingerprint {
+                position: first.position,
+                level: first.level.clone(),
+                file,
+                walk,
+                row: row.into_iter().collect(),
+            }
+        };
+        let mut places: Vec<Fingerprint> = by_file.into_par_iter().map(fingerprint).collect();
+        places.retain(|place| !place.row.is_empty());
+
+        let mut members: HashMap<Level, Vec<usize>> = HashMap::new();
+        places
+            .iter()
+            .enumerate()
+            .for_each(|(i, place)| members.entry(place.level.clone()).or_default().push(i));
+        let indexed = |(level, own): (Level, Vec<usize>)| {
+            let nearby = Nearby::new(own.iter().map(|&i| places[i].position));
+            (level, (own, nearby))
+        };
+        let floors = members.into_iter().map(indexed).collect();
+        let index = Inverted::new(
+            &places.iter().map(|place| &place.row[..]).collect::<Vec<_>>(),
+            Distance::Sorensen,
+        );
+        Self { places, files, frame: survey.frame, index, floors }
+    }
+
+    pub fn similarity(&self, a: usize, b: usize) -> f64 {
+        1.0 - Distance::Sorensen.between(&self.places[a].row, &self.places[b].row)
+    }
+
+    /// The `count` other places of its floor that lie nearest to `place`, and their distances.
+    pub fn neighbours(&self, place: usize, count: usize) -> impl Iterator<Item = (usize, f64)> {
+        let (members, nearby) = &self.floors[&self.places[place].level];
+        let nearest = nearby.nearest(self.places[place].position, count + 1).into_iter();
+        nearest
+            .map(|(i, distance)| (members[i], distance))
+            .filter(move |near| near.0 != place)
+            .take(count)
+    }
+
+    /// The `count` places of its floor that sound most like `place`, of those that may `compete`.
+    pub fn matches(
+        &self,
+        place: usize,
+        count: usize,
+        compete: impl Fn(usize) -> bool,
+    ) -> Vec<(usize, f64)> {
+        let (own, mut best) = (&self.places[place], Vec::<(usize, f64)>::new());
+        self.index.within(&own.row, 1.0, |other, distance| {
+            let similarity = 1.0 - f64::from(distance);
+            let rank = best.partition_point(|better| better.1 >= similarity);
+            if rank < count
+                && other != place
+                && self.places[other].level == own.level
+                && compete(other)
+            {
+                best.insert(rank, (other, similarity));
+                best.truncate(count);
+            }
+        });
+        best
+    }
+
+    /// Locates `place` by those that may `compete`, without its walk.
+    pub fn locate(&self, place: usize, compete: impl Fn(usize) -> bool) -> Option<Located> {
+        let own = &self.places[place];
+        let is_apart = |other: usize| own.walk.is_none() || self.places[other].walk != own.walk;
+        let located = |(other, similarity): (usize, f64)| {
+            let at = self.places[other].position;
+            Located { at, error: at.distance(own.position), similarity }
+        };
+        let matches = self.matches(place, MATCHES, |other| is_apart(other) && compete(other));
+        let mut matches: Vec<Located> = matches.into_iter().map(located).collect();
+        matches.sort_by(|a, b| a.error.total_cmp(&b.error));
+        let similarity = matches.iter().skip(COPIES).map(|far| far.similarity).reduce(f64::max)?;
+        Some(Located { similarity, ..matches[COPIES] })
+    }
+
+    /// How like the places within `radius` of its own position `place` sounds, of those that may `compete`.
+    pub fn similarity_around(
+        &self,
+        place: usize,
+        radius: f64,
+        compete: impl Fn(usize) -> bool,
+    ) -> f64 {
+        let around = self
+            .neighbours(place, AROUND)
+            .filter(|&(other, distance)| distance <= radius && compete(other));
+        let mut similarities: Vec<f64> =
+            around.map(|(other, _)| self.similarity(place, other)).collect();
+        similarities.sort_by(|a, b| b.total_cmp(a));
+        similarities.get(COPIES).copied().unwrap_or(0.0)
+    }
+
+    /// The median error of a sample of `places`, and the similarity that a `share` of them stay under.
+    pub fn usual(
+        &self,
+        places: &[usize],
+        share: f64,
+        compete: impl Fn(usize) -> bool + Sync,
+    ) -> Option<(f64, f64)> {
+        let sample = places.par_iter().step_by(places.len().div_ceil(SAMPLE).max(1));
+        let located: Vec<Located> =
+            sample.filter_map(|&place| self.locate(place, &compete)).collect();
+        let error = quantile(located.iter().map(|located| located.error), 0.5)?;
+        Some((error, quantile(located.iter().map(|located| located.similarity), share)?))
+    }
+}

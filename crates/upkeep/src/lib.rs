@@ -1,0 +1,55 @@
+#![doc = include_str!("../README.md")]
+
+mod files;
+mod finding;
+mod holdout;
+mod hotspots;
+mod outliers;
+mod repeats;
+mod transform;
+
+use std::borrow::Cow;
+
+pub use finding::Finding;
+use holdout::Holdouts;
+pub use survey;
+use survey::Survey;
+pub use transform::Transform;
+
+/// All that is wrong with `survey`, whose positions are finite.
+pub fn audit(survey: &Survey) -> Vec<Finding> {
+    // Each step would be misled by what the steps before it find.
+    let mut findings: Vec<Finding> = repeats::find(survey).into_iter().collect();
+    let lift = survey.lift();
+    findings.extend(hotspots::find(&repair(survey, &findings), lift));
+    let holdouts = Holdouts::new(&repair(survey, &findings), lift);
+    match files::find(&holdouts) {
+        Some(misaligned) => findings.push(misaligned),
+        None => findings.extend(outliers::find(&holdouts)),
+    }
+    findings
+}
+
+/// The survey without the scans and readings that its `findings` leave out.
+pub fn repair<'a>(survey: &'a Survey, findings: &[Finding]) -> Cow<'a, Survey> {
+    if findings.is_empty() {
+        return Cow::Borrowed(survey);
+    }
+    let mut keeps_scan = vec![true; survey.records.len()];
+    let mut keeps_ap = vec![true; survey.access_points.len()];
+    let mut outliers = std::collections::HashSet::new();
+    for finding in findings {
+        match finding {
+            Finding::Repeats { records, .. } => records.iter().for_each(|&i| keeps_scan[i] = false),
+            Finding::Hotspot { ap, .. } => keeps_ap[*ap as usize] = false,
+            Finding::Outlier { position, level, .. } => outliers.extend([(position.key(), level)]),
+            Finding::Misaligned { .. } => {}
+        }
+    }
+    let mut repaired =
+        survey.filter(|i, record| keeps_scan[i] && !outliers.contains(&record.place()));
+    for record in &mut repaired.records {
+        record.scan = record.scan.renumber(|ap| keeps_ap[ap as usize].then_some(ap));
+    }
+    Cow::Owned(repaired)
+}

@@ -1,0 +1,59 @@
+//! A mistyped position would draw every scan that is taken near the real place out to it.
+
+use rayon::prelude::*;
+use survey::Bounds;
+
+use crate::Finding;
+use crate::holdout::{Holdouts, Located};
+
+/// With fewer places, nothing is usual.
+const FEWEST_PLACES: usize = 5;
+/// An outlier is located this many usual errors away, or more.
+const FAR: f64 = 6.0;
+/// It matches there at least this well, as a share of how the poorest tenth of the places match. One
+/// that really is far away does not.
+const MATCHES: f64 = 0.8;
+/// And it sounds at most this like the places around its own position, as a share of that match.
+const AT_HOME: f64 = 0.5;
+/// Neighbours among which a place's own walk is looked for.
+const WALK_NEIGHBOURS: usize = 30;
+/// Locating a place takes a pass over all others, so on a large survey only the least at home are.
+const MOST_SUSPECTS: usize = 2000;
+
+pub(crate) fn find(holdouts: &Holdouts) -> Vec<Finding> {
+    let places = &holdouts.places;
+    let mut suspects: Vec<usize> = (0..places.len()).collect();
+    let usual = holdouts.usual(&suspects, 0.1, |_| true).filter(|_| places.len() >= FEWEST_PLACES);
+    let Some((error, poor)) = usual.filter(|usual| usual.0 > 0.0) else { return Vec::new() };
+    let at_home = |place, radius| holdouts.similarity_around(place, radius, |_| true);
+    if suspects.len() > MOST_SUSPECTS {
+        suspects.par_sort_by_cached_key(|&place| (1e6 * at_home(place, FAR * error)) as u32);
+        suspects.truncate(MOST_SUSPECTS);
+    }
+    let outlier = |&place: &usize| {
+        let located = holdouts.locate(place, |_| true)?;
+        // A place in the midst of its own walk is where the walk went, however it sounds.
+        let on_its_walk = holdouts.neighbours(place, WALK_NEIGHBOURS).any(|(other, distance)| {
+            distance <= located.error / 2.0
+                && places[place].walk.is_some()
+                && places[other].walk == places[place].walk
+        });
+        let is_outlier = located.error >= FAR * error
+            && located.similarity >= MATCHES * poor
+            && at_home(place, located.error / 2.0) <= AT_HOME * located.similarity
+            && !on_its_walk;
+        is_outlier.then_some((place, located))
+    };
+    let outliers: Vec<(usize, Located)> = suspects.par_iter().filter_map(outlier).collect();
+    let finding = |&(place, Located { at, .. }): &(usize, Located)| {
+        let (position, level) = (places[place].position, places[place].level.clone());
+        let is_sound =
+            |&other: &usize| places[other].level == level && outliers.iter().all(|o| o.0 != other);
+        let rest =
+            Bounds::of((0..places.len()).filter(is_sound).map(|other| places[other].position));
+        let outside =
+            rest.is_some_and(|rest| rest.distance(position) > rest.min.distance(rest.max));
+        Finding::Outlier { position, level, sounds_like: at, outside, frame: holdouts.frame }
+    };
+    outliers.iter().map(finding).collect()
+}

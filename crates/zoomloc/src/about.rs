@@ -1,0 +1,106 @@
+//! What `train` and `inspect` say about a model.
+
+use locator::{HeldOutBy, Method, Model, TrainingFile};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::commands::{length, percent};
+
+/// A model, under the keys of `train --json` and `inspect --json`.
+#[derive(Serialize)]
+pub struct ModelFacts<'a> {
+    method: Method,
+    format: u32,
+    scans: usize,
+    places: usize,
+    floors: usize,
+    access_points: usize,
+    surveys: &'a [TrainingFile],
+    held_out_by: HeldOutBy,
+    held_out_count: usize,
+    held_out_scans: usize,
+    held_out_mean: Option<f64>,
+    held_out_median: Option<f64>,
+    held_out_p95: Option<f64>,
+    held_out_floor_hit: Option<f64>,
+    findings: &'a [String],
+    settings: Value,
+}
+
+impl<'a> ModelFacts<'a> {
+    pub fn of(model: &'a Model) -> Self {
+        let (survey, held) = (model.survey(), model.held_out());
+        let floors = survey.levels().len();
+        Self {
+            method: model.settings().method,
+            format: model.format(),
+            scans: survey.records.len(),
+            places: survey.places().len(),
+            floors,
+            access_points: survey.places_hearing().into_iter().filter(|&places| places > 0).count(),
+            surveys: model.sources(),
+            held_out_by: held.by,
+            held_out_count: held.count,
+            held_out_scans: held.score.errors().len(),
+            held_out_mean: held.score.mean(),
+            held_out_median: held.score.quantile(0.5),
+            held_out_p95: held.score.quantile(0.95),
+            held_out_floor_hit: (floors > 1).then_some(held.level_hit),
+            findings: model.findings(),
+            settings: model.settings().to_json(),
+        }
+    }
+}
+
+/// The held-out error, in one line.
+pub fn held_out(model: &Model) -> String {
+    let held = model.held_out();
+    let [median, p95] = [0.5, 0.95].map(|p| length(held.score.quantile(p)));
+    let floors = (model.survey().levels().len() > 1)
+        .then(|| format!("; right floor {}", percent(Some(held.level_hit))));
+    let apart = match held.by {
+        HeldOutBy::Places => format!("at {} held-out places", held.count),
+        HeldOutBy::Walks => format!("of {} held-out walks", held.count),
+    };
+    let (scans, mean, unit) =
+        (held.score.errors().len(), length(held.score.mean()), model.frame().unit());
+    format!(
+        "error on {scans} scans {apart}: mean {mean} {unit}, median {median}, 95th percentile {p95}{}",
+        floors.unwrap_or_default()
+    )
+}
+
+/// Topics and findings, as `inspect` lists them.
+pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
+    let ModelFacts {
+        method,
+        format,
+        scans,
+        places,
+        floors,
+        access_points,
+        surveys,
+        findings,
+        settings,
+        ..
+    } = ModelFacts::of(model);
+    let converted = if format < store::FORMAT { ", converted as it opens" } else { "" };
+    let mut lines = vec![
+        ("method", format!("{}, seed {}", method.name(), model.settings().seed)),
+        ("format", format!("{format}{converted}")),
+        (
+            "trained on",
+            format!(
+                "{scans} scans at {places} places on {floors} floor(s), with {access_points} access points"
+            ),
+        ),
+    ];
+    let survey = |TrainingFile { scans, date }: &TrainingFile| {
+        format!("{scans} scans, {}", date.as_deref().unwrap_or("undated"))
+    };
+    lines.extend(surveys.iter().map(|source| ("survey", survey(source))));
+    lines.extend(findings.iter().map(|finding| ("left out", finding.clone())));
+    lines
+        .extend([("accuracy", held_out(model)), ("settings", settings[method.name()].to_string())]);
+    lines
+}
