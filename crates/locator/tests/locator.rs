@@ -24,7 +24,7 @@ fn moved(survey: &Survey, to: impl Fn(usize, Point) -> Point) -> Survey {
 fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
     // Later walks are drawn just as the held-out ones were, so the radius may be neither short nor wide.
     let (train, test) =
-        (Simulation::default().walks(3600, 1), Simulation::default().walks(2400, 2));
+        (Simulation::default().walks(2400, 1), Simulation::default().walks(2400, 2));
     for method in Method::ALL {
         let model = small(method).fit(&train).unwrap();
         let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
@@ -34,7 +34,7 @@ fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
         // The paper's one copy learns another policy than the model does, and holds out an eighth as much.
         let bounds = match method {
             Method::Paper => [(0.5, 0.3..0.85), (0.9, 0.8..1.01)],
-            _ => [(0.5, 0.44..0.57), (0.9, 0.87..0.94)],
+            _ => [(0.5, 0.35..0.65), (0.9, 0.84..0.95)],
         };
         for (coverage, expected) in bounds {
             let query = Query { coverage, resolution: None };

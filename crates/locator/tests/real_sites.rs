@@ -54,11 +54,12 @@ fn on_walks_zoom_beats_knn_and_both_tell_the_truth_about_their_errors() {
     });
     assert!((now * later).sqrt() < 0.92 && now.max(later) < 1.0, "{now}, and later {later}");
 
-    // Without their walks and times, held-out scans keep the scans before and after them.
-    let leaky =
-        changed(&train, |record| (record.scan.tags.walk, record.scan.tags.time) = (None, None));
-    let leaky = settings(Method::Knn).fit(&leaky).unwrap();
-    assert!(leaky.held_out().score.mean().unwrap() < 0.9 * knn.held_out().score.mean().unwrap());
+    // Without a column for them, the same walks are found from devices and times.
+    let unnamed = changed(&train, |record| record.scan.tags.walk = None);
+    let [found, named] =
+        [&settings(Method::Knn).fit(&unnamed).unwrap(), &knn].map(|m| m.held_out().clone());
+    assert_eq!((found.by, found.count), (HeldOutBy::Walks, named.count));
+    assert!((found.score.mean().unwrap() / named.score.mean().unwrap() - 1.0).abs() < 0.05);
 }
 
 #[test]
