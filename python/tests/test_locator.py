@@ -126,9 +126,11 @@ def test_answers_are_read_from_the_belief(train, test, small):
 
         # Against points drawn from the components.
         random = np.random.default_rng(1)
-        drawn = belief.components.sample(40_000, replace=True, weights="probability", random_state=1)
+        drawn = belief.components.sample(
+            40_000, replace=True, weights="probability", random_state=1
+        )
         offsets = drawn[["x", "y"]] + random.normal(size=(40_000, 2)) * drawn[["deviation"]].values
-        offsets -= belief.position
+        offsets -= np.array(belief.position)
         inside = (offsets.abs() <= 2).all(axis=1)
         assert belief.probability_in(row.x, row.y, 2) == pytest.approx(inside.mean(), abs=0.01)
         south_east = inside & (offsets.x > 0) & (offsets.y < 0)

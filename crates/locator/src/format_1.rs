@@ -17,6 +17,9 @@ use crate::{Error, HeldOut, HeldOutBy, Method, Model, Settings};
 
 /// Scans on which the blur is matched to the stored errors.
 const SAMPLE: usize = 200;
+/// The radio map now narrows `zoom`'s spread, which the stored errors were divided by. With this factor
+/// its radii stay as they were.
+const ZOOM_SPREAD: f64 = 1.2;
 
 #[derive(Deserialize)]
 struct Header {
@@ -62,7 +65,9 @@ pub(crate) fn convert(settings: Settings, archive: &mut Archive) -> Result<Model
             .records
             .iter()
             .filter_map(|record| predictor.predict(&record.scan, None).transpose());
-        let ratio = allowance(places) * quantile(ratios, COVERAGE).unwrap_or(f64::INFINITY);
+        let spread = if settings.method == Method::Zoom { ZOOM_SPREAD } else { 1.0 };
+        let ratio =
+            spread * allowance(places) * quantile(ratios, COVERAGE).unwrap_or(f64::INFINITY);
         calibration.match_radius(
             &predictor.layout,
             &predictions.collect::<Result<Vec<_>, _>>()?,

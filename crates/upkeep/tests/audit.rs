@@ -52,7 +52,8 @@ fn sound_surveys_have_no_findings_however_they_are_filed() {
 
 #[test]
 fn files_in_different_frames_are_named_with_what_would_align_them() {
-    let frames: [(fn(Point) -> Point, &str); 5] = [
+    type Transform = fn(Point) -> Point;
+    let frames: [(Transform, &str); 5] = [
         (|p| Point::new(p.x + 25.0, p.y), "offset of -2"),
         (|p| Point::new(p.x - 5000.0, p.y + 300.0), "offset of"),
         (|p| Point::new(p.x / 0.3048, p.y / 0.3048), "scaled by 0.3"),
