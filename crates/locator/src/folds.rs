@@ -16,6 +16,9 @@ const ENOUGH: (usize, usize) = (120, 40);
 const ENOUGH_FOR_PAPER: usize = 10;
 /// A walk that is longer than this part of the survey is cut into stretches of the second part.
 const STRETCHES: (usize, usize) = (5, 16);
+/// If more of the walked scans than this share their place with another walk, the walks went over marked
+/// points, and it is those that must be held out.
+const MOST_TWINS: f64 = 0.25;
 /// The sizes that a patch of places may have, and the places that a survey needs for each in a patch.
 const PATCHES: [usize; 6] = [1, 2, 3, 6, 12, 24];
 const PLACES_PER_PATCH_MEMBER: usize = 30;
@@ -47,6 +50,9 @@ impl Folds {
             walk.chunks(length).map(Vec::from).collect::<Vec<_>>()
         };
         let mut groups: Vec<Vec<usize>> = survey.walks().into_iter().flat_map(stretches).collect();
+        if twins(survey, &groups) > MOST_TWINS {
+            groups.clear();
+        }
         let mut is_walked = vec![false; scans];
         groups.iter().flatten().for_each(|&record| is_walked[record] = true);
         let by =
@@ -73,6 +79,20 @@ impl Folds {
         };
         Self { by, count, folds }
     }
+}
+
+/// The share of the records in `groups` whose place is in another group too.
+fn twins(survey: &Survey, groups: &[Vec<usize>]) -> f64 {
+    let mut group_of = vec![None; survey.records.len()];
+    for (number, group) in groups.iter().enumerate() {
+        group.iter().for_each(|&record| group_of[record] = Some(number));
+    }
+    let shared = |place: Place| {
+        let own: Vec<usize> = place.records.iter().filter_map(|&record| group_of[record]).collect();
+        if own.iter().all(|&group| group == own[0]) { 0 } else { own.len() }
+    };
+    survey.places().into_iter().map(shared).sum::<usize>() as f64
+        / groups.concat().len().max(1) as f64
 }
 
 /// The fewest neighbouring places that leave no twin of their scans outside.

@@ -184,3 +184,18 @@ fn a_model_keeps_its_survey_whole_with_its_date_but_no_device_or_time() {
     let text = String::from_utf8_lossy(&bytes);
     assert!(!text.contains("phone-") && !text.contains("176726"));
 }
+
+#[test]
+fn walks_over_marked_points_report_the_error_between_them() {
+    let stood = Simulation { floors: 1, spacing: 8.0, ..Simulation::default() }.survey(18 * 6, 1);
+    let expected = settings(Method::Knn).fit(&stood).unwrap();
+    let rounds: fn(usize) -> usize = |scan| scan % 6;
+    for walk_of in [rounds, |_| 0] {
+        let mut walked = stood.clone();
+        for (scan, record) in walked.records.iter_mut().enumerate() {
+            record.scan.tags.walk = label(&walk_of(scan).to_string());
+        }
+        let held = settings(Method::Knn).fit(&walked).unwrap().held_out().clone();
+        assert_eq!(&held, expected.held_out());
+    }
+}

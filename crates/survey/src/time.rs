@@ -21,7 +21,8 @@ const DATES: [&str; 14] = [
 ];
 const DAY_FIRST: [&str; 4] = ["%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y", "%d-%m-%y"];
 const MONTH_FIRST: [&str; 4] = ["%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y", "%m-%d-%y"];
-const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f"];
+const CLOCKS: [&str; 6] =
+    ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S%.f", "%H%M"];
 /// As seconds, this is the year 5138; as milliseconds, 1973.
 const TOO_MANY_SECONDS: f64 = 1e11;
 /// An earlier "date" is a clock that counts from power-on, or a time of day.
@@ -64,6 +65,12 @@ impl Time {
     /// else the one that puts them closest together. Returns a note for the user if the dates could
     /// not settle it, or if some times cannot be read.
     pub fn settle<'a>(times: impl IntoIterator<Item = &'a mut Self>) -> Option<String> {
+        let mut times: Vec<&mut Self> = times.into_iter().collect();
+        // 20260314 may be a count of seconds. It is a date if all the others are too.
+        let as_dates: Option<Vec<f64>> = times.iter().map(|time| compact(&time.text)).collect();
+        for (time, seconds) in times.iter_mut().zip(as_dates.into_iter().flatten()) {
+            time.seconds = Some(seconds);
+        }
         let (mut unread, mut open) = (None, Vec::new());
         for time in times {
             if time.seconds.is_none() {
@@ -106,6 +113,12 @@ fn epoch(text: &str) -> Option<f64> {
         number /= 1000.0;
     }
     Some(number)
+}
+
+/// A date of this century without separators, with or without hours and minutes.
+fn compact(text: &str) -> Option<f64> {
+    let fits = text.starts_with("20") && [8, 12].contains(&text.len());
+    fits.then(|| dated(text, &["%Y%m%d"]))?
 }
 
 fn dated(text: &str, formats: &[&str]) -> Option<f64> {

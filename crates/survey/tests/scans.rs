@@ -155,3 +155,16 @@ fn a_radios_addresses_agree_and_turnover_replaces_whole_radios() {
         (108, 81, 27)
     );
 }
+
+#[test]
+fn digits_are_dates_only_if_all_of_a_file_are() {
+    for (texts, date) in [
+        (["20260314", "20260401"], Some("2026-03-14")),
+        (["202603141509", "202603141510"], Some("2026-03-14")),
+        (["20260314", "20261399"], None),
+    ] {
+        let mut times = texts.map(Time::new);
+        assert_eq!(Time::settle(&mut times), None);
+        assert_eq!(times[0].date().as_deref(), date);
+    }
+}

@@ -2,7 +2,7 @@
 //! the places of one file, located by the others, can show it.
 
 use rayon::prelude::*;
-use survey::{Point, mean, quantile};
+use survey::{Point, quantile};
 
 use crate::holdout::Holdouts;
 use crate::{Finding, Transform};
@@ -64,24 +64,14 @@ fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Optio
         pairs.iter().map(|pair| holdouts.similarity_around(pair.0, apart / 2.0, is_other)),
         0.5,
     )?;
-    // Two corridors side by side match place for place too, but no better than that distance allows.
+    // Two corridors side by side match place for place too. Where the other file has no places to compare
+    // with, only a match that is far too good for the distance shows a mistake.
+    let at_that_distance = holdouts.similarity_at(&members[other], apart);
     let is_misaligned = apart >= APART * error
         && apart >= CLOSER * transform.error(&points)
         && at_home <= AT_HOME * matched
-        && matched >= (similarity_at(holdouts, &members[other], apart) + usual) / 2.0;
+        && matched >= (at_that_distance + usual) / 2.0
+        && (at_home > 0.0 || matched >= 2.0 * at_that_distance);
     let name = |file: usize| holdouts.files[file].as_deref().unwrap_or("the survey").to_owned();
     is_misaligned.then(|| Finding::Misaligned { files: [name(file), name(other)], transform })
-}
-
-/// How alike two of `members` sound that lie about `distance` apart, or 0 if none do.
-fn similarity_at(holdouts: &Holdouts, members: &[usize], distance: f64) -> f64 {
-    let sample: Vec<usize> =
-        members.iter().copied().step_by(members.len().div_ceil(SAMPLE.2)).collect();
-    let is_that_far = |&(a, b): &(usize, usize)| {
-        let (a, b) = (&holdouts.places[a], &holdouts.places[b]);
-        a.level == b.level && (a.position.distance(b.position) / distance - 1.0).abs() < 0.2
-    };
-    let pairs =
-        sample.iter().flat_map(|&a| sample.iter().map(move |&b| (a, b))).filter(is_that_far);
-    mean(pairs.map(|(a, b)| holdouts.similarity(a, b))).unwrap_or(0.0)
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use knn_init::{Distance, Inverted, Scale};
 use rayon::prelude::*;
-use survey::{Frame, Label, Level, Nearby, Point, Survey, quantile};
+use survey::{Frame, Label, Level, Nearby, Point, Survey, mean, quantile};
 
 /// A mistake that was copied down vouches for itself, so this many witnesses for a place do not count.
 const COPIES: usize = 2;
@@ -102,6 +102,17 @@ impl Holdouts {
 
     pub fn similarity(&self, a: usize, b: usize) -> f64 {
         1.0 - Distance::Sorensen.between(&self.places[a].row, &self.places[b].row)
+    }
+
+    /// How alike two of `members` sound that lie about `distance` apart, or 0 if none do.
+    pub fn similarity_at(&self, members: &[usize], distance: f64) -> f64 {
+        let sample = || members.iter().copied().step_by(members.len().div_ceil(SAMPLE / 2));
+        let is_that_far = |&(a, b): &(usize, usize)| {
+            let (a, b) = (&self.places[a], &self.places[b]);
+            (a.position.distance(b.position) / distance - 1.0).abs() < 0.2 && a.level == b.level
+        };
+        let pairs = sample().flat_map(|a| sample().map(move |b| (a, b))).filter(is_that_far);
+        mean(pairs.map(|(a, b)| self.similarity(a, b))).unwrap_or(0.0)
     }
 
     /// The `count` other places of its floor that lie nearest to `place`, and their distances.

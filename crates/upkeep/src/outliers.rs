@@ -15,6 +15,8 @@ const FAR: f64 = 6.0;
 const MATCHES: f64 = 0.8;
 /// And it sounds at most this like the places around its own position, as a share of that match.
 const AT_HOME: f64 = 0.5;
+/// That match is this many times better than usual between places that lie as far apart.
+const TOO_GOOD: f64 = 1.6;
 /// Neighbours among which a place's own walk is looked for.
 const WALK_NEIGHBOURS: usize = 30;
 /// Locating a place takes a pass over all others, so on a large survey only the least at home are.
@@ -22,9 +24,10 @@ const MOST_SUSPECTS: usize = 2000;
 
 pub(crate) fn find(holdouts: &Holdouts) -> Vec<Finding> {
     let places = &holdouts.places;
-    let mut suspects: Vec<usize> = (0..places.len()).collect();
-    let usual = holdouts.usual(&suspects, 0.1, |_| true).filter(|_| places.len() >= FEWEST_PLACES);
+    let all: Vec<usize> = (0..places.len()).collect();
+    let usual = holdouts.usual(&all, 0.1, |_| true).filter(|_| places.len() >= FEWEST_PLACES);
     let Some((error, poor)) = usual.filter(|usual| usual.0 > 0.0) else { return Vec::new() };
+    let mut suspects = all.clone();
     let at_home = |place, radius| holdouts.similarity_around(place, radius, |_| true);
     if suspects.len() > MOST_SUSPECTS {
         suspects.par_sort_by_cached_key(|&place| (1e6 * at_home(place, FAR * error)) as u32);
@@ -41,7 +44,9 @@ pub(crate) fn find(holdouts: &Holdouts) -> Vec<Finding> {
         let is_outlier = located.error >= FAR * error
             && located.similarity >= MATCHES * poor
             && at_home(place, located.error / 2.0) <= AT_HOME * located.similarity
-            && !on_its_walk;
+            && !on_its_walk
+            // A place in a thinly surveyed part is located far off too, but matches as such distances do.
+            && located.similarity >= TOO_GOOD * holdouts.similarity_at(&all, located.error);
         is_outlier.then_some((place, located))
     };
     let outliers: Vec<(usize, Located)> = suspects.par_iter().filter_map(outlier).collect();

@@ -131,3 +131,19 @@ fn a_cached_scan_is_left_out_where_it_was_not_heard_whatever_the_order_of_the_ro
     repaired.records.reverse();
     assert_eq!(repaired, survey.filter(|i, _| ![5, 6, 90].contains(&i)));
 }
+
+#[test]
+fn an_open_hall_may_be_surveyed_unevenly_and_in_lanes() {
+    for layout in 0..4 {
+        let hall = Simulation { floors: 1, spacing: 1.0, layout, ..Simulation::default() };
+        let all = hall.survey(48 * 24 * 3, 1);
+        let cell = |r: &Record| (r.position.x as u32, r.position.y as u32);
+        let uneven = all.filter(|_, r| {
+            let (x, y) = cell(r);
+            (20..30).contains(&x) && (7..17).contains(&y) || x % 10 == 2 && y % 10 == 2
+        });
+        assert_eq!(audit(&uneven), [], "layout {layout}");
+        let [south, north] = [8, 14].map(|lane| all.filter(|_, r| cell(r).1 == lane));
+        assert_eq!(audit(&joined(south, north)), [], "layout {layout}");
+    }
+}
