@@ -15,8 +15,9 @@ const FAR: f64 = 6.0;
 const MATCHES: f64 = 0.8;
 /// And it sounds at most this like the places around its own position, as a share of that match.
 const AT_HOME: f64 = 0.5;
-/// That match is this many times better than usual between places that lie as far apart.
-const TOO_GOOD: f64 = 1.6;
+/// With no places around it to compare with, that match is this many times better than usual between places
+/// that lie as far apart.
+const TOO_GOOD: f64 = 2.0;
 /// Neighbours among which a place's own walk is looked for.
 const WALK_NEIGHBOURS: usize = 30;
 /// Locating a place takes a pass over all others, so on a large survey only the least at home are.
@@ -25,8 +26,14 @@ const MOST_SUSPECTS: usize = 2000;
 pub(crate) fn find(holdouts: &Holdouts) -> Vec<Finding> {
     let places = &holdouts.places;
     let all: Vec<usize> = (0..places.len()).collect();
-    let usual = holdouts.usual(&all, 0.1, |_| true).filter(|_| places.len() >= FEWEST_PLACES);
-    let Some((error, poor)) = usual.filter(|usual| usual.0 > 0.0) else { return Vec::new() };
+    let [Some((error, poor)), Some((_, usual))] =
+        [0.1, 0.5].map(|share| holdouts.usual(&all, share, |_| true))
+    else {
+        return Vec::new();
+    };
+    if places.len() < FEWEST_PLACES || error == 0.0 {
+        return Vec::new();
+    }
     let mut suspects = all.clone();
     let at_home = |place, radius| holdouts.similarity_around(place, radius, |_| true);
     if suspects.len() > MOST_SUSPECTS {
@@ -41,12 +48,21 @@ pub(crate) fn find(holdouts: &Holdouts) -> Vec<Finding> {
                 && places[place].walk.is_some()
                 && places[other].walk == places[place].walk
         });
+        // A place in a thinly surveyed part is located far off too, but matches only as that distance allows.
+        let is_too_good = || {
+            let is_apart = |&other: &usize| {
+                places[other].position.distance(places[place].position) > located.error / 2.0
+            };
+            let others: Vec<usize> = all.iter().copied().filter(is_apart).collect();
+            let expected = holdouts.similarity_at(&others, located.error);
+            expected == 0.0 || located.similarity >= (TOO_GOOD * expected).max(MATCHES * usual)
+        };
+        let around = at_home(place, located.error / 2.0);
         let is_outlier = located.error >= FAR * error
             && located.similarity >= MATCHES * poor
-            && at_home(place, located.error / 2.0) <= AT_HOME * located.similarity
+            && around <= AT_HOME * located.similarity
             && !on_its_walk
-            // A place in a thinly surveyed part is located far off too, but matches as such distances do.
-            && located.similarity >= TOO_GOOD * holdouts.similarity_at(&all, located.error);
+            && (around > 0.0 || is_too_good());
         is_outlier.then_some((place, located))
     };
     let outliers: Vec<(usize, Located)> = suspects.par_iter().filter_map(outlier).collect();
