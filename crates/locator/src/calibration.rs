@@ -156,17 +156,17 @@ impl Calibration {
         ratio: f64,
     ) {
         let tail = TAIL.1[0];
+        let scaled = |(prediction, fit): &(Prediction, Resemblance)| {
+            let belief = layout.belief(&prediction.evidence, self.levels.calibrate(1.0))?;
+            Some((self.scale.of(&belief, prediction, *fit), belief))
+        };
+        let beliefs: Vec<(f64, Belief)> = predictions.iter().filter_map(scaled).collect();
         let width = narrowest(|width| {
-            let excess = |(prediction, fit): &(Prediction, Resemblance)| {
-                let belief = layout.belief(&prediction.evidence, self.levels.calibrate(1.0))?;
-                let scale = self.scale.of(&belief, prediction, *fit);
-                Some(
-                    blurred(&belief, blur(width, tail), scale).radius(belief.position(), COVERAGE)
-                        / scale
-                        - ratio,
-                )
+            let excess = |(scale, belief): &(f64, Belief)| {
+                let belief = blurred(belief, blur(width, tail), *scale);
+                belief.radius(belief.position(), COVERAGE) / scale - ratio
             };
-            quantile(predictions.iter().filter_map(excess), 0.5) >= Some(0.0)
+            quantile(beliefs.iter().map(excess), 0.5) >= Some(0.0)
         });
         self.blur = blur(width, tail);
     }

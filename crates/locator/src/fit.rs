@@ -37,12 +37,7 @@ impl Settings {
             survey
         };
 
-        let shares = Mutex::new([0.0; 2]);
-        let report = |part: usize, share: f64| {
-            let mut shares = shares.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            shares[part] = share;
-            progress((shares[0] + shares[1]) / 2.0)
-        };
+        let report = in_parts(2, progress);
         let (predictor, calibration) = rayon::join(
             || Predictor::fit(self, &survey, &|share| report(0, share)),
             || self.calibrate(&survey, &|share| report(1, share)),
@@ -59,16 +54,22 @@ impl Settings {
         let steps = self.zoom.steps_for(survey);
         copy.zoom.steps = Some((steps / 4).max(COPY_STEPS).min(steps));
         copy.zoom.networks = 1;
-        let shares = Mutex::new(vec![0.0; folds.folds.len()]);
+        let report = in_parts(folds.folds.len(), progress);
         let try_fold = |(number, fold): (usize, &Vec<usize>)| {
-            holdout::samples(&copy, survey, fold, &|share| {
-                let mut shares = shares.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-                shares[number] = share;
-                progress(shares.iter().sum::<f64>() / shares.len() as f64)
-            })
+            holdout::samples(&copy, survey, fold, &|share| report(number, share))
         };
         let samples: Vec<_> =
             folds.folds.par_iter().enumerate().map(try_fold).collect::<Result<_, _>>()?;
         Calibration::new(&folds, &samples.into_iter().flatten().collect::<Vec<_>>())
+    }
+}
+
+/// Takes the progress of each of so many equal `parts`, and tells `progress` that of the whole.
+fn in_parts(parts: usize, progress: Progress<'_>) -> impl Fn(usize, f64) -> bool + Sync {
+    let shares = Mutex::new(vec![0.0; parts]);
+    move |part, share| {
+        let mut shares = shares.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        shares[part] = share;
+        progress(shares.iter().sum::<f64>() / parts as f64)
     }
 }

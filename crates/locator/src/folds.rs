@@ -50,17 +50,19 @@ impl Folds {
             walk.chunks(length).map(Vec::from).collect::<Vec<_>>()
         };
         let mut groups: Vec<Vec<usize>> = survey.walks().into_iter().flat_map(stretches).collect();
-        if twins(survey, &groups) > MOST_TWINS {
+        let all_places = survey.places();
+        if twins(&all_places, &group_of(&groups, scans)) > MOST_TWINS {
             groups.clear();
         }
-        let mut is_walked = vec![false; scans];
-        groups.iter().flatten().for_each(|&record| is_walked[record] = true);
-        let by =
-            if 2 * groups.concat().len() > scans { HeldOutBy::Walks } else { HeldOutBy::Places };
+        let walk_of = group_of(&groups, scans);
+        let is_walked = 2 * walk_of.iter().flatten().count() > scans;
+        let by = if is_walked { HeldOutBy::Walks } else { HeldOutBy::Places };
         groups.shuffle(random);
 
-        let mut places = survey.places();
-        places.iter_mut().for_each(|place| place.records.retain(|&record| !is_walked[record]));
+        let mut places = all_places.clone();
+        places
+            .iter_mut()
+            .for_each(|place| place.records.retain(|&record| walk_of[record].is_none()));
         places.retain(|place| !place.records.is_empty());
         groups.extend(split::patches(&places, patch_size(survey, &places), random));
 
@@ -69,30 +71,38 @@ impl Folds {
         let to_hold = |enough: usize, of: usize| (enough * turns).div_ceil(of);
         folds.truncate(match (settings.method, by) {
             // Each fold is another training, and the paper's takes as long on a small survey as on a large.
-            (Method::Paper, _) => to_hold(ENOUGH_FOR_PAPER, survey.places().len()),
+            (Method::Paper, _) => to_hold(ENOUGH_FOR_PAPER, all_places.len()),
             (_, HeldOutBy::Walks) => to_hold(ENOUGH.0, all),
             (_, HeldOutBy::Places) => to_hold(ENOUGH.0, places.len()).max(to_hold(ENOUGH.1, all)),
         });
         let count = match by {
-            HeldOutBy::Places => split::hold_out(survey, folds.concat()).1.places().len(),
+            HeldOutBy::Places => {
+                let fold_of = group_of(&folds, scans);
+                let is_held = |place: &&Place| place.records.iter().any(|&r| fold_of[r].is_some());
+                all_places.iter().filter(is_held).count()
+            }
             HeldOutBy::Walks => (0..all).filter(|group| group % turns < folds.len()).count(),
         };
         Self { by, count, folds }
     }
 }
 
-/// The share of the records in `groups` whose place is in another group too.
-fn twins(survey: &Survey, groups: &[Vec<usize>]) -> f64 {
-    let mut group_of = vec![None; survey.records.len()];
+/// For each of so many `records`, the one of the `groups` that it is in.
+fn group_of(groups: &[Vec<usize>], records: usize) -> Vec<Option<usize>> {
+    let mut group_of = vec![None; records];
     for (number, group) in groups.iter().enumerate() {
         group.iter().for_each(|&record| group_of[record] = Some(number));
     }
-    let shared = |place: Place| {
-        let own: Vec<usize> = place.records.iter().filter_map(|&record| group_of[record]).collect();
-        if own.iter().all(|&group| group == own[0]) { 0 } else { own.len() }
+    group_of
+}
+
+/// The share of the walked records whose place is on another walk too.
+fn twins(places: &[Place], walk_of: &[Option<usize>]) -> f64 {
+    let shared = |place: &Place| {
+        let own: Vec<usize> = place.records.iter().filter_map(|&record| walk_of[record]).collect();
+        if own.iter().all(|&walk| walk == own[0]) { 0 } else { own.len() }
     };
-    survey.places().into_iter().map(shared).sum::<usize>() as f64
-        / groups.concat().len().max(1) as f64
+    places.iter().map(shared).sum::<usize>() as f64 / walk_of.iter().flatten().count().max(1) as f64
 }
 
 /// The fewest neighbouring places that leave no twin of their scans outside.

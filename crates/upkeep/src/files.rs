@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use survey::{Point, quantile};
 
-use crate::holdout::Holdouts;
+use crate::holdout::{Holdouts, Usual};
 use crate::{Finding, Transform};
 
 /// Places that are tried in all, and the least and most of one file.
@@ -58,7 +58,7 @@ fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Optio
     let points: Vec<(Point, Point)> =
         pairs.iter().map(|&(a, b, _)| (places[a].position, places[b].position)).collect();
     let (apart, transform) = (Transform::NONE.error(&points), Transform::fit(&points));
-    let (error, usual) = holdouts.usual(&members[other], 0.5, is_other)?;
+    let Usual { error, similarity: usual, .. } = holdouts.usual(&members[other], is_other)?;
     let matched = quantile(pairs.iter().map(|pair| pair.2), 0.5)?;
     let at_home = quantile(
         pairs.iter().map(|pair| holdouts.similarity_around(pair.0, apart / 2.0, is_other)),

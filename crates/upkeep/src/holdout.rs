@@ -36,6 +36,13 @@ pub(crate) struct Located {
     pub similarity: f64,
 }
 
+/// The median error and similarity of held-out places, and the similarity that the poorest tenth stay under.
+pub(crate) struct Usual {
+    pub error: f64,
+    pub similarity: f64,
+    pub poor: f64,
+}
+
 pub(crate) struct Holdouts {
     pub places: Vec<Fingerprint>,
     pub files: Vec<Label>,
@@ -179,17 +186,16 @@ impl Holdouts {
         similarities.get(COPIES).copied().unwrap_or(0.0)
     }
 
-    /// The median error of a sample of `places`, and the similarity that a `share` of them stay under.
-    pub fn usual(
-        &self,
-        places: &[usize],
-        share: f64,
-        compete: impl Fn(usize) -> bool + Sync,
-    ) -> Option<(f64, f64)> {
+    /// How a sample of `places` fares when each is held out.
+    pub fn usual(&self, places: &[usize], compete: impl Fn(usize) -> bool + Sync) -> Option<Usual> {
         let sample = places.par_iter().step_by(places.len().div_ceil(SAMPLE).max(1));
         let located: Vec<Located> =
             sample.filter_map(|&place| self.locate(place, &compete)).collect();
-        let error = quantile(located.iter().map(|located| located.error), 0.5)?;
-        Some((error, quantile(located.iter().map(|located| located.similarity), share)?))
+        let similarity = |share| quantile(located.iter().map(|located| located.similarity), share);
+        Some(Usual {
+            error: quantile(located.iter().map(|located| located.error), 0.5)?,
+            similarity: similarity(0.5)?,
+            poor: similarity(0.1)?,
+        })
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use survey::Bounds;
 
 use crate::Finding;
-use crate::holdout::{Holdouts, Located};
+use crate::holdout::{Holdouts, Located, Usual};
 
 /// With fewer places, nothing is usual.
 const FEWEST_PLACES: usize = 5;
@@ -26,9 +26,7 @@ const MOST_SUSPECTS: usize = 2000;
 pub(crate) fn find(holdouts: &Holdouts) -> Vec<Finding> {
     let places = &holdouts.places;
     let all: Vec<usize> = (0..places.len()).collect();
-    let [Some((error, poor)), Some((_, usual))] =
-        [0.1, 0.5].map(|share| holdouts.usual(&all, share, |_| true))
-    else {
+    let Some(Usual { error, similarity: usual, poor }) = holdouts.usual(&all, |_| true) else {
         return Vec::new();
     };
     if places.len() < FEWEST_PLACES || error == 0.0 {

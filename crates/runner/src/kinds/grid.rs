@@ -46,7 +46,7 @@ pub(super) const CALIBRATED: [Column; 12] = [
         key: "radius_over_error",
         title: "Radius ÷ error",
         decimals: 2,
-        of: |m| Some(m.summary()?.mean_radius? / m.score.mean()?),
+        of: |m| m.radius_over_error(),
     },
     Column {
         key: "window_gap",

@@ -21,7 +21,7 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             Some(m.calibrated.as_ref()?.held_out_mean / m.score.mean()?)
         }),
         ("Coverage", &|m| m.summary()?.coverage),
-        ("Radius ÷ error", &|m| Some(m.summary()?.mean_radius? / m.score.mean()?)),
+        ("Radius ÷ error", &|m| m.radius_over_error()),
         ("Unfamiliar", &|m| m.summary().map(|s| s.unfamiliar as f64 / s.scans as f64)),
     ];
     findings.metrics.clear();

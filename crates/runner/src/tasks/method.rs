@@ -82,6 +82,10 @@ impl Measured {
         Ok(archive.get_json("measured")?)
     }
 
+    pub fn radius_over_error(&self) -> Option<f64> {
+        Some(self.summary()?.mean_radius? / self.score.mean()?)
+    }
+
     pub fn summary(&self) -> Option<&Summary> {
         self.calibrated.as_ref().map(|calibrated| &calibrated.summary)
     }
