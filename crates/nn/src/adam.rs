@@ -1,7 +1,7 @@
 use candle_core::{Result, Tensor};
 use store::Archive;
 
-use crate::kernels::{self, AdamStep, Panels};
+use crate::kernels::{self, AdamConstants, AdamStep, Below, Panels};
 use crate::matrix::Matrix;
 use crate::{Error, Rows, Width};
 
@@ -84,6 +84,7 @@ impl Adam {
         columns: &Rows,
         batch: &Panels,
         rate: f64,
+        below: Option<Below>,
     ) -> Result<()> {
         let [first_bias, second_bias] = self.advance();
         self.rows.clear();
@@ -96,19 +97,18 @@ impl Adam {
             }
             *idle = if live { 0 } else { idle.saturating_add(1) };
         }
+        let constants = AdamConstants {
+            rate: (rate * second_bias.sqrt() / first_bias) as f32,
+            epsilon: (EPSILON * second_bias.sqrt()) as f32,
+            beta1: BETA1 as f32,
+            beta2: BETA2 as f32,
+        };
         let [first, second] = &self.moments;
         weights.write(|values| {
             first.write(|m| {
                 second.write(|v| {
-                    let step = AdamStep {
-                        rate: (rate * second_bias.sqrt() / first_bias) as f32,
-                        epsilon: (EPSILON * second_bias.sqrt()) as f32,
-                        beta1: BETA1 as f32,
-                        beta2: BETA2 as f32,
-                        rows: &self.rows,
-                        moments: [m, v],
-                    };
-                    kernels::descend(width, weights.shape, values, columns, batch, step);
+                    let step = AdamStep { constants, rows: &self.rows, moments: [m, v] };
+                    kernels::backward(width, weights.shape, values, columns, batch, step, below);
                     Ok(())
                 })
             })

@@ -99,7 +99,7 @@ impl EmbeddingTrainer {
             self.panels.shape().unpack(self.panels.values(), &mut self.code_gradient);
             self.columns.transpose(gradient, shape.rows);
             self.panels.pack(codes, shape.columns);
-            self.adam.step_tuned(width, vectors, &self.columns, &self.panels, rate)?;
+            self.adam.step_tuned(width, vectors, &self.columns, &self.panels, rate, None)?;
         } else {
             let codes =
                 Var::from_slice(codes, (gradient.len(), shape.columns), vectors.var.device())?;

@@ -41,7 +41,7 @@ fn drop_units(values: &Tensor, dropout: Dropout, layer: usize) -> Result<Tensor>
         return Ok(values.clone());
     }
     let (rows, units) = values.dims2()?;
-    let row = |row| (0..units as u32).map(dropout.keeps(layer, row));
+    let row = |row| (0..units as u32).map(move |unit| dropout.lottery(layer, row).keeps(unit));
     let mask = (0..rows).flat_map(row).map(|kept| if kept { dropout.gain() } else { 0.0 });
     values * Tensor::from_iter(mask, values.device())?.reshape((rows, units))?
 }

@@ -82,8 +82,11 @@ impl Rows {
 
 impl<'a> FromIterator<&'a [Entry]> for Rows {
     fn from_iter<I: IntoIterator<Item = &'a [Entry]>>(rows: I) -> Self {
-        let mut all = Self::default();
-        rows.into_iter().for_each(|row| all.push(row.iter().copied()));
+        let rows: Vec<&[Entry]> = rows.into_iter().collect();
+        let mut all = Self { entries: rows.concat(), ends: Vec::with_capacity(rows.len()) };
+        for row in rows {
+            all.ends.push(all.ends.last().unwrap_or(&0) + row.len());
+        }
         all
     }
 }

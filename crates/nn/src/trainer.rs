@@ -5,7 +5,7 @@ use store::Archive;
 use survey::random::Random;
 
 use crate::adam::{Adam, UNTIL_AT_REST};
-use crate::kernels::{self, Dropout, Panels, Partial, Shape};
+use crate::kernels::{Below, Dropout, Panels, Sums};
 use crate::{Error, Network, Rows, Scratch, Width, plain};
 
 /// Trains a [`Network`] with Adam.
@@ -19,8 +19,9 @@ pub struct Trainer {
     /// The plain path's outputs, with the graph behind them.
     graph: Option<Tensor>,
     columns: Rows,
-    gradient: Panels,
-    input_gradient: Vec<Partial>,
+    /// The gradient of a layer's outputs, and of its inputs.
+    gradients: [Panels; 2],
+    sums: Vec<Sums>,
 }
 
 impl Trainer {
@@ -33,8 +34,8 @@ impl Trainer {
             scratch: Scratch::default(),
             graph: None,
             columns: Rows::default(),
-            gradient: Panels::default(),
-            input_gradient: Vec::new(),
+            gradients: Default::default(),
+            sums: Vec::new(),
         })
     }
 
@@ -109,31 +110,14 @@ impl Trainer {
         output_gradient: &[f32],
         rate: f64,
     ) -> Result<(), Error> {
-        let Self { adams, dropout, scratch, columns, gradient, input_gradient, .. } = self;
-        gradient.pack(output_gradient, network.outputs());
+        let Self { adams, dropout, scratch, columns, gradients: [above, gradient], sums, .. } =
+            self;
+        above.pack(output_gradient, network.outputs());
         for (i, (layer, adam)) in network.layers.iter().zip(adams).enumerate().rev() {
-            let input = &scratch.inputs[i];
-            columns.transpose(input, layer.shape.rows);
-            if i > 0 {
-                layer.read(|weights| {
-                    kernels::dots(width, layer.shape, weights, columns, gradient, input_gradient)
-                })?;
-            }
-            adam.step_tuned(width, layer, columns, gradient, rate)?;
-            if i > 0 {
-                // A unit that was zero, by ReLU or by dropout, passes no gradient back.
-                let below = Shape { rows: input.len(), columns: layer.shape.rows - 1 };
-                let values = gradient.reshape(below.rows, below.columns);
-                values.fill(0.0);
-                let gain = dropout.gain();
-                for unit in 0..below.columns {
-                    for (&(row, _), partial) in
-                        columns.row(unit).iter().zip(&input_gradient[columns.span(unit)])
-                    {
-                        values[below.at(row as usize, unit)] = gain * kernels::total(partial);
-                    }
-                }
-            }
+            columns.transpose(&scratch.inputs[i], layer.shape.rows);
+            let below = (i > 0).then_some(Below { gradient, gain: dropout.gain(), sums });
+            adam.step_tuned(width, layer, columns, above, rate, below)?;
+            std::mem::swap(above, gradient);
         }
         Ok(())
     }

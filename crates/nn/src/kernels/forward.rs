@@ -1,11 +1,14 @@
 use super::panels::NARROW;
-use super::{Panels, Shape, at_each_width, combine, multiply_add};
-use crate::Rows;
+use super::{Panels, Shape, add_scaled, at_each_width};
+use crate::{Entry, Rows};
 
-/// Skipping zeros loads a weight for every product, while the dense kernel uses each one for
-/// `BLOCK` rows. Above this share of live inputs the dense one is faster.
-const DENSE_ABOVE: f64 = 0.6;
+/// Skipping zeros loads a weight for every product, while a block uses each one for this many rows.
 const BLOCK: usize = 6;
+/// A block multiplies its zeros too. It is the faster once this many of its rows share the average input.
+const SHARED: usize = 3;
+
+/// The inputs that are live in any row of a block, each with its value in every row.
+type Block = Vec<(u32, [f32; BLOCK])>;
 
 at_each_width! {
     /// `output = input × weights`.
@@ -13,7 +16,7 @@ at_each_width! {
 }
 
 #[inline(always)]
-fn multiply_panels<const LANES: usize, const FUSED: bool>(
+fn multiply_panels<const LANES: usize, const VECTOR: usize>(
     shape: Shape,
     weights: &[f32],
     input: &Rows,
@@ -21,48 +24,84 @@ fn multiply_panels<const LANES: usize, const FUSED: bool>(
 ) {
     let batch = input.len();
     let output = output.reshape(batch, shape.columns).as_chunks_mut::<LANES>().0;
-    if batch == 0 {
-        return;
-    }
-    let live = input.entries.len() as f64 / (batch * shape.rows) as f64;
-    let mut dense = Vec::new();
-    if live > DENSE_ABOVE && batch >= BLOCK {
-        input.write_dense(shape.rows, &mut dense);
-    }
+    let blocks = if LANES > NARROW { blocks(input, shape.rows) } else { Vec::new() };
     let panels = weights.as_chunks::<LANES>().0.chunks(shape.rows);
-    for (weights, output) in panels.zip(output.chunks_mut(batch)) {
-        let mut done = 0;
-        for block in dense.chunks_exact(BLOCK * shape.rows) {
-            multiply_block::<LANES, FUSED>(block, weights, &mut output[done..done + BLOCK]);
-            done += BLOCK;
+    for (weights, output) in panels.zip(output.chunks_mut(batch.max(1))) {
+        for (block, output) in blocks.iter().zip(output.as_chunks_mut().0) {
+            // As many columns at a time as leave the sums of all rows in registers.
+            match VECTOR {
+                16 => multiply_block::<LANES, LANES, VECTOR>(block, weights, output),
+                _ => multiply_block::<LANES, NARROW, VECTOR>(block, weights, output),
+            }
         }
-        for (row, output) in output.iter_mut().enumerate().skip(done) {
-            *output = combine::<LANES, FUSED>(input.row(row), weights);
+        for (row, output) in output.iter_mut().enumerate().skip(blocks.len() * BLOCK) {
+            *output = combine::<LANES, VECTOR>(input.row(row), weights);
         }
     }
 }
 
+/// The sum of the rows of `weights` that `entries` name, each times its value.
 #[inline(always)]
-fn multiply_block<const LANES: usize, const FUSED: bool>(
-    block: &[f32],
+fn combine<const LANES: usize, const VECTOR: usize>(
+    entries: &[Entry],
     weights: &[[f32; LANES]],
-    output: &mut [[f32; LANES]],
-) {
-    let inputs: [&[f32]; BLOCK] =
-        std::array::from_fn(|row| &block[row * weights.len()..][..weights.len()]);
-    for strip in 0..LANES / NARROW {
-        let mut sums = [[0.0; NARROW]; BLOCK];
-        for (i, weights) in weights.iter().enumerate() {
-            let weights = weights.as_chunks::<NARROW>().0[strip];
-            for row in 0..BLOCK {
-                for lane in 0..NARROW {
-                    sums[row][lane] =
-                        multiply_add::<FUSED>(inputs[row][i], weights[lane], sums[row][lane]);
-                }
+) -> [f32; LANES] {
+    let (mut even, mut odd) = ([0.0; LANES], [0.0; LANES]);
+    // A multiply-add waits four cycles for the one before it, so it takes eight registers of sums to keep
+    // the processor busy. Where a row fills fewer, two sums take turns.
+    let (pairs, rest) = if LANES < 8 * VECTOR { entries.as_chunks() } else { (&[][..], entries) };
+    for &[a, b] in pairs {
+        add_scaled::<LANES, VECTOR>(&mut even, a.1, &weights[a.0 as usize]);
+        add_scaled::<LANES, VECTOR>(&mut odd, b.1, &weights[b.0 as usize]);
+    }
+    for &(index, value) in rest {
+        add_scaled::<LANES, VECTOR>(&mut even, value, &weights[index as usize]);
+    }
+    add_scaled::<LANES, VECTOR>(&mut even, 1.0, &odd);
+    even
+}
+
+/// The rows of `input` in blocks, as far as they fill them; or none, if the rows share too little.
+#[inline(always)]
+fn blocks(input: &Rows, width: usize) -> Vec<Block> {
+    // Below a third live, rows hardly ever share enough to pay for finding out.
+    if 3 * input.entries.len() < input.len() * width {
+        return Vec::new();
+    }
+    let block = |number: usize| {
+        let mut block: Block = (0..width as u32).map(|input| (input, [0.0; BLOCK])).collect();
+        for row in 0..BLOCK {
+            for &(input, value) in input.row(number * BLOCK + row) {
+                block[input as usize].1[row] = value;
             }
         }
-        for (output, sums) in output.iter_mut().zip(sums) {
-            output.as_chunks_mut::<NARROW>().0[strip] = sums;
+        block.retain(|(_, values)| values.iter().fold(0, |any, value| any | value.to_bits()) != 0);
+        block
+    };
+    let blocks: Vec<Block> = (0..input.len() / BLOCK).map(block).collect();
+    let pays = SHARED * blocks.iter().map(Vec::len).sum::<usize>() <= input.entries.len();
+    if pays { blocks } else { Vec::new() }
+}
+
+#[inline(always)]
+fn multiply_block<const LANES: usize, const STRIP: usize, const VECTOR: usize>(
+    block: &Block,
+    weights: &[[f32; LANES]],
+    output: &mut [[f32; LANES]; BLOCK],
+) {
+    for strip in 0..LANES / STRIP {
+        let [mut a, mut b, mut c, mut d, mut e, mut f] = [[0.0; STRIP]; BLOCK];
+        for (input, values) in block {
+            let weights = weights[*input as usize].as_chunks::<STRIP>().0[strip];
+            add_scaled::<STRIP, VECTOR>(&mut a, values[0], &weights);
+            add_scaled::<STRIP, VECTOR>(&mut b, values[1], &weights);
+            add_scaled::<STRIP, VECTOR>(&mut c, values[2], &weights);
+            add_scaled::<STRIP, VECTOR>(&mut d, values[3], &weights);
+            add_scaled::<STRIP, VECTOR>(&mut e, values[4], &weights);
+            add_scaled::<STRIP, VECTOR>(&mut f, values[5], &weights);
+        }
+        for (output, sums) in output.iter_mut().zip([a, b, c, d, e, f]) {
+            output.as_chunks_mut::<STRIP>().0[strip] = sums;
         }
     }
 }

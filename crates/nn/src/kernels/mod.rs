@@ -9,16 +9,16 @@
 #![allow(unsafe_code)]
 
 mod activation;
-mod descend;
-mod dots;
+mod backward;
 mod forward;
 mod panels;
+mod scores;
 
 pub(crate) use activation::{Dropout, activate};
-pub(crate) use descend::{AdamStep, descend};
-pub(crate) use dots::{Partial, dots, scores, total};
+pub(crate) use backward::{AdamConstants, AdamStep, Below, backward};
 pub(crate) use forward::multiply;
 pub(crate) use panels::{Panels, Shape};
+pub(crate) use scores::scores;
 use serde::{Deserialize, Serialize};
 
 /// The vector instructions that the kernels use.
@@ -61,28 +61,28 @@ impl Width {
     }
 }
 
-/// Defines `$name(width, shape, …)`, which runs `$kernel::<LANES, FUSED>(shape, …)` as compiled for
-/// that vector width and that shape's panels.
+/// Defines `$name(width, shape, …)`, which runs `$kernel::<LANES, VECTOR>(shape, …)` as compiled for
+/// that vector width. `LANES` is the floats in a row of the shape's panels, and `VECTOR` in a register.
 macro_rules! at_each_width {
     ($(#[$doc:meta])* $name:ident => $kernel:ident($($arg:ident: $type:ty),*)) => {
         $(#[$doc])*
         pub(crate) fn $name(width: super::Width, shape: super::Shape, $($arg: $type),*) {
             #[inline(always)]
-            fn run<const FUSED: bool>(shape: super::Shape, $($arg: $type),*) {
+            fn run<const VECTOR: usize>(shape: super::Shape, $($arg: $type),*) {
                 match shape.lanes() {
-                    super::panels::NARROW => $kernel::<{ super::panels::NARROW }, FUSED>(shape, $($arg),*),
-                    _ => $kernel::<{ super::panels::WIDE }, FUSED>(shape, $($arg),*),
+                    super::panels::NARROW => $kernel::<{ super::panels::NARROW }, VECTOR>(shape, $($arg),*),
+                    _ => $kernel::<{ super::panels::WIDE }, VECTOR>(shape, $($arg),*),
                 }
             }
             #[cfg(target_arch = "x86_64")]
             #[target_feature(enable = "avx2,fma")]
             fn avx2(shape: super::Shape, $($arg: $type),*) {
-                run::<true>(shape, $($arg),*);
+                run::<8>(shape, $($arg),*);
             }
             #[cfg(target_arch = "x86_64")]
             #[target_feature(enable = "avx512f,avx2,fma")]
             fn avx512(shape: super::Shape, $($arg: $type),*) {
-                run::<true>(shape, $($arg),*);
+                run::<16>(shape, $($arg),*);
             }
             match width {
                 // SAFETY: the guard has checked that the processor has these instructions.
@@ -91,7 +91,7 @@ macro_rules! at_each_width {
                 // SAFETY: as above.
                 #[cfg(target_arch = "x86_64")]
                 super::Width::Avx512 if width.runs_here() => unsafe { avx512(shape, $($arg),*) },
-                _ => run::<{ cfg!(target_arch = "aarch64") }>(shape, $($arg),*),
+                _ => run::<4>(shape, $($arg),*),
             }
         }
     };
@@ -100,22 +100,47 @@ use at_each_width;
 
 /// `a * b + c`. Without the instruction, `mul_add` would be a slow library call.
 #[inline(always)]
-fn multiply_add<const FUSED: bool>(a: f32, b: f32, c: f32) -> f32 {
-    if FUSED { a.mul_add(b, c) } else { a * b + c }
+fn multiply_add<const VECTOR: usize>(a: f32, b: f32, c: f32) -> f32 {
+    if VECTOR > 4 || cfg!(target_arch = "aarch64") { a.mul_add(b, c) } else { a * b + c }
 }
 
-/// The sum of the `rows` that `entries` name, each times its value.
+/// `sum += factor * row`.
 #[inline(always)]
-fn combine<const LANES: usize, const FUSED: bool>(
-    entries: &[crate::Entry],
-    rows: &[[f32; LANES]],
-) -> [f32; LANES] {
-    let mut sum = [0.0; LANES];
-    for &(index, value) in entries {
-        let row = &rows[index as usize];
-        for lane in 0..LANES {
-            sum[lane] = multiply_add::<FUSED>(value, row[lane], sum[lane]);
+fn add_scaled<const LANES: usize, const VECTOR: usize>(
+    sum: &mut [f32; LANES],
+    factor: f32,
+    row: &[f32; LANES],
+) {
+    for lane in 0..LANES {
+        sum[lane] = multiply_add::<VECTOR>(factor, row[lane], sum[lane]);
+    }
+}
+
+/// A dot product in the making, on a cache line of its own. Its lanes are added up only at the end.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct Sums([f32; panels::NARROW]);
+
+impl Sums {
+    #[inline(always)]
+    fn total(&self) -> f32 {
+        let half: [f32; 8] = std::array::from_fn(|lane| self.0[lane] + self.0[lane + 8]);
+        let quarter: [f32; 4] = std::array::from_fn(|lane| half[lane] + half[lane + 4]);
+        (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
+    }
+}
+
+/// The dot product of `a` and `b`, added to 16 running sums.
+#[inline(always)]
+fn add_products<const LANES: usize, const VECTOR: usize>(
+    sums: &mut [f32; panels::NARROW],
+    a: &[f32; LANES],
+    b: &[f32; LANES],
+) {
+    let (a, b) = (a.as_chunks::<{ panels::NARROW }>().0, b.as_chunks::<{ panels::NARROW }>().0);
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..panels::NARROW {
+            sums[lane] = multiply_add::<VECTOR>(a[lane], b[lane], sums[lane]);
         }
     }
-    sum
 }
