@@ -10,7 +10,7 @@ use crate::{Agent, Error, Means, Settings, Site};
 /// on this.
 const MEASURED_TOGETHER: usize = 128;
 
-/// The paper's Algorithm 1.
+/// The paper's Algorithm 1. Line numbers are those of its listing in the manual, `docs/paper.md`.
 pub struct Training<'a> {
     site: Site,
     /// Each training scan, with its first window.
@@ -23,7 +23,7 @@ pub struct Training<'a> {
 }
 
 impl<'a> Training<'a> {
-    /// An untrained agent, ready to learn from `survey`.
+    /// Line 1: an untrained agent, ready to learn from `survey`.
     pub fn new(settings: &Settings, survey: &'a Survey, seed: u64) -> Result<Self, Error> {
         let site = Site::new(settings, survey)?;
         let backend = settings.learner.backend;
@@ -34,7 +34,7 @@ impl<'a> Training<'a> {
         Ok(Self { site, scans, learner, seed, iteration: 0, fresh: 0 })
     }
 
-    /// Does the iterations that are left. After each, `after` is given the means of its episodes,
+    /// Line 2: does the iterations that are left. After each, `after` is given the means of its episodes,
     /// and may end the run by failing.
     pub fn run<E: From<Error>>(
         &mut self,
@@ -50,20 +50,20 @@ impl<'a> Training<'a> {
     /// Plays one iteration of ε-greedy episodes, and learns from them as it goes.
     pub fn iterate(&mut self) -> Result<Means, Error> {
         let random = &mut stream(self.seed, "iteration", self.iteration as u64);
-        let epsilon = self.site.settings().learner.epsilon(self.iteration);
+        let epsilon = self.site.settings().learner.epsilon(self.iteration); // Line 13
         let (_, per_update) = self.site.settings().schedule.pace();
-        let mut episodes = Episodes::shuffled(&self.site, &self.scans, random);
+        let mut episodes = Episodes::shuffled(&self.site, &self.scans, random); // Line 3
         self.learner.begin_iteration()?;
 
-        // For each scan, and each step of its episode:
+        // Lines 4, 5 and 12: an episode starts as another ends.
         while episodes.refill(random) {
-            let actions = episodes.choose(&self.learner, epsilon, random)?;
-            for transition in episodes.step(&actions, random) {
-                self.learner.remember(transition);
+            let actions = episodes.choose(&self.learner, epsilon, random)?; // Line 6
+            let transitions = episodes.step(&actions, random); // Line 7
+            for transition in transitions {
+                self.learner.remember(transition); // Line 8
                 self.fresh += 1;
                 if self.fresh == per_update {
-                    // Draws a batch from memory, and descends on (r + γ·max Q(s′) − Q(s, a))².
-                    self.learner.update(random)?;
+                    self.learner.update(random)?; // Lines 9 to 11
                     self.fresh = 0;
                 }
             }

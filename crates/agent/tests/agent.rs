@@ -69,6 +69,7 @@ fn a_resumed_or_measured_run_equals_an_undisturbed_one() {
     for (schedule, target) in [
         (Schedule::Lockstep, dqn::Target::PreviousIteration),
         (Schedule::Online, dqn::Target::Current),
+        (Schedule::Online, dqn::Target::Every(70)),
     ] {
         let mut settings = Settings { schedule, noise_on: NoiseOn::All, ..small(4) };
         settings.learner.target = target;

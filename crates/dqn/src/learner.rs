@@ -8,8 +8,9 @@ use crate::{Error, Network, Replay, Rows, Scratch, Settings, Target, Trainer, Tr
 pub struct Learner {
     settings: Settings,
     network: Network,
-    /// The network of the previous iteration, if that one gives the targets.
+    /// An earlier copy of the network, if one gives the targets.
     frozen: Option<Network>,
+    updates: usize,
     trainer: Trainer,
     replay: Replay,
     scratch: Scratch,
@@ -23,6 +24,7 @@ impl Learner {
             trainer: Trainer::new(&network, settings.dropout as f32)?,
             network,
             frozen: None,
+            updates: 0,
             replay: Replay::new(settings.memory),
             scratch: Scratch::default(),
         })
@@ -40,32 +42,40 @@ impl Learner {
 
     /// Call before each iteration.
     pub fn begin_iteration(&mut self) -> Result<(), Error> {
-        if self.settings.target == Target::PreviousIteration {
+        if self.settings.target() == Target::PreviousIteration {
             self.frozen = Some(self.network.snapshot()?);
         }
         Ok(())
     }
 
-    /// Stores a transition.
+    /// Line 8: stores a transition.
     pub fn remember(&mut self, transition: Transition) {
         self.replay.push(transition);
     }
 
-    /// One gradient step on a batch from memory, once the memory holds one. Returns the mean
-    /// squared error before the step.
+    /// One gradient step on a batch from memory, once the memory holds one. Returns the loss before
+    /// the step.
     pub fn update(&mut self, random: &mut Random) -> Result<Option<f64>, Error> {
-        let Some(batch) = self.replay.sample(self.settings.batch, random) else { return Ok(None) };
-        let target_network = self.frozen.as_ref().unwrap_or(&self.network);
-        let targets = targets(&self.settings, target_network, &batch, &mut self.scratch)?;
-        let actions =
-            Tensor::from_iter(batch.iter().map(|t| t.action as u32), self.network.device())?;
-        let loss = |outputs: &Tensor| {
-            let taken = self.settings.head(outputs)?.gather(&actions.unsqueeze(1)?, 1)?;
-            (taken.squeeze(1)? - targets)?.sqr()?.mean_all()
-        };
+        let Self { settings, network, frozen, updates, trainer, replay, scratch } = self;
+        // Line 9.
+        let Some(batch) = replay.sample(settings.batch, random) else { return Ok(None) };
+        if matches!(settings.target, Target::Every(period) if updates.is_multiple_of(period)) {
+            *frozen = Some(network.snapshot()?);
+        }
+        *updates += 1;
+
+        // Line 10.
+        let targets = settings.targets(network, frozen.as_ref(), &batch, scratch)?;
+
+        // Line 11.
         let states: Rows = batch.iter().map(|transition| &transition.state[..]).collect();
-        let rate = self.settings.learning_rate;
-        let (loss, _) = self.trainer.step(&mut self.network, &states, rate, random, loss)?;
+        let loss = |outputs: &Tensor| {
+            let device = outputs.device();
+            let actions = Tensor::from_iter(batch.iter().map(|t| t.action as u32), device)?;
+            let taken = settings.head(outputs)?.gather(&actions.unsqueeze(1)?, 1)?.squeeze(1)?;
+            settings.loss.of(&taken, &Tensor::new(targets, device)?)
+        };
+        let (loss, _) = trainer.step(network, &states, settings.learning_rate, random, loss)?;
         Ok(Some(loss.into()))
     }
 
@@ -77,7 +87,9 @@ impl Learner {
     /// Stores all that is needed to go on from the end of an iteration.
     pub fn save(&self, archive: &mut Archive) -> Result<(), Error> {
         archive.put_json("replay", &self.replay);
+        archive.put_json("updates", &(self.updates, self.frozen.is_some()));
         self.network.save("network", archive)?;
+        self.frozen.iter().try_for_each(|frozen| frozen.save("frozen", archive))?;
         self.trainer.save("adam", archive)
     }
 
@@ -85,25 +97,11 @@ impl Learner {
     pub fn restore(&mut self, archive: &Archive) -> Result<(), Error> {
         let widths =
             self.settings.widths(self.network.inputs(), self.settings.actions(&self.network));
-        self.network = Network::load(&widths, self.settings.backend, "network", archive)?;
+        let load = |name| Network::load(&widths, self.settings.backend, name, archive);
+        let (updates, is_frozen): (usize, bool) = archive.get_json("updates")?;
+        (self.network, self.updates) = (load("network")?, updates);
+        self.frozen = is_frozen.then(|| load("frozen")).transpose()?;
         self.replay = archive.get_json("replay")?;
         self.trainer.restore("adam", archive)
     }
-}
-
-/// r + γ·max Q(next state) for each transition. One that ended its episode has only its reward.
-fn targets(
-    settings: &Settings,
-    network: &Network,
-    batch: &[&Transition],
-    scratch: &mut Scratch,
-) -> Result<Tensor, Error> {
-    let next: Rows = batch.iter().filter_map(|transition| transition.next.as_deref()).collect();
-    let values = settings.values(network, &next, scratch)?;
-    let mut futures = values.chunks(settings.actions(network)).map(|q| q[nn::best(q)]);
-    let target = |transition: &&Transition| {
-        let future = transition.next.as_ref().and_then(|_| futures.next()).unwrap_or(0.0);
-        transition.reward + settings.discount as f32 * future
-    };
-    Ok(Tensor::from_iter(batch.iter().map(target), network.device())?)
 }

@@ -4,8 +4,9 @@ mod head;
 mod learner;
 mod replay;
 mod settings;
+mod update;
 
 pub use learner::Learner;
 pub use nn::{Backend, Entry, Error, Network, Rows, Scratch, Trainer, best, random};
 pub use replay::{Replay, Transition};
-pub use settings::{Settings, Target};
+pub use settings::{Loss, Settings, Target};

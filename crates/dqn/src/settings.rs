@@ -11,6 +11,18 @@ pub enum Target {
     Current,
     /// The one at the end of the previous iteration (Eq. 9).
     PreviousIteration,
+    /// A copy that is renewed after every so many updates (Mnih et al., 2015).
+    Every(usize),
+}
+
+/// How an error in Q is punished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    /// By its square, as in the paper.
+    Squared,
+    /// By half its square up to 1, and linearly beyond.
+    Huber,
 }
 
 /// The learner's settings. The defaults are the paper's, where it gives one.
@@ -29,6 +41,12 @@ pub struct Settings {
     pub discount: f64,
     /// Which network gives the value of the next state.
     pub target: Target,
+    /// Whether the network being trained chooses the next action, and the `target` only values it (van
+    /// Hasselt et al., 2016). That takes two networks, so [`Target::Current`] then means the previous
+    /// iteration's.
+    pub double: bool,
+    /// How an error in Q is punished.
+    pub loss: Loss,
     /// Transitions in the replay memory.
     pub memory: usize,
     /// Transitions in an update.
@@ -50,6 +68,8 @@ impl Default for Settings {
             learning_rate: 0.001,
             discount: 0.1,
             target: Target::Current,
+            double: false,
+            loss: Loss::Squared,
             memory: 2000,
             batch: 100,
             epsilon_start: 1.0,
@@ -67,6 +87,9 @@ impl Settings {
         within("dropout", self.dropout, 0.0..=0.95)?;
         within("learning_rate", self.learning_rate, 1e-9..=1.0)?;
         within("discount", self.discount, 0.0..=1.0)?;
+        if let Target::Every(updates) = self.target {
+            within("target.every", updates, 1..=1_000_000_000)?;
+        }
         within("memory", self.memory, 1..=10_000_000)?;
         within("batch", self.batch, 1..=self.memory.min(65_536))?;
         within("epsilon_start", self.epsilon_start, 0.0..=1.0)?;
@@ -76,6 +99,14 @@ impl Settings {
     /// The chance of a random action after `iterations` finished ones.
     pub fn epsilon(&self, iterations: usize) -> f64 {
         self.epsilon_start * self.epsilon_decay.powf(iterations as f64)
+    }
+
+    /// The target network in use.
+    pub(crate) fn target(&self) -> Target {
+        match self.target {
+            Target::Current if self.double => Target::PreviousIteration,
+            target => target,
+        }
     }
 
     /// The widths of a network with these hidden layers, for so many `actions`.
