@@ -1,13 +1,13 @@
 use std::path::{Path, PathBuf};
 
-use kuva::backend::raster::RasterBackend;
+use kuva::backend::pdf::PdfBackend;
 use kuva::backend::svg::SvgBackend;
 use kuva::render::render::Scene;
 
-use crate::Panel;
 use crate::panel::literal;
+use crate::{Panel, raster};
 
-/// A figure's width in pixels, and the least that a panel gets. A PNG has twice as many.
+/// A figure's width in pixels, and the least that a panel gets.
 const WIDTH: f64 = 960.0;
 const NARROWEST: f64 = 380.0;
 
@@ -38,16 +38,19 @@ impl Figure {
         Self { title: title.into(), ..self }
     }
 
-    /// Fails unless `path` ends in `.svg` or `.png`. Ask before the work, not after.
+    /// The endings of the files that a figure can be saved as.
+    pub const FORMATS: [&str; 3] = ["svg", "png", "pdf"];
+
+    /// Fails unless `path` ends in one of the [`Self::FORMATS`]. Ask before the work, not after.
     pub fn check_name(path: &Path) -> Result<(), Error> {
-        let known = has_extension(path, "svg") || has_extension(path, "png");
+        let known = Self::FORMATS.iter().any(|format| has_extension(path, format));
         known.then_some(()).ok_or_else(|| Error {
             path: path.into(),
-            cause: "a figure's name must end in .svg or .png".into(),
+            cause: "a figure's name must end in .svg, .png or .pdf".into(),
         })
     }
 
-    /// Writes the figure, as SVG or PNG by the name of the file.
+    /// Writes the figure, as SVG, PNG or PDF by the name of the file.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let bytes = self.render(path)?;
         store::replace(path, &bytes)
@@ -57,11 +60,14 @@ impl Figure {
     /// What [`Self::save`] would write to `path`.
     pub fn render(&self, path: &Path) -> Result<Vec<u8>, Error> {
         Self::check_name(path)?;
-        if has_extension(path, "svg") {
-            return Ok(self.svg().into_bytes());
-        }
-        let png = RasterBackend::new().with_scale(2.0).render_scene(&self.scene());
-        png.map_err(|cause| Error { path: path.into(), cause })
+        let bytes = if has_extension(path, "png") {
+            raster::png(&self.svg()).map_err(|error| error.to_string())
+        } else if has_extension(path, "pdf") {
+            PdfBackend::new().render_scene(&self.scene())
+        } else {
+            Ok(self.svg().into_bytes())
+        };
+        bytes.map_err(|cause| Error { path: path.into(), cause })
     }
 
     /// The figure as SVG.

@@ -5,6 +5,7 @@ mod heat;
 mod maps;
 mod mark;
 mod panel;
+mod raster;
 
 pub use figure::{Error, Figure};
 pub use maps::{error_map, floor_maps, search_map};

@@ -1,0 +1,29 @@
+//! From SVG to PNG. resvg shapes the text, and takes from the system's fonts what ours lacks.
+
+use std::sync::{Arc, LazyLock};
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::fontdb::Database;
+use resvg::usvg::{Options, Tree};
+
+/// A PNG's pixels for each of the figure's.
+const SCALE: f32 = 2.0;
+
+/// DejaVu is built in, since kuva lays the text out by its widths, and a server may have no fonts.
+static FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
+    let mut fonts = Database::new();
+    fonts.load_font_data(dejavu::sans::regular().into());
+    fonts.load_font_data(dejavu::sans::bold().into());
+    fonts.load_system_fonts();
+    Arc::new(fonts)
+});
+
+pub(crate) fn png(svg: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let tree = Tree::from_str(svg, &Options { fontdb: FONTS.clone(), ..Options::default() })?;
+    let size = tree.size().to_int_size().scale_by(SCALE);
+    let mut pixels = size
+        .and_then(|size| Pixmap::new(size.width(), size.height()))
+        .ok_or("the figure is too large")?;
+    resvg::render(&tree, Transform::from_scale(SCALE, SCALE), &mut pixels.as_mut());
+    Ok(pixels.encode_png()?)
+}
