@@ -31,12 +31,15 @@ pub struct Args {
     /// How many seeds; more than one adds bands and intervals
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1000))]
     seeds: Option<u64>,
-    /// How playing and learning take turns; `online` is Algorithm 1 to the letter, and takes hours
+    /// How playing and learning take turns; `online` is Algorithm 1 to the letter, and takes 40 times as long
     #[arg(long, value_parser = PossibleValuesParser::new(["lockstep", "online"]).map(|name| if name == "online" { Schedule::Online } else { Schedule::Lockstep }))]
     schedule: Option<Schedule>,
     /// Train for this many iterations, whatever the file says
     #[arg(long, value_name = "N")]
     iterations: Option<usize>,
+    /// Also write the training and test scans of each run, as surveys
+    #[arg(long)]
+    splits: bool,
     /// Do only this share of the runs. A later call without it draws the figure
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -71,11 +74,11 @@ pub fn show_events() -> impl Fn(Event) + Sync {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let Self { quick, seed, seeds, schedule, iterations, cuda, .. } = self;
+        let Self { quick, seed, seeds, schedule, iterations, cuda, splits, .. } = self;
         if cuda {
             locator::Backend::Cuda.check()?;
         }
-        let overrides = Overrides { quick, seed, seeds, schedule, iterations, cuda };
+        let overrides = Overrides { quick, seed, seeds, schedule, iterations, cuda, splits };
         let experiments = self
             .files()?
             .iter()

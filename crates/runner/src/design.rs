@@ -13,6 +13,9 @@ pub(crate) struct Setup {
     pub tune_knn: bool,
     /// Runs a slow series with only the first few seeds.
     pub most_seeds: Option<usize>,
+    /// Whether the file says `locator.method`, as against leaving it at its default.
+    #[serde(skip)]
+    pub names_method: bool,
     pub data: Data,
     pub agent: agent::Settings,
     pub locator: locator::Settings,
@@ -36,6 +39,8 @@ pub(crate) enum Claims {
     Scalings,
     /// Fig. 7's, on the series `general` and `knn`.
     Initialisations,
+    /// Fig. 5's that the IoW passes 0.5 near iteration 800, on every series.
+    AdaptiveCrossing,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +52,10 @@ pub(crate) struct Design {
     pub measure: Measure,
     pub series: Vec<Series>,
     pub quick: bool,
+    /// Whether the scans of each split are written.
+    pub writes_splits: bool,
+    /// Settings that no series reads, and that name no result.
+    pub unread: Vec<String>,
 }
 
 impl Design {

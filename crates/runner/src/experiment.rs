@@ -5,12 +5,14 @@ use survey::setting::{require, within};
 use toml::{Table, Value};
 
 use crate::design::{Claims, Design, Series, Setup};
-use crate::kind::{Kind, Trains};
+use crate::kind::Kind;
 use crate::measure::Measure;
 use crate::overrides::{lists, merge, nested};
-use crate::{Error, Overrides, kinds};
+use crate::{Error, Overrides, ignored, kinds};
 
 const MOST_SERIES: usize = 1000;
+
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// An experiment file as it stands. Its settings stay plain tables until each series has been laid
 /// over them.
@@ -66,12 +68,7 @@ impl Experiment {
         self.design.series.iter().map(|series| series.name.as_str()).collect()
     }
 
-    fn expand(
-        name: &str,
-        text: &str,
-        folder: &Path,
-        overrides: &Overrides,
-    ) -> Result<Self, Box<dyn std::error::Error>> {
+    fn expand(name: &str, text: &str, folder: &Path, overrides: &Overrides) -> Fallible<Self> {
         let file: File = toml::from_str(text)?;
         let (first, seeds) = (
             overrides.seed.or(file.seed).unwrap_or(1),
@@ -82,87 +79,115 @@ impl Experiment {
         file.measure.validate()?;
         let kind = kinds::named(&file.kind)?;
 
-        let mut base = Table::try_from(Setup::default())?;
-        let given = [("data", file.data), ("agent", file.agent), ("locator", file.locator)];
-        let lay = |below: &mut Table, top: Table| {
-            // A suite runs the paper's agent as a method of the locator.
-            if let Some(agent) = top.get("agent").filter(|_| kind.trains == Trains::Locator) {
-                merge(below, nested(&["locator".into(), "paper".into()], agent.clone()));
-            }
-            merge(below, top);
-        };
-        let given = given.into_iter().filter_map(|(key, table)| Some((key.into(), table?.into())));
-        lay(&mut base, given.collect());
-        let mut variants = Vec::new();
-        for mut own in if file.series.is_empty() {
-            vec![Table::from_iter([("name".into(), "".into())])]
-        } else {
-            file.series
-        } {
+        let mut shared: Table = toml::from_str(text)?;
+        shared.retain(|key, _| ["claims", "measure", "data", "agent", "locator"].contains(&key));
+        let (mut series, mut unread) = (Vec::new(), Vec::new());
+        let unnamed = [Table::from_iter([("name".into(), "".into())])];
+        for own in if file.series.is_empty() { &unnamed[..] } else { &file.series } {
+            let mut own = own.clone();
             let Some(Value::String(name)) = own.remove("name") else {
                 return Err("each [[series]] needs a `name`".into());
             };
-            let mut table = base.clone();
-            lay(&mut table, own);
-            variants.push((name, Vec::new(), table));
+            let (keys, first) = (ignored::keys(&own), series.len());
+            for (swept, layers) in file.sweep()? {
+                within("series (with the sweep)", series.len() + 1, 1..=MOST_SERIES)?;
+                let layers = [vec![file.shared(), own.clone()], layers].concat();
+                series.push(named(&name, swept, file.setup(layers, folder, overrides)?, &series)?);
+            }
+            unread.extend(ignored::refuse(kind, &series[first..], &keys)?);
         }
-        for (path, values) in lists(&file.sweep)? {
-            within("series (with the sweep)", variants.len() * values.len(), 1..=MOST_SERIES)?;
-            let vary = |(name, swept, table): &(String, Vec<String>, Table), value: &Value| {
-                let mut table = table.clone();
-                lay(&mut table, nested(&path, value.clone()));
-                let shown = value
-                    .as_str()
-                    .map_or_else(|| format!("{} = {value}", path[path.len() - 1]), Into::into);
-                (name.clone(), [&swept[..], &[shown]].concat(), table)
-            };
-            variants = variants
-                .iter()
-                .flat_map(|variant| values.iter().map(move |value| vary(variant, value)))
-                .collect();
+        unread.extend(ignored::refuse(kind, &series, &ignored::keys(&file.sweep))?);
+        // The tables at the top stay as a file's `kind` is changed back and forth, and name no result,
+        // unless they choose a method.
+        if series[0].setup.locator.method != locator::Method::default() {
+            ignored::refuse(kind, &series, &["locator.method".into()])?;
         }
+        unread.extend(ignored::unread(kind, &series, &ignored::keys(&shared)));
 
-        let mut series: Vec<Series> = Vec::new();
-        for (own, swept, table) in variants {
-            // The quick settings are checked even when they are not used.
-            let mut smaller = table.clone();
-            lay(&mut smaller, if file.quick.is_empty() { quick() } else { file.quick.clone() });
-            let [full, smaller]: [Setup; 2] = [table.try_into()?, smaller.try_into()?];
-            let mut setup = if overrides.quick { smaller } else { full };
-            overrides.apply(&mut setup.agent);
-            overrides.apply(&mut setup.locator.paper);
-            within("most_seeds", setup.most_seeds.unwrap_or(1), 1..=1000)?;
-            setup.agent.validate()?;
-            setup.locator.validate()?;
-            setup.data.prepare(folder)?;
-            let parts: Vec<String> =
-                [own.clone()].into_iter().chain(swept).filter(|part| !part.is_empty()).collect();
-            let name = if parts.is_empty() { "agent".into() } else { parts.join(", ") };
-            require(
-                series.iter().all(|other| other.name != name),
-                "name",
-                &name,
-                "different for each series",
-            )?;
-            series.push(Series {
-                own: if own.is_empty() { name.clone() } else { own },
-                name,
-                setup,
-            });
-        }
         let File { title, claims, measure, .. } = file;
-        let seeds = (first..first + seeds).collect();
         let design = Design {
             name: name.into(),
             title,
             claims,
-            seeds,
+            seeds: (first..first + seeds).collect(),
             measure,
             series,
             quick: overrides.quick,
+            writes_splits: overrides.splits,
+            unread,
         };
         Ok(Self { kind, design })
     }
+}
+
+impl File {
+    /// The settings that every series starts from.
+    fn shared(&self) -> Table {
+        let tables = [("data", &self.data), ("agent", &self.agent), ("locator", &self.locator)];
+        let given =
+            |(key, table): (&str, &Option<Table>)| Some((key.into(), table.clone()?.into()));
+        tables.into_iter().filter_map(given).collect()
+    }
+
+    /// Every combination of the swept values: how each is shown, and the table that sets it.
+    fn sweep(&self) -> Fallible<Vec<(Vec<String>, Vec<Table>)>> {
+        let mut points = vec![(Vec::new(), Vec::new())];
+        for (path, values) in lists(&self.sweep)? {
+            within("series (with the sweep)", points.len() * values.len(), 1..=MOST_SERIES)?;
+            let vary = |(mut swept, mut layers): (Vec<String>, Vec<Table>), value: &Value| {
+                let setting = || format!("{} = {value}", path[path.len() - 1]);
+                swept.push(value.as_str().map_or_else(setting, Into::into));
+                layers.push(nested(&path, value.clone()));
+                (swept, layers)
+            };
+            let varied = points
+                .iter()
+                .flat_map(|point| values.iter().map(|value| vary(point.clone(), value)));
+            points = varied.collect();
+        }
+        Ok(points)
+    }
+
+    /// The defaults under each of the `layers` in turn, checked.
+    fn setup(&self, layers: Vec<Table>, folder: &Path, overrides: &Overrides) -> Fallible<Setup> {
+        let names_method = layers.iter().flat_map(ignored::keys).any(|key| key == "locator.method");
+        let mut table = Table::try_from(Setup::default())?;
+        layers.into_iter().for_each(|layer| lay(&mut table, layer));
+        // The quick settings are checked even when they are not used.
+        let mut smaller = table.clone();
+        lay(&mut smaller, if self.quick.is_empty() { quick() } else { self.quick.clone() });
+        let [full, smaller]: [Setup; 2] = [table.try_into()?, smaller.try_into()?];
+        let mut setup = Setup { names_method, ..if overrides.quick { smaller } else { full } };
+        overrides.apply(&mut setup.agent);
+        overrides.apply(&mut setup.locator.paper);
+        within("most_seeds", setup.most_seeds.unwrap_or(1), 1..=1000)?;
+        setup.agent.validate()?;
+        setup.locator.validate()?;
+        setup.data.prepare(folder)?;
+        Ok(setup)
+    }
+}
+
+/// Lays `top` over `below`. What is said of the `agent` goes for the locator's method `paper` too.
+fn lay(below: &mut Table, top: Table) {
+    if let Some(agent) = top.get("agent") {
+        merge(below, nested(&["locator".into(), "paper".into()], agent.clone()));
+    }
+    merge(below, top);
+}
+
+/// A series under its `own` name and its `swept` values, which none of the `others` may have.
+fn named(own: &str, swept: Vec<String>, setup: Setup, others: &[Series]) -> Fallible<Series> {
+    let parts: Vec<String> =
+        [own.into()].into_iter().chain(swept).filter(|part: &String| !part.is_empty()).collect();
+    let name = match &parts[..] {
+        [] if setup.names_method => setup.locator.method.name().into(),
+        [] => "agent".into(),
+        parts => parts.join(", "),
+    };
+    let is_new = others.iter().all(|other| other.name != name);
+    require(is_new, "name", &name, "different for each series")?;
+    Ok(Series { own: if own.is_empty() { name.clone() } else { own.into() }, name, setup })
 }
 
 /// What `--quick` means for a file without a `[quick]` table: a twenty-fifth of the iterations,

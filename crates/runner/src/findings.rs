@@ -2,15 +2,8 @@
 
 use plot::Figure;
 
+use crate::claim::Claim;
 use crate::table::Table;
-
-/// Something the paper says, beside what was measured.
-pub(crate) struct Claim {
-    pub says: &'static str,
-    pub measured: String,
-    /// `None` if the run cannot tell.
-    pub holds: Option<bool>,
-}
 
 pub(crate) struct Findings {
     pub figure: Figure,
@@ -18,7 +11,7 @@ pub(crate) struct Findings {
     pub more_figures: Vec<(&'static str, String, Figure)>,
     /// The name and content of the CSV file.
     pub numbers: (&'static str, Table),
-    /// Tables for the report, each under a paragraph.
+    /// Tables for the report, each under a paragraph. They go into `table.tex` too.
     pub sections: Vec<(String, Table)>,
     pub claims: Vec<Claim>,
     /// What `check` compares.

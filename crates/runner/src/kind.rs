@@ -6,20 +6,14 @@ use crate::findings::Findings;
 use crate::runs::Runs;
 use crate::tasks::Task;
 
-/// Which table of an experiment file a kind trains.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trains {
-    Nothing,
-    Agent,
-    /// Such a kind compares data sets, and does without those that are missing.
-    Locator,
-}
-
 #[derive(Debug)]
 pub(crate) struct Kind {
     /// The `kind` of an experiment file.
     pub name: &'static str,
-    pub trains: Trains,
+    /// Whether it compares data sets, and so does without those that are missing.
+    pub compares_sets: bool,
+    /// The keys that it reads itself. Those of `agent` and `locator` follow from its tasks.
+    pub reads: &'static [&'static str],
     /// The runs that a series needs for each seed.
     pub tasks: fn(&Setup) -> Vec<Task>,
     /// What it makes of them.
@@ -34,7 +28,8 @@ impl Kind {
     ) -> Self {
         Self {
             name,
-            trains: Trains::Agent,
+            compares_sets: false,
+            reads: &[],
             tasks: |setup| vec![Task::Agent(setup.agent.clone())],
             findings,
         }
@@ -45,9 +40,7 @@ impl Kind {
         name: &'static str,
         findings: fn(&Runs) -> Result<Findings, Error>,
     ) -> Self {
-        let tasks = |setup: &Setup| {
-            vec![Task::Method { settings: setup.locator.clone().into(), tune_knn: setup.tune_knn }]
-        };
-        Self { name, trains: Trains::Locator, tasks, findings }
+        let tasks = |setup: &Setup| vec![Task::method(setup)];
+        Self { name, compares_sets: true, reads: &[], tasks, findings }
     }
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod check;
+mod claim;
 mod data;
 mod design;
 mod error;
@@ -8,6 +9,7 @@ mod event;
 mod experiment;
 mod files;
 mod findings;
+mod ignored;
 mod job;
 mod kind;
 mod kinds;
@@ -18,6 +20,7 @@ mod plan;
 mod report;
 mod runner;
 mod runs;
+mod scan_files;
 mod shard;
 mod sites;
 mod statistics;

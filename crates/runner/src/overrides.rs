@@ -17,6 +17,8 @@ pub struct Overrides {
     pub iterations: Option<usize>,
     /// Trains the agent on a GPU.
     pub cuda: bool,
+    /// Also writes the training and test scans of each run.
+    pub splits: bool,
 }
 
 impl Overrides {

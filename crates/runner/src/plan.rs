@@ -8,7 +8,7 @@ use crate::data::{SIMULATED, SITES};
 use crate::design::{Design, Series};
 use crate::event::Event;
 use crate::job::Job;
-use crate::kind::{Kind, Trains};
+use crate::kind::Kind;
 use crate::loader::Loader;
 use crate::runs::Replicate;
 use crate::{Error, Experiment, sites};
@@ -55,6 +55,13 @@ impl<'a> Planner<'a> {
     pub fn plan(&mut self, Experiment { kind, design }: &Experiment) -> Result<Plan, Error> {
         let mut plan =
             Plan { kind, design: design.clone(), replicates: Vec::new(), absent: Vec::new() };
+        if !design.unread.is_empty() {
+            let keys = design.unread.join("`, `");
+            self.note(format!(
+                "warning: {}: the kind `{}` does not read `{keys}`",
+                design.name, kind.name
+            ));
+        }
         self.find_sites(&mut plan)?;
         let absent = self.absent(&plan.design)?;
         self.do_without(&mut plan, absent)?;
@@ -123,7 +130,7 @@ impl<'a> Planner<'a> {
     fn do_without(&self, plan: &mut Plan, absent: Absent) -> Result<(), Error> {
         let Some(error) = absent.values().next() else { return Ok(()) };
         let is_present = |series: &Series| !absent.contains_key(&series.setup.data.source());
-        if plan.kind.trains == Trains::Locator && plan.design.series.iter().any(is_present) {
+        if plan.kind.compares_sets && plan.design.series.iter().any(is_present) {
             plan.design.series.retain(is_present);
             plan.absent
                 .extend(absent.keys().map(|set| format!("{set}, which is not on this machine")));

@@ -3,17 +3,18 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::Error;
+use plot::Figure;
+
 use crate::design::Design;
 use crate::files::write_all;
-use crate::findings::{Claim, Findings};
-use crate::kind::Trains;
+use crate::findings::Findings;
 use crate::runs::Runs;
-use crate::table::{Table, row, text};
+use crate::table::{Table, distinct, row, text};
+use crate::tasks::Task;
+use crate::{Error, scan_files};
 
 /// The circumstances of a run.
 pub(crate) struct Circumstances {
-    pub trains: Trains,
     pub simulated: bool,
     /// The data that is left out, each with its reason.
     pub absent: Vec<String>,
@@ -26,15 +27,21 @@ pub(crate) fn save(
     findings: &Findings,
     circumstances: &Circumstances,
 ) -> Result<(), Error> {
-    let Design { name, title, quick, series, seeds, .. } = runs.design;
-    let mut labels: Vec<String> = series
-        .iter()
-        .filter(|_| circumstances.trains == Trains::Agent)
-        .map(|s| format!("{} schedule", s.setup.agent.schedule))
-        .collect();
-    labels.sort();
-    labels.dedup();
-    labels.extend((seeds.len() > 1).then(|| format!("{} seeds", seeds.len())));
+    let Design { name, title, quick, seeds, .. } = runs.design;
+    let schedules =
+        runs.replicates.iter().flat_map(|replicate| &replicate.jobs).filter_map(|job| {
+            if let Task::Agent(agent) = &job.task { Some(agent.schedule) } else { None }
+        });
+    let mut labels = match &distinct(schedules)[..] {
+        [] => Vec::new(),
+        [schedule] => vec![format!("{schedule} schedule")],
+        [first, .., last] => vec![format!("schedules {first} to {last}")],
+    };
+    let fewest = runs.by_series().map(|(_, replicates)| replicates.len()).min();
+    let from = fewest.filter(|&fewest| fewest < seeds.len()).map(|fewest| format!("{fewest} to "));
+    labels.extend(
+        (seeds.len() > 1).then(|| format!("{}{} seeds", from.unwrap_or_default(), seeds.len())),
+    );
     labels.extend(
         [(*quick, "quick run"), (circumstances.simulated, "simulated")]
             .into_iter()
@@ -44,13 +51,20 @@ pub(crate) fn save(
     let title =
         if labels.is_empty() { title.clone() } else { format!("{title} ({})", labels.join(", ")) };
 
-    let (file, numbers) = &findings.numbers;
-    let mut files =
-        vec![(folder.join(file), numbers.csv().map_err(|error| Error::in_file(file, error))?)];
+    let mut files = Vec::new();
+    for (file, table) in [&findings.numbers, &("errors.csv", scan_files::errors(runs)?)] {
+        files.push((folder.join(file), table.csv().map_err(|error| Error::in_file(file, error))?));
+    }
+    let tables = findings.sections.iter().map(|(_, table)| table.latex());
+    let tables = tables.collect::<Vec<_>>().join("\n\\medskip\n\n");
+    files.push((
+        folder.join("table.tex"),
+        format!("% Needs \\usepackage{{booktabs}}.\n{tables}").into(),
+    ));
     let main = findings.figure.clone().titled(&title);
     let more = findings.more_figures.iter().map(|(name, _, figure)| (*name, figure));
     for (name, figure) in more.chain([(name.as_str(), &main)]) {
-        for path in ["svg", "png"].map(|extension| folder.join(format!("{name}.{extension}"))) {
+        for path in Figure::FORMATS.map(|extension| folder.join(format!("{name}.{extension}"))) {
             files.push((path.clone(), figure.render(&path)?));
         }
     }
@@ -58,6 +72,9 @@ pub(crate) fn save(
     body(&mut report, runs, findings, circumstances)
         .map_err(|error| Error::in_file("report.md", error))?;
     files.push((folder.join("report.md"), report.into()));
+    if runs.design.writes_splits {
+        scan_files::write_splits(runs, &folder.join("splits"))?;
+    }
     write_all(&files)
 }
 
@@ -74,14 +91,16 @@ fn body(
         writeln!(report, "\nThis is a quick run, too short for a verdict on the paper.")?;
     } else if !findings.claims.is_empty() {
         let mut claims = Table::new(row!["Claim", "Measured", "Verdict"]);
-        for Claim { says, measured, holds } in &findings.claims {
-            claims.push(row![
-                says,
-                measured,
-                holds.map_or("Cannot tell", |holds| if holds { "Holds" } else { "Does not hold" })
-            ]);
+        for claim in &findings.claims {
+            claims.push(row![claim.says, claim.measured, claim.verdict()]);
         }
         write!(report, "\n## The paper's claims\n\n{}", claims.markdown())?;
+        let rule = if design.seeds.len() > 1 {
+            "A claim holds or fails only if its 95% interval over the seeds lies wholly on that side."
+        } else {
+            "One seed gives no interval, and so no verdict. `--seeds 10` does."
+        };
+        writeln!(report, "\n{rule}")?;
     }
 
     writeln!(report, "\n## Results")?;
@@ -113,8 +132,7 @@ fn body(
         ]),
         Table::new(row!["File", "SHA-256"]),
     );
-    let all = runs.by_series().flat_map(|(series, all)| all.iter().map(move |one| (series, one)));
-    for (series, replicate) in all {
+    for (series, replicate) in runs.all() {
         let (split, chosen) = (&replicate.split, &series.setup.data);
         let sizes = [&split.train, &split.test].map(|survey| survey.records.len());
         let line = row![
@@ -140,13 +158,10 @@ fn body(
         write!(report, "\n{}", files.markdown())?;
     }
     let mut shown = Vec::new();
-    for series in &design.series {
-        let settings = if circumstances.trains == Trains::Agent {
-            toml::to_string(&series.setup.agent)
-        } else {
-            toml::to_string(&series.setup.locator)
-        }?;
-        if circumstances.trains != Trains::Nothing && !shown.contains(&settings) {
+    for (series, replicate) in runs.all() {
+        let Some(job) = replicate.jobs.first() else { continue };
+        let settings = job.task.describe()?;
+        if !shown.contains(&settings) {
             write!(report, "\n### {}\n\n```toml\n{settings}```\n", text(&series.name))?;
             shown.push(settings);
         }

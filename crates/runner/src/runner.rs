@@ -58,12 +58,7 @@ impl Runner<'_> {
             let time = format!(
                 "The call took {seconds} s on {threads} threads; this experiment needed {fresh} new runs and reused {reused}."
             );
-            let circumstances = Circumstances {
-                trains: plan.kind.trains,
-                simulated,
-                absent: plan.absent.clone(),
-                time,
-            };
+            let circumstances = Circumstances { simulated, absent: plan.absent.clone(), time };
             report::save(&folder, &runs, &findings, &circumstances)?;
             Ok(Finished { folder, metrics: findings.metrics.into_iter().collect() })
         };

@@ -10,6 +10,8 @@ use crate::Error;
 use crate::design::{Design, Series};
 use crate::job::Job;
 use crate::loader::Split;
+use crate::tasks::Task;
+use crate::tasks::method::Measured;
 
 /// One series under one seed.
 pub(crate) struct Replicate {
@@ -42,10 +44,36 @@ impl Runs<'_> {
         )?)
     }
 
-    /// The errors of a series' agent on the test scans.
-    pub fn test_agent(&self, series: &Series, replicate: &Replicate) -> Result<Score, Error> {
-        let agent = self.agent(series, replicate)?;
-        score(&replicate.split.train, &replicate.split.test, |scan| answer(&agent, scan))
+    /// A series' answer to each test scan: its agent's or its method's, or with neither the paper's KNN's.
+    pub fn estimates(
+        &self,
+        series: &Series,
+        replicate: &Replicate,
+    ) -> Result<Vec<Option<Point>>, Error> {
+        let Split { train, test, .. } = &*replicate.split;
+        match replicate.jobs.first().map(|job| (&job.task, job)) {
+            Some((Task::Agent(_) | Task::Rivals(_), _)) => {
+                let agent = self.agent(series, replicate)?;
+                estimates(train, test, |scan| answer(&agent, scan))
+            }
+            Some((_, job)) => Ok(Measured::load(&job.result(self.folder)?)?.estimates),
+            None => {
+                let knn = knn_init::Settings::paper().fit_survey(train)?;
+                estimates(train, test, |scan| Ok(knn.locate(scan)?))
+            }
+        }
+    }
+
+    /// The errors of those answers.
+    pub fn test(&self, series: &Series, replicate: &Replicate) -> Result<Score, Error> {
+        Ok(Score::of(
+            self.estimates(series, replicate)?.into_iter().zip(replicate.split.test.positions()),
+        ))
+    }
+
+    /// Each series under each of its seeds.
+    pub fn all(&self) -> impl Iterator<Item = (&Series, &Replicate)> {
+        self.by_series().flat_map(|(series, all)| all.iter().map(move |one| (series, one)))
     }
 
     /// A series' agent's search for each test scan, of which there is at least one.
@@ -54,10 +82,11 @@ impl Runs<'_> {
         series: &Series,
         replicate: &'a Replicate,
     ) -> Result<Vec<(Vec<Window>, &'a Record)>, Error> {
-        let (agent, records) = (
-            self.agent(series, replicate)?,
-            answerable(&replicate.split.train, &replicate.split.test),
-        );
+        let (agent, Split { train, test, .. }) =
+            (self.agent(series, replicate)?, &*replicate.split);
+        let is_answerable = answerable(train);
+        let records: Vec<&Record> =
+            test.records.iter().filter(|r| is_answerable(&r.scan)).collect();
         if records.is_empty() {
             let cause = "no test scan heard an access point of the training scans";
             return Err(Error::in_file(series.setup.data.describe(), cause));
@@ -79,13 +108,24 @@ pub(crate) fn answer(agent: &Agent, scan: &Scan) -> Result<Option<Point>, Error>
     Ok(agent.search(scan, agent.resolution())?.last().map(|window| window.centre))
 }
 
-/// The `test` scans that heard an access point of `train`. The others are left out for every method
+/// Tells whether a scan heard an access point of `train`. The others are left out for every method
 /// alike, since KNN has no answer to them.
-fn answerable<'a>(train: &Survey, test: &'a Survey) -> Vec<&'a Record> {
+fn answerable(train: &Survey) -> impl Fn(&Scan) -> bool {
     let heard = train.places_hearing();
-    let known =
-        |reading: &Reading| heard.get(reading.ap as usize).is_some_and(|&places| places > 0);
-    test.records.iter().filter(|record| record.scan.readings().iter().any(known)).collect()
+    move |scan| {
+        let known = |reading: &Reading| heard.get(reading.ap as usize) > Some(&0);
+        scan.readings().iter().any(known)
+    }
+}
+
+fn estimates(
+    train: &Survey,
+    test: &Survey,
+    locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
+) -> Result<Vec<Option<Point>>, Error> {
+    let is_answerable = answerable(train);
+    let scans = test.records.iter().map(|record| &record.scan);
+    scans.map(|scan| if is_answerable(scan) { locate(scan) } else { Ok(None) }).collect()
 }
 
 pub(crate) fn score(
@@ -93,6 +133,5 @@ pub(crate) fn score(
     test: &Survey,
     locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
 ) -> Result<Score, Error> {
-    let pair = |record: &Record| Ok((locate(&record.scan)?, record.position));
-    Ok(Score::of(answerable(train, test).into_iter().map(pair).collect::<Result<Vec<_>, Error>>()?))
+    Ok(Score::of(estimates(train, test, locate)?.into_iter().zip(test.positions())))
 }

@@ -45,17 +45,36 @@ impl Sample {
         })
     }
 
+    /// Half the width of the 95% interval of the mean, given at least two values.
+    fn half_width(&self) -> Option<f64> {
+        let (deviation, count) = (self.deviation()?, self.0.len() as f64);
+        let t = T_95.get(self.0.len() - 2).copied().unwrap_or(1.96 + 2.6 / (count - 1.0));
+        Some(t * deviation / count.sqrt())
+    }
+
+    /// The ends of that interval.
+    pub fn interval(&self) -> Option<(f64, f64)> {
+        self.half_width().map(|half| (self.mean() - half, self.mean() + half))
+    }
+
     /// The mean, with half the width of its 95% interval if the seeds differ.
     pub fn show(&self, decimals: usize) -> String {
-        let (mean, count) = (self.mean(), self.0.len() as f64);
-        match self.deviation().filter(|&deviation| deviation > 1e-12) {
+        let mean = self.mean();
+        match self.half_width().filter(|&half| half > 1e-11) {
             _ if mean.is_nan() => "–".into(),
-            Some(deviation) => {
-                let t = T_95.get(self.0.len() - 2).copied().unwrap_or(1.96 + 2.6 / (count - 1.0));
-                format!("{mean:.decimals$} ± {:.decimals$}", t * deviation / count.sqrt())
-            }
+            Some(half) => format!("{mean:.decimals$} ± {half:.decimals$}"),
             None => format!("{mean:.decimals$}"),
         }
+    }
+
+    pub fn map(&self, change: impl Fn(f64) -> f64) -> Self {
+        self.0.iter().copied().map(change).collect()
+    }
+
+    /// The difference seed by seed, over the seeds that both have. A seed draws the split, so what the
+    /// split adds to both cancels.
+    pub fn minus(&self, other: &Self) -> Self {
+        self.0.iter().zip(&other.0).map(|(a, b)| a - b).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Tables, as Markdown and as CSV.
+//! Tables, as Markdown, as LaTeX and as CSV.
 
 /// Rows of text under a header.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,24 @@ impl Table {
         [line(&self.0[0]), rule].into_iter().chain(self.0[1..].iter().map(line)).collect()
     }
 
+    /// A `tabular` for the package booktabs, with columns of numbers to the right.
+    pub fn latex(&self) -> String {
+        let is_number =
+            |cell: &str| cell.chars().all(|c| c.is_ascii_digit() || ".-–± ".contains(c));
+        let align = |column: usize| {
+            if self.0[1..].iter().all(|row| is_number(&row[column])) { 'r' } else { 'l' }
+        };
+        let line = |cells: &Vec<String>| {
+            cells.iter().map(|cell| latex(cell)).collect::<Vec<_>>().join(" & ") + " \\\\\n"
+        };
+        format!(
+            "\\begin{{tabular}}{{{}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n",
+            (0..self.0[0].len()).map(align).collect::<String>(),
+            line(&self.0[0]),
+            self.0[1..].iter().map(line).collect::<String>()
+        )
+    }
+
     pub fn csv(&self) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
         let mut csv = csv::Writer::from_writer(Vec::new());
         for row in &self.0 {
@@ -55,6 +73,40 @@ pub(crate) fn text(text: &str) -> String {
         .replace('[', "\\[")
         .replace(['\n', '\r'], " ")
 }
+
+/// Text that LaTeX shows as it is. The symbols that reports use become mathematics, which pdfLaTeX has.
+fn latex(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        // After the `\\` that ends the row before, these would be read as its arguments.
+        '[' | ']' | '*' => format!("{{{c}}}"),
+        '\\' => r"\textbackslash{}".into(),
+        '~' => r"\textasciitilde{}".into(),
+        '^' => r"\textasciicircum{}".into(),
+        '<' | '>' | '|' => format!("${c}$"),
+        '−' => "$-$".into(),
+        c if c.is_control() => " ".into(),
+        c => {
+            SYMBOLS.iter().find(|symbol| symbol.0 == c).map_or(c.into(), |s| format!("$\\{}$", s.1))
+        }
+    };
+    text.chars().map(escaped).collect()
+}
+
+const SYMBOLS: [(char, &str); 12] = [
+    ('±', "pm"),
+    ('÷', "div"),
+    ('×', "times"),
+    ('≤', "leq"),
+    ('≥', "geq"),
+    ('α', "alpha"),
+    ('β', "beta"),
+    ('γ', "gamma"),
+    ('δ', "delta"),
+    ('ε', "varepsilon"),
+    ('λ', "lambda"),
+    ('σ', "sigma"),
+];
 
 /// A number for a CSV file.
 pub(crate) fn number(value: Option<f64>) -> String {

@@ -1,8 +1,9 @@
 //! What the paper's text says of Figs. 5 and 7, as tests on the curves.
 
 use super::learning_curves::{Curves, ERROR, Quantity, REWARD, STEPS};
+use crate::claim::Claim;
 use crate::design::Claims;
-use crate::findings::Claim;
+use crate::statistics::Sample;
 
 /// "Near" an iteration, and errors that are "alike", mean within this share.
 const NEAR: f64 = 0.25;
@@ -11,96 +12,94 @@ const ITERATIONS: usize = 1000;
 
 pub(super) fn test(claims: Claims, all: &[Curves]) -> Vec<Claim> {
     let named = |name: &str| all.iter().find(|curves| curves.name == name);
-    let tested = match claims {
-        Claims::Scalings => named("hard")
-            .zip(named("soft"))
-            .zip(named("adaptive"))
-            .map(|((hard, soft), adaptive)| scalings(hard, soft, adaptive)),
-        Claims::Initialisations => {
-            named("general").zip(named("knn")).map(|(general, knn)| initialisations(general, knn))
-        }
+    let needs = |names: &str| {
+        let measured =
+            format!("Nothing: the claims are about series named {names}, without a sweep");
+        vec![Claim { says: "All".into(), measured, margins: Vec::new() }]
     };
-    let names = match claims {
-        Claims::Scalings => "hard, soft and adaptive",
-        Claims::Initialisations => "general and knn",
-    };
-    let measured = format!("Nothing: the claims are about series named {names}, without a sweep");
-    tested.unwrap_or_else(|| vec![Claim { says: "All", measured, holds: None }])
-}
-
-fn listed(all: &[&Curves], quantity: Quantity) -> String {
-    all.iter()
-        .map(|curves| format!("{} {}", curves.name, curves.late(quantity).show(2)))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-/// A claim about where training ends up needs the whole run.
-fn at_the_end(says: &'static str, all: &[&Curves], quantity: Quantity, holds: bool) -> Claim {
-    let whole = all.iter().all(|curves| curves.iterations() >= ITERATIONS);
-    Claim { says, measured: listed(all, quantity), holds: whole.then_some(holds) }
-}
-
-/// The claim that the IoW passes 0.5 near iteration `expected`, or not within the paper's run.
-fn crossing(says: &'static str, curves: &Curves, expected: Option<usize>) -> Claim {
-    let (found, ran) = (curves.crossing(), curves.iterations());
-    let holds = match (found, expected) {
-        (Some(found), Some(expected)) => {
-            Some(found.abs_diff(expected) as f64 <= NEAR * expected as f64)
-        }
-        (Some(found), None) => Some(found > ITERATIONS),
-        (None, Some(expected)) => (ran as f64 >= (1.0 + NEAR) * expected as f64).then_some(false),
-        (None, None) => (ran >= ITERATIONS).then_some(true),
-    };
-    let measured =
-        found.map_or(format!("Not in {ran} iterations"), |found| format!("At iteration {found}"));
-    Claim { says, measured, holds: holds.filter(|_| curves.threshold == 0.5) }
+    match claims {
+        Claims::Scalings => match ["hard", "soft", "adaptive"].map(named) {
+            [Some(hard), Some(soft), Some(adaptive)] => scalings(hard, soft, adaptive),
+            _ => needs("hard, soft and adaptive"),
+        },
+        Claims::Initialisations => match ["general", "knn"].map(named) {
+            [Some(general), Some(knn)] => {
+                vec![least("KNN initialisation needs fewer steps", STEPS, &[knn, general])]
+            }
+            _ => needs("general and knn"),
+        },
+        Claims::AdaptiveCrossing => all.iter().map(|curves| passes_near(800, curves)).collect(),
+    }
 }
 
 fn scalings(hard: &Curves, soft: &Curves, adaptive: &Curves) -> Vec<Claim> {
     let all = [hard, adaptive, soft];
-    let [steps, errors] =
-        [STEPS, ERROR].map(|quantity| all.map(|curves| curves.late(quantity).mean()));
-    let rewards = all.map(|curves| (curves.early(REWARD).mean(), curves.late(REWARD).mean()));
-    let rises = all
-        .iter()
-        .zip(rewards)
-        .map(|(curves, (early, late))| format!("{} {early:.1} to {late:.1}", curves.name));
-    let alike = errors.iter().all(|a| errors.iter().all(|b| *a <= (1.0 + NEAR) * b));
+    let rise = |curves: &Curves| curves.late(REWARD).minus(&curves.early(REWARD));
+    let rises = all.map(|curves| format!("{} by {}", curves.name, rise(curves).show(1)));
+    let errors = all.map(|curves| curves.late(ERROR));
+    let alike =
+        errors.iter().flat_map(|a| errors.iter().map(|b| b.map(|b| (1.0 + NEAR) * b).minus(a)));
     vec![
-        at_the_end(
-            "Hard scaling needs the fewest steps",
-            &all,
-            STEPS,
-            steps[0] < steps[1].min(steps[2]),
-        ),
+        least("Hard scaling needs the fewest steps", STEPS, &all),
         Claim {
-            says: "Rewards rise",
-            measured: rises.collect::<Vec<_>>().join(", "),
-            holds: Some(rewards.iter().all(|(early, late)| late > early)),
+            says: "Rewards rise".into(),
+            measured: rises.join(", "),
+            margins: all.map(rise).into(),
         },
-        crossing(
-            "Hard: the mean IoW passes 0.5 near iteration 300 (within a quarter)",
-            hard,
-            Some(300),
-        ),
-        crossing(
-            "Adaptive: it passes 0.5 near iteration 800 (within a quarter)",
-            adaptive,
-            Some(800),
-        ),
-        crossing("Soft: it does not pass 0.5 within 1,000 iterations", soft, None),
-        at_the_end("The distance errors are alike (within a quarter)", &all, ERROR, alike),
+        passes_near(300, hard),
+        passes_near(800, adaptive),
+        crossing("does not pass 0.5 within 1,000 iterations", soft, ITERATIONS, None),
         at_the_end(
-            "Adaptive scaling has the smallest distance error",
-            &all,
+            "The distance errors are alike (within a quarter)",
             ERROR,
-            errors[1] < errors[0].min(errors[2]),
+            &all,
+            alike.collect(),
         ),
+        least("Adaptive scaling has the smallest distance error", ERROR, &[adaptive, hard, soft]),
     ]
 }
 
-fn initialisations(general: &Curves, knn: &Curves) -> Vec<Claim> {
-    let fewer = knn.late(STEPS).mean() < general.late(STEPS).mean();
-    vec![at_the_end("KNN initialisation needs fewer steps", &[general, knn], STEPS, fewer)]
+/// The claim that the first of `all` ends with the least of a `quantity`.
+fn least(says: &str, quantity: Quantity, all: &[&Curves]) -> Claim {
+    let margins = all[1..].iter().map(|other| other.late(quantity).minus(&all[0].late(quantity)));
+    let margins: Vec<Sample> = margins.collect();
+    let gaps: Vec<String> = margins.iter().map(|margin| margin.show(2)).collect();
+    let mut claim = at_the_end(says, quantity, all, margins);
+    claim.measured += &format!("; over {}, seed by seed: {}", all[0].name, gaps.join(" and "));
+    claim
+}
+
+/// A claim about where training ends up needs the whole run.
+fn at_the_end(says: &str, quantity: Quantity, all: &[&Curves], margins: Vec<Sample>) -> Claim {
+    let is_whole = all.iter().all(|curves| curves.iterations() >= ITERATIONS);
+    let values =
+        all.iter().map(|curves| format!("{} {}", curves.name, curves.late(quantity).show(2)));
+    Claim {
+        says: says.into(),
+        measured: values.collect::<Vec<_>>().join(", "),
+        margins: if is_whole { margins } else { Vec::new() },
+    }
+}
+
+fn passes_near(iteration: usize, curves: &Curves) -> Claim {
+    let [earliest, latest] =
+        [1.0 - NEAR, 1.0 + NEAR].map(|share| (share * iteration as f64) as usize);
+    let says = format!("passes 0.5 near iteration {iteration} (within a quarter)");
+    crossing(&says, curves, earliest - 1, Some(latest))
+}
+
+/// The claim that the IoW stays below 0.5 for `below` iterations, and has passed it `by` a later one.
+/// Its margins are heights of the curve, since a seed that never passes has no iteration to average.
+fn crossing(says: &str, curves: &Curves, below: usize, by: Option<usize>) -> Claim {
+    let (ran, last) = (curves.iterations(), by.unwrap_or(below));
+    let mut margins = vec![curves.peak(below).map(|iow| 0.5 - iow)];
+    margins.extend(by.map(|by| curves.peak(by).map(|iow| iow - 0.5)));
+    let peaks = [Some(below), by].into_iter().flatten().filter(|&until| until <= ran);
+    let peaks =
+        peaks.map(|until| format!("; highest IoW by {until}: {}", curves.peak(until).show(3)));
+    Claim {
+        says: format!("{}: the mean IoW {says}", curves.name),
+        measured: format!("First passes: {}{}", curves.crossing(), peaks.collect::<String>()),
+        margins: if ran >= last && curves.threshold == 0.5 { margins } else { Vec::new() },
+    }
 }

@@ -12,7 +12,7 @@ use crate::statistics::{Sample, line};
 use crate::table::{Table, number, row};
 use crate::tasks::paper::{self, Iteration};
 
-pub(super) const KIND: Kind = Kind::of_agents("curves", findings);
+pub(super) const KIND: Kind = Kind { reads: &["claims"], ..Kind::of_agents("curves", findings) };
 
 fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers = Table::new(row![
@@ -67,11 +67,10 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         };
         let tested = replicates
             .iter()
-            .map(|replicate| Ok(runs.test_agent(series, replicate)?.mean().unwrap_or(f64::NAN)));
+            .map(|replicate| Ok(runs.test(series, replicate)?.mean().unwrap_or(f64::NAN)));
         let tested = tested.collect::<Result<Sample, Error>>()?;
         let late = QUANTITIES.map(|(_, quantity)| curves.late(quantity).show(2)).to_vec();
-        let crossing = curves.crossing().map_or("never".into(), |iteration| iteration.to_string());
-        summary.push([row![series.name], late, row![crossing, tested.show(2)]].concat());
+        summary.push([row![series.name], late, row![curves.crossing(), tested.show(2)]].concat());
         metrics.extend(QUANTITIES.map(|(name, quantity)| {
             (format!("{} {name}", series.name), curves.late(quantity).mean())
         }));

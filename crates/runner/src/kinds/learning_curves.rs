@@ -54,8 +54,34 @@ impl Curves {
         })
     }
 
-    /// The first iteration at which the plotted IoW reaches the threshold.
-    pub fn crossing(&self) -> Option<usize> {
-        self.smoothed(IOW).position(|(_, iow)| iow.mean() >= self.threshold).map(|i| i + 1)
+    /// For each seed, the highest smoothed IoW of the first `iterations`.
+    pub fn peak(&self, iterations: usize) -> Sample {
+        let peak = |one: Self| {
+            one.smoothed(IOW).take(iterations).map(|(_, iow)| iow.mean()).fold(0.0, f64::max)
+        };
+        self.each_seed().map(peak).collect()
+    }
+
+    /// In words, when each seed's smoothed IoW first reaches the threshold.
+    pub fn crossing(&self) -> String {
+        let first = |one: Self| {
+            one.smoothed(IOW).find(|(_, iow)| iow.mean() >= self.threshold).map(|point| point.0)
+        };
+        let found: Vec<f64> = self.each_seed().filter_map(first).collect();
+        let at = found.iter().copied().collect::<Sample>().show(0);
+        match found.len() {
+            0 => "never".into(),
+            count if count == self.seeds.len() => at,
+            count => format!("{at} for {count} of {} seeds", self.seeds.len()),
+        }
+    }
+
+    fn each_seed(&self) -> impl Iterator<Item = Self> {
+        let alone = |curve: &Vec<Iteration>| Self {
+            name: self.name.clone(),
+            threshold: self.threshold,
+            seeds: vec![curve.clone()],
+        };
+        self.seeds.iter().map(alone)
     }
 }

@@ -5,14 +5,18 @@ use plot::{Figure, Panel};
 use survey::Score;
 
 use crate::Error;
-use crate::findings::{Claim, Findings};
-use crate::kind::{Kind, Trains};
+use crate::claim::Claim;
+use crate::findings::Findings;
+use crate::kind::Kind;
 use crate::runs::Runs;
 use crate::statistics::{Sample, line};
 use crate::table::{Table, number, row};
 
-pub(super) const KIND: Kind =
-    Kind { name: "neighbours", trains: Trains::Nothing, tasks: |_| Vec::new(), findings };
+pub(super) const KIND: Kind = Kind {
+    tasks: |_| Vec::new(),
+    reads: &["measure.k", "measure.outliers"],
+    ..Kind::of_agents("neighbours", findings)
+};
 
 const VARIANTS: [(&str, Weights); 2] =
     [("KNN", Weights::Uniform), ("weighted KNN", Weights::InverseDistance)];
@@ -103,23 +107,23 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         summary,
     ));
     if let Some(chosen) = lines[1].1.get(CHOSEN - 1) {
+        // The k that is best over all seeds. Each seed's own best would be its luckiest.
         let best = [0, 1, 2].map(|i| {
-            lines[..2]
-                .iter()
-                .flat_map(|line| &line.1)
-                .map(|point| point[i].mean())
-                .fold(f64::INFINITY, f64::min)
+            let all = lines[..2].iter().flat_map(|line| &line.1).map(|point| &point[i]);
+            all.min_by(|a, b| a.mean().total_cmp(&b.mean())).unwrap_or(&chosen[i])
         });
-        let [mean, over, well_over] = chosen.each_ref().map(Sample::mean);
+        let beside = |i: usize, decimals| {
+            format!("{} (best of any k: {})", chosen[i].show(decimals), best[i].show(decimals))
+        };
         findings.claims.push(Claim {
-            says: "Weighted KNN with k = 5 balances error and outliers (error within a quarter of the best, shares within a point)",
+            says: "Weighted KNN with k = 5 balances error and outliers (error within a quarter of the best, shares within a point)".into(),
             measured: format!(
-                "Mean error {mean:.2} (best of any k: {:.2}); over {far}: {:.1}% ({:.1}%); over {farther}: {:.1}% ({:.1}%)",
-                best[0], 100.0 * over, 100.0 * best[1], 100.0 * well_over, 100.0 * best[2]
+                "Mean error {}; over {far}: {}; over {farther}: {}",
+                beside(0, 2), beside(1, 3), beside(2, 3)
             ),
-            holds: Some((0..3).all(|i| chosen[i].mean() <= MARGINS[i](best[i]))),
+            margins: (0..3).map(|i| best[i].map(MARGINS[i]).minus(&chosen[i])).collect(),
         });
-        findings.metrics.push(("weighted k = 5 error".into(), mean));
+        findings.metrics.push(("weighted k = 5 error".into(), chosen[0].mean()));
     }
     Ok(findings)
 }

@@ -4,7 +4,8 @@ use plot::{Figure, Panel};
 use survey::Score;
 
 use crate::Error;
-use crate::findings::{Claim, Findings};
+use crate::claim::Claim;
+use crate::findings::Findings;
 use crate::kind::Kind;
 use crate::runs::Runs;
 use crate::statistics::{Sample, line};
@@ -85,12 +86,12 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         let served = stops.iter().take_while(|stop| stop.holds.mean() >= SERVED).count();
         let (finest, last) = (&stops[served.saturating_sub(1)], &stops[stops.len() - 1]);
         claims.push(Claim {
-            says: "One model serves every resolution (the window holds the truth at least half the time)",
+            says: "One model serves every resolution (the window holds the truth at least half the time)".into(),
             measured: format!(
-                "{}: down to radius {:.2}; at the last radius, {:.2}, it holds the truth for {:.0}%",
-                series.name, finest.radius.mean(), last.radius.mean(), 100.0 * last.holds.mean()
+                "{}: down to radius {:.2}; at the last radius, {:.2}, it holds the truth for {}%",
+                series.name, finest.radius.mean(), last.radius.mean(), last.holds.map(|share| 100.0 * share).show(0)
             ),
-            holds: Some(served == stops.len()),
+            margins: stops.iter().map(|stop| stop.holds.map(|share| share - SERVED)).collect(),
         });
     }
     let sections = vec![(

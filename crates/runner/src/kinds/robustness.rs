@@ -4,8 +4,9 @@ use plot::{Figure, Panel};
 use survey::Damage;
 
 use crate::Error;
+use crate::claim::Claim;
 use crate::design::Series;
-use crate::findings::{Claim, Findings};
+use crate::findings::Findings;
 use crate::kind::Kind;
 use crate::runs::{Replicate, Runs, answer, score};
 use crate::statistics::{Sample, line};
@@ -15,6 +16,7 @@ use crate::tasks::rivals::Rivals;
 
 pub(super) const KIND: Kind = Kind {
     tasks: |setup| vec![Task::Agent(setup.agent.clone()), Task::Rivals(setup.agent.clone())],
+    reads: &["measure.noise", "measure.switched_off"],
     ..Kind::of_agents("robustness", findings)
 };
 
@@ -103,7 +105,6 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
                     damages.iter().enumerate().map(|(d, (amount, _))| (*amount, sample(d, m))),
                 )
             });
-            let last = damages.len() - 1;
             panels.push(
                 Panel::new(label, &format!("mean error ({})", runs.unit()))
                     .titled(&series.name)
@@ -111,20 +112,18 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             );
 
             let overall = [0, 1, 2, 3].map(|method| {
-                (0..=last).map(|damage| sample(damage, method).mean()).collect::<Sample>().mean()
+                let mean = |errors: &Vec<[f64; 4]>| survey::mean(errors.iter().map(|e| e[method]));
+                by_seed.iter().filter_map(mean).collect::<Sample>()
             });
-            metrics.extend(
-                METHODS
-                    .iter()
-                    .zip(overall)
-                    .map(|(method, error)| (format!("{}, {kind}: {method}", series.name), error)),
-            );
+            metrics.extend(METHODS.iter().zip(&overall).map(|(method, error)| {
+                (format!("{}, {kind}: {method}", series.name), error.mean())
+            }));
             if *kind == "noise" {
                 let [agent, _, regressor, classifier] = overall;
                 claims.push(Claim {
-                    says: "The agent withstands RSSI fluctuation better than a regressor and a classifier (a lower error, averaged over the noise levels)",
-                    measured: format!("{}: agent {agent:.2}, regressor {regressor:.2}, classifier {classifier:.2}", series.name),
-                    holds: Some(agent < regressor.min(classifier)),
+                    says: "The agent withstands RSSI fluctuation better than a regressor and a classifier (a lower error, averaged over the noise levels)".into(),
+                    measured: format!("{}: agent {}, regressor {}, classifier {}", series.name, agent.show(2), regressor.show(2), classifier.show(2)),
+                    margins: vec![regressor.minus(&agent), classifier.minus(&agent)],
                 });
             }
         }

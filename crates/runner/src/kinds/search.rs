@@ -9,7 +9,8 @@ use crate::kind::Kind;
 use crate::runs::Runs;
 use crate::table::{Table, number, row};
 
-pub(super) const KIND: Kind = Kind::of_agents("search", findings);
+pub(super) const KIND: Kind =
+    Kind { reads: &["measure.scans"], ..Kind::of_agents("search", findings) };
 
 fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers =

@@ -50,7 +50,7 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         let taken = results.iter().any(|result| result.0 == split && result.1 == series.own);
         let scores = replicates
             .iter()
-            .map(|replicate| runs.test_agent(series, replicate))
+            .map(|replicate| runs.test(series, replicate))
             .collect::<Result<_, _>>()?;
         results.push((split, if taken { &series.name } else { &series.own }.clone(), scores));
     }

@@ -25,6 +25,8 @@ pub(crate) const DAMAGE: [(&str, &str, Damage); 6] = [
 /// A method's results on one split.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Measured {
+    /// The answer to each test scan.
+    pub estimates: Vec<Option<Point>>,
     pub score: Score,
     /// The mean error under each [`DAMAGE`].
     pub damaged: Vec<Option<f64>>,
@@ -96,18 +98,19 @@ impl Measured {
         locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
     ) -> Result<Self, Error> {
         let training_seconds = started.elapsed().as_secs_f64();
-        let score = |test: &Survey| {
-            let pairs =
-                test.records.iter().map(|record| Ok((locate(&record.scan)?, record.position)));
-            Ok::<_, Error>(Score::of(pairs.collect::<Result<Vec<_>, Error>>()?))
+        let answer = |test: &Survey| {
+            let estimates: Vec<_> =
+                test.records.iter().map(|record| locate(&record.scan)).collect::<Result<_, _>>()?;
+            Ok::<_, Error>((Score::of(estimates.iter().copied().zip(test.positions())), estimates))
         };
         let damaged = DAMAGE.iter().map(|(.., damage)| {
-            Ok(score(&damage.apply(&workspace.split.test, workspace.seed))?.mean())
+            Ok(answer(&damage.apply(&workspace.split.test, workspace.seed))?.0.mean())
         });
         let damaged = damaged.collect::<Result<_, Error>>()?;
-        let (started, score) = (Instant::now(), score(&workspace.split.test)?);
+        let (started, (score, estimates)) = (Instant::now(), answer(&workspace.split.test)?);
         let answer_seconds = started.elapsed().as_secs_f64() / score.scans() as f64;
         Ok(Self {
+            estimates,
             score,
             damaged,
             training_seconds,

@@ -10,6 +10,7 @@ use serde::Serialize;
 use store::Archive;
 
 use crate::Error;
+use crate::design::Setup;
 use crate::workspace::Workspace;
 
 /// What a run computes.
@@ -26,6 +27,33 @@ pub(crate) enum Task {
 }
 
 impl Task {
+    pub fn method(setup: &Setup) -> Self {
+        Self::Method { settings: setup.locator.clone().into(), tune_knn: setup.tune_knn }
+    }
+
+    /// The keys of an experiment file that decide what it computes.
+    pub fn reads(&self) -> Vec<&'static str> {
+        let own: &[&str] = match self {
+            Self::Agent(_) | Self::Rivals(_) => return vec!["agent"],
+            Self::Zoom(_) => return vec!["locator.zoom"],
+            Self::Method { settings, .. } => match settings.method {
+                locator::Method::Zoom => &["locator.zoom"],
+                locator::Method::Paper => &["agent", "locator.paper", "locator.knn"],
+                locator::Method::Knn => &["locator.knn"],
+            },
+        };
+        [&["locator.method", "locator.missing", "tune_knn"], own].concat()
+    }
+
+    /// Its settings, as TOML.
+    pub fn describe(&self) -> Result<String, toml::ser::Error> {
+        match self {
+            Self::Agent(settings) | Self::Rivals(settings) => toml::to_string(settings),
+            Self::Method { settings, .. } => toml::to_string(settings),
+            Self::Zoom(settings) => toml::to_string(settings),
+        }
+    }
+
     pub fn run(&self, workspace: &Workspace) -> Result<Archive, Error> {
         match self {
             Self::Agent(settings) => paper::train(settings, workspace),
