@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::Readers;
+
 /// Replaces the file at `path` in one step: a reader, or a crash, finds the old file or the new.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace_with(path, |file| file.write_all(bytes))
@@ -24,6 +26,15 @@ pub struct Staged(Option<(NamedTempFile, PathBuf)>);
 impl Staged {
     /// Has `write` write the content for `path`. If it is dropped, nothing changes.
     pub fn new(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Self> {
+        Self::for_readers(path, &Readers::default(), write)
+    }
+
+    /// As [`Self::new`], for content that none but the `readers` may see.
+    pub fn for_readers(
+        path: &Path,
+        readers: &Readers,
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<Self> {
         let old = fs::metadata(path).ok();
         let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
             .iter()
@@ -41,10 +52,11 @@ impl Staged {
         let mut new = tempfile::Builder::new()
             .prefix(".zoomloc-")
             .suffix(".part")
-            .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+            .make_in(path.parent().unwrap_or(&path), |path| readers.create(path))?;
         if let Some(old) = old {
             new.as_file().set_permissions(old.permissions())?;
         }
+        readers.restrict(new.as_file())?;
         write(new.as_file_mut())?;
         new.as_file().sync_all()?;
         Ok(Self(Some((new, path))))

@@ -3,9 +3,11 @@
 mod archive;
 mod checksum;
 mod file;
+mod readers;
 mod spreadsheet;
 
 pub use archive::{Archive, Element, Error, FORMAT};
 pub use checksum::{sha256, sha256_of, sha256_of_file};
 pub use file::{Staged, replace, replace_with};
+pub use readers::Readers;
 pub use spreadsheet::spreadsheet_text;
