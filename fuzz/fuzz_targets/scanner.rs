@@ -4,7 +4,11 @@
 
 use ingest::{Options, Source};
 
-const OPENINGS: [&str; 7] = [
+const OPENINGS: [&str; 11] = [
+    "Cell 01 - Address: 02:00:00:00:00:01\n",
+    "bssid / frequency / signal level\n02:00:00:00:00:01\t",
+    "+CWLAP:(3,",
+    "{\"s\": {\"wifi\": {",
     "BSS 02:00:00:00:00:01(on wlan0)\n",
     "SSID 1 : a\n BSSID 1 : 02:00:00:00:00:01\n",
     "02\\:00\\:00\\:00\\:00\\:01:",

@@ -17,6 +17,8 @@ pub struct Error {
     pub io: Option<std::io::ErrorKind>,
     /// A data set is not on this machine, and could not be downloaded.
     pub unavailable: bool,
+    /// It is about one line of a stream, which goes on.
+    pub passing: bool,
 }
 
 impl Error {
@@ -51,7 +53,7 @@ impl From<NotDbm> for Error {
         Self::new(
             error,
             format!(
-                "If its column holds no readings, choose those that do with --aps, or without a header name the columns before them, as in --columns x,y.\nIf it means \"not heard\", pass --missing {value}. Convert percentages and other scales to dBm."
+                "If its column holds no readings, choose those that do with `--aps`, or without a header name the others, as in `--columns x,y,*`.\nIf it means \"not heard\", pass `--missing {value}`.\nConvert percentages and other scales to dBm."
             ),
         )
     }
@@ -61,10 +63,10 @@ impl From<Doubt> for Error {
     fn from(doubt: Doubt) -> Self {
         let remedy = match doubt {
             Doubt::Marker { value, .. } => format!(
-                "Pass --missing {value} if it means \"not heard\", or --missing 100 to keep it as a reading."
+                "Pass `--missing {value}` if it means \"not heard\", or `--missing 100` to keep it as a reading."
             ),
             Doubt::Scaled(_) => {
-                "Give the readings as they were measured, or choose other columns with --aps."
+                "Give the readings as they were measured.\nIf other columns hold them, choose those with `--aps`."
                     .into()
             }
         };

@@ -1,124 +1,186 @@
-//! One scan a line, as `POST /v1/locate` takes it: `{"readings": {"<access point>": -61}}`.
+//! One scan a line: as `POST /v1/locate` takes it, with the keys of a table's columns beside the readings,
+//! or as find3 dumps it.
 
 use serde_json::{Map, Value};
-use survey::{Label, Observation, ScanBuilder, Tags, Time};
+use survey::{Observation, ScanBuilder};
 
 use crate::error::quoted;
 use crate::lines::{Line, Lines};
-use crate::{Error, Options, Table, limits};
+use crate::tables::{CellReader, Cells, Wanted, best_named};
+use crate::{Audience, Error, Options, Role, Table, limits};
+
+pub(crate) type Object = Map<String, Value>;
 
 const FORM: &str = r#"Each line is one scan, such as {"readings": {"aa:bb:cc:dd:ee:ff": -61}}."#;
+/// A shell's prompt, or a stream that was joined in mid-line, puts a few other lines first.
+const OTHER_LINES: usize = 3;
+/// find3's keys, and those of its sensors that give dBm.
+const FIND3: [(Role, &str); 3] = [(Role::Device, "d"), (Role::Time, "t"), (Role::Room, "l")];
+const FIND3_RADIOS: [&str; 2] = ["wifi", "bluetooth"];
 
 fn is_comment(line: &Line) -> bool {
     ["#", "//"].iter().any(|mark| line.text.starts_with(mark))
 }
 
 pub(crate) fn recognise(lines: &mut Lines) -> Result<bool, Error> {
+    let mut others = 0;
     // A line at a time, since a pipe may not have the next one yet.
     for count in 1..=limits::TITLE {
-        match lines.peek(count)?.get(count - 1) {
-            Some(line) if is_comment(line) => {}
-            line => return Ok(line.is_some_and(|line| line.text.trim_start().starts_with('{'))),
+        let Some(line) = lines.peek(count)?.get(count - 1) else { break };
+        others += usize::from(!is_comment(line));
+        if line.text.trim_start().starts_with('{') {
+            return Ok(others == 1 || line.text.contains(['"']) || line.text.trim() == "{");
+        } else if others > OTHER_LINES || line.text.trim() == "[" {
+            break;
         }
     }
     Ok(false)
 }
 
-fn past_comments(lines: &mut Lines) -> Result<Option<Line>, Error> {
+/// The next object's text. One that is laid out for reading runs from a lone brace to another.
+pub(crate) fn next(lines: &mut Lines) -> Result<Option<Line>, Error> {
     for _ in 0..=limits::EMPTY_LINES {
-        match lines.next()? {
-            Some(line) if is_comment(&line) => {}
-            line => return Ok(line),
+        let Some(mut object) = lines.next()? else { return Ok(None) };
+        let mut open = object.text.trim() == "{";
+        while open && object.text.len() < limits::LINE {
+            // A stray brace must not take in the whole lines that follow it.
+            let [line, ..] = lines.peek(1)? else { break };
+            if line.text.starts_with('{') {
+                break;
+            }
+            (open, object.text) = (!line.text.starts_with('}'), object.text + &line.text);
+            lines.next()?;
+        }
+        if !is_comment(&object) {
+            return Ok(Some(object));
         }
     }
     Err(Error::over(limits::EMPTY_LINES, "lines without data"))
 }
 
-/// The next object. One that is laid out for reading runs from a lone brace to another.
-fn next(lines: &mut Lines) -> Result<Option<Line>, Error> {
-    let Some(mut object) = past_comments(lines)? else { return Ok(None) };
-    let mut open = object.text.trim() == "{";
-    while open
-        && object.text.len() < limits::LINE
-        && let Some(line) = lines.next()?
-    {
-        object.text += &line.text;
-        open = !line.text.starts_with('}');
-    }
-    Ok(Some(object))
-}
-
 /// A table for each line.
-pub(crate) fn each(
-    mut lines: Lines<'_>,
-    options: Options,
+pub(crate) fn each<'a>(
+    mut lines: Lines<'a>,
+    options: &'a Options,
+    wanted: Wanted,
 ) -> impl Iterator<Item = Result<Table, Error>> {
     std::iter::from_fn(move || next(&mut lines).transpose()).map(move |line| {
-        let mut table = Table::default();
-        add(&mut table, &line?, &options).map(|()| table)
+        let (line, mut reader) = (line?, Reader::default());
+        let table = reader.add(&line, options, wanted).and_then(|()| reader.finish());
+        table.map_err(|error| Error { passing: true, ..error })
     })
 }
 
 /// One table for all lines.
-pub(crate) fn read(lines: &mut Lines, options: &Options) -> Result<Table, Error> {
-    let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..Table::default() };
-    let mut readings = 0;
+pub(crate) fn read(lines: &mut Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
+    let (mut reader, mut titles) = (Reader::default(), 0);
     while let Some(line) = next(lines)? {
-        if table.recording.observations.len() >= limits::SCANS {
-            return Err(Error::over(limits::SCANS, "scans"));
-        }
-        add(&mut table, &line, options)?;
-        readings +=
-            table.recording.observations.last().map_or(0, |last| last.scan.readings().len());
-        if readings > limits::READINGS {
-            return Err(Error::over(limits::READINGS, "readings"));
+        if reader.lines.is_empty() && !line.text.contains(['{', '}']) {
+            titles += 1;
+        } else {
+            reader.add(&line, options, wanted)?;
         }
     }
-    table.settle_times();
+    let mut table = reader.finish()?;
+    table.note("lines above the scans, not read", titles);
     Ok(table)
 }
 
-fn add(table: &mut Table, line: &Line, options: &Options) -> Result<(), Error> {
-    let wrong = |cause: String| Error::new(cause, FORM).at(line.number);
-    let object: Map<String, Value> =
-        serde_json::from_str(&line.text).map_err(|error| wrong(format!("not JSON: {error}")))?;
-    if let Some(reason) = object.get("API_ERROR") {
-        return Err(Error::new(
-            format!("termux failed: {reason}"),
-            "Turn location on, and allow Termux:API to use it.",
-        ));
+#[derive(Default)]
+struct Reader {
+    table: Table,
+    cells: CellReader,
+    lines: Vec<u64>,
+    /// The kind of position that the first scan has, and so all must.
+    axes: Option<Option<[Role; 2]>>,
+    readings: usize,
+}
+
+impl Reader {
+    fn add(&mut self, line: &Line, options: &Options, wanted: Wanted) -> Result<(), Error> {
+        let added = parse(line).and_then(|object| self.add_object(&object, options, wanted));
+        self.lines.push(line.number);
+        added.map_err(|error| error.at(line.number).to(Audience::Command(&["missing"])))
     }
-    let readings = object
-        .get("readings")
-        .and_then(Value::as_object)
-        .ok_or_else(|| wrong("no `readings`".into()))?;
-    let mut values = Vec::new();
-    for (name, value) in readings.iter().filter(|(_, value)| !value.is_null()) {
-        let number = value
-            .as_f64()
-            .or_else(|| value.as_str()?.trim().parse().ok())
-            .ok_or_else(|| wrong(format!("the reading of {} is not a number", quoted(name))))?;
-        values.push((table.recording.access_points.add(name), number as f32));
-    }
-    let mut scan = ScanBuilder::single(options.markers(), values)
-        .map_err(|e| Error::from(e).at(line.number))?;
-    if table.recording.access_points.len() > limits::COLUMNS {
-        return Err(Error::over(limits::COLUMNS, "access points").at(line.number));
-    }
-    let tag = |key: &str| -> Label {
-        match object.get(key)? {
-            Value::Null => None,
-            Value::String(text) => Some(text.as_str().into()),
-            other => Some(other.to_string().into()),
+
+    fn add_object(
+        &mut self,
+        object: &Object,
+        options: &Options,
+        wanted: Wanted,
+    ) -> Result<(), Error> {
+        let recording = &mut self.table.recording;
+        let mut values = Vec::new();
+        for (name, value) in readings(object)?.into_iter().filter(|(_, value)| !value.is_null()) {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            let wrong =
+                || Error::new(format!("the reading of {} is not a number", quoted(name)), FORM);
+            values.push((recording.access_points.add(name), number.ok_or_else(wrong)? as f32));
         }
-    };
-    scan.tags = Tags {
-        id: tag("scan").or(tag("scan_id")),
-        device: tag("device"),
-        walk: tag("walk"),
-        time: tag("time").or(tag("timestamp")).map(|text| Time::new(&text)),
-        file: None,
-    };
-    table.recording.observations.push(Observation { scan, ..Observation::default() });
-    Ok(())
+        let scan = ScanBuilder::single(options.markers(), values)?;
+
+        let mut texts = texts(object, options);
+        if !object.contains_key("readings") {
+            FIND3
+                .into_iter()
+                .for_each(|(role, key)| texts[role as usize] = object.get(key).and_then(text));
+        }
+        let cells: Cells = std::array::from_fn(|role| texts[role].as_deref());
+        let axes =
+            Role::axes(|role| cells[role as usize].is_some()).filter(|_| wanted != Wanted::Scans);
+        if *self.axes.get_or_insert(axes) != axes {
+            let cause = "this scan and the first do not have the same kind of position";
+            return Err(Error::new(
+                cause,
+                "Give all an `x` and a `y`, or all a `lat` and a `lon`.",
+            ));
+        }
+        let Observation { scan: tagged, truth } = self.cells.observation(&cells, axes, wanted)?;
+        self.readings += scan.readings().len();
+        let scan = tagged.with(scan.readings().iter().map(|reading| (reading.ap, reading.dbm)));
+        recording.observations.push(Observation { scan, truth });
+        limits::check(recording.observations.len(), recording.access_points.len(), self.readings)
+    }
+
+    fn finish(self) -> Result<Table, Error> {
+        let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..self.table };
+        if let Some(axes) = self.axes.flatten() {
+            table.settle_positions(axes, &self.lines)?;
+        }
+        table.settle_times();
+        Ok(table)
+    }
+}
+
+pub(crate) fn parse(line: &Line) -> Result<Object, Error> {
+    serde_json::from_str(&line.text).map_err(|error| Error::new(format!("not JSON: {error}"), FORM))
+}
+
+fn readings(object: &Object) -> Result<Vec<(&String, &Value)>, Error> {
+    if let Some(reason) = object.get("API_ERROR") {
+        let remedy = "Turn location on, and allow Termux:API to use it.";
+        return Err(Error::new(format!("termux failed: {reason}"), remedy));
+    }
+    match (object.get("readings"), object.get("s")) {
+        (Some(Value::Object(readings)), _) => Ok(readings.iter().collect()),
+        (None, Some(Value::Object(sensors))) => Ok(FIND3_RADIOS
+            .iter()
+            .filter_map(|&radio| sensors.get(radio)?.as_object())
+            .flatten()
+            .collect()),
+        _ => Err(Error::new("no `readings`", FORM)),
+    }
+}
+
+/// The value under each role's key, as a table's cell would spell it.
+pub(crate) fn texts(object: &Object, options: &Options) -> [Option<String>; Role::ALL.len()] {
+    let keys: Vec<&String> = object.keys().filter(|key| *key != "readings").collect();
+    Role::ALL.map(|role| {
+        let mapped = options.map.iter().find(|pair| pair.0 == role).map(|pair| &pair.1);
+        text(object.get(mapped.or_else(|| best_named(&keys, role))?)?)
+    })
+}
+
+pub(crate) fn text(value: &Value) -> Option<String> {
+    value.as_str().map(Into::into).or_else(|| (!value.is_null()).then(|| value.to_string()))
 }

@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod advice;
 pub mod datasets;
 mod error;
 mod json_lines;
 pub mod limits;
 mod lines;
 mod options;
+mod predictions;
 mod read;
 mod record;
 mod scanners;
@@ -14,10 +16,12 @@ mod table;
 mod tables;
 mod write;
 
+pub use advice::Audience;
 pub use error::Error;
 pub use options::{Options, Role};
-pub use read::{read, read_scans};
-pub use record::{Annotation, record};
+pub use predictions::read_predictions;
+pub use read::{read, read_each, read_scans};
+pub use record::{Annotation, Recorded, record};
 pub use source::Source;
 pub use survey;
 pub use table::Table;

@@ -14,11 +14,26 @@ pub(crate) const CELL: usize = 4096;
 pub(crate) const TITLE: usize = 60;
 /// Lines in a row that hold no data.
 pub(crate) const EMPTY_LINES: u64 = 2_000_000;
-/// Bytes in a Parquet file.
-pub(crate) const PARQUET: u64 = 2 << 30;
+/// Bytes in a Parquet file or a workbook, and in a workbook's unpacked sheets.
+pub(crate) const PACKED: u64 = 2 << 30;
 /// Cells in a Parquet file. Empty ones take time to read, but next to no bytes.
 pub(crate) const PARQUET_CELLS: u64 = 10_000_000_000;
 /// Bytes in a download.
 pub(crate) const DOWNLOAD: u64 = 2 << 30;
-/// Past its first 64 MB, how many times larger a gzip file may unpack.
+/// Past its first 64 MB, how many times larger a gzip file or a workbook may unpack.
 pub(crate) const GZIP_RATIO: u64 = 300;
+
+/// Fails if an input has more of these than is read.
+pub(crate) fn check(
+    scans: usize,
+    access_points: usize,
+    readings: usize,
+) -> Result<(), crate::Error> {
+    let counts = [
+        (scans, SCANS, "scans"),
+        (access_points, COLUMNS, "access points"),
+        (readings, READINGS, "readings"),
+    ];
+    let over = counts.into_iter().find(|&(count, most, _)| count > most);
+    over.map_or(Ok(()), |(_, most, what)| Err(crate::Error::over(most, what)))
+}

@@ -34,16 +34,16 @@ impl<'a> Lines<'a> {
             && self.ahead.iter().map(|l| l.text.len()).sum::<usize>() < limits::LINE
         {
             let Some(line) = self.read()? else { break };
-            if line.text.contains('\0') {
-                return Err(Error::new(
-                    "this is not text",
-                    "Give delimited text in UTF-8, or Parquet.",
-                )
-                .at(line.number));
-            }
             self.ahead.push_back(line);
         }
         Ok(self.ahead.make_contiguous())
+    }
+
+    /// Fails if the coming lines hold what no text does.
+    pub fn check_text(&mut self) -> Result<(), Error> {
+        let remedy = "Give delimited text in UTF-8, a workbook or Parquet.";
+        let binary = self.peek(limits::TITLE)?.iter().find(|line| line.text.contains('\0'));
+        binary.map_or(Ok(()), |line| Err(Error::new("this is not text", remedy).at(line.number)))
     }
 
     pub fn next(&mut self) -> Result<Option<Line>, Error> {

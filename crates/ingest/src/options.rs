@@ -23,20 +23,36 @@ pub enum Role {
     Scan,
     Ap,
     Rssi,
+    Uuid,
+    Major,
+    Minor,
 }
 
 impl Role {
-    pub(crate) const ALL: [Self; 14] = {
+    pub(crate) const ALL: [Self; 17] = {
         use Role::*;
-        [X, Y, Lat, Lon, Floor, Building, Room, Device, Walk, Time, Date, Scan, Ap, Rssi]
+        [
+            X, Y, Lat, Lon, Floor, Building, Room, Device, Walk, Time, Date, Scan, Ap, Rssi, Uuid,
+            Major, Minor,
+        ]
     };
+
+    /// What names the access point of a long table's row.
+    pub(crate) const RADIO: [Self; 4] = [Self::Ap, Self::Uuid, Self::Major, Self::Minor];
 
     /// Its name in options and headers.
     pub fn name(self) -> &'static str {
         [
             "x", "y", "lat", "lon", "floor", "building", "room", "device", "walk", "time", "date",
-            "scan", "ap", "rssi",
+            "scan", "ap", "rssi", "uuid", "major", "minor",
         ][self as usize]
+    }
+
+    /// The roles of the two coordinates, east first, among those that an input `has`.
+    pub(crate) fn axes(has: impl Fn(Self) -> bool) -> Option<[Self; 2]> {
+        [[Self::X, Self::Y], [Self::Lon, Self::Lat]]
+            .into_iter()
+            .find(|axes| axes.map(&has) == [true; 2])
     }
 
     pub(crate) fn is_coordinate(self) -> bool {
@@ -61,7 +77,8 @@ impl Role {
 pub struct Options {
     /// A second file with the positions, row by row.
     pub positions: Option<PathBuf>,
-    /// The roles of the columns of a file with no header (of `positions`, if given).
+    /// The roles of the columns of a file with no header (of `positions`, if given). In a wide file,
+    /// [`Role::Rssi`] stands for all the readings.
     pub columns: Option<Vec<Option<Role>>>,
     /// The roles of headers that are not recognised.
     pub map: Vec<(Role, String)>,
@@ -76,6 +93,8 @@ pub struct Options {
     /// Whether values of −105 and below are known to be readings, as they are for the model of a
     /// weak radio.
     pub weak_radio: bool,
+    /// Whether placeholder addresses are kept, as they are for a model that knows one.
+    pub placeholders: bool,
 }
 
 impl Options {
@@ -100,11 +119,13 @@ impl Options {
 
     /// The same options, for scans that go by a model's `markers`.
     pub fn following(self, markers: Markers) -> Self {
-        Self { also_missing: markers.inherited, weak_radio: markers.weak_radio, ..self }
+        let Markers { inherited, weak_radio, placeholders, .. } = markers;
+        Self { also_missing: inherited, weak_radio, placeholders, ..self }
     }
 
     pub(crate) fn markers(&self) -> Markers {
-        Markers { own: self.missing, inherited: self.also_missing, weak_radio: self.weak_radio }
+        let Self { missing, also_missing, weak_radio, placeholders, .. } = *self;
+        Markers { own: missing, inherited: also_missing, weak_radio, placeholders }
     }
 
     /// As [`Self::with`], for each name and value.
@@ -117,9 +138,13 @@ impl Options {
             .try_fold(self, |all, (name, value)| all.with(name.as_ref(), value.as_ref()))
     }
 
-    /// Reads a list such as `x,y,_,floor`.
+    /// Reads a list such as `x,y,_,floor` or `*,x,y`.
     pub fn parse_columns(list: &str) -> Result<Vec<Option<Role>>, Error> {
-        let role = |name: &str| (name.trim() != "_").then(|| Role::parse(name)).transpose();
+        let role = |name: &str| match name.trim() {
+            "_" => Ok(None),
+            "*" => Ok(Some(Role::Rssi)),
+            name => Role::parse(name).map(Some),
+        };
         let roles: Vec<_> = list.split(',').map(role).collect::<Result<_, _>>()?;
         once_each(roles.iter().flatten().copied())?;
         Ok(roles)

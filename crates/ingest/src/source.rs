@@ -40,6 +40,7 @@ impl fmt::Display for Source {
 pub(crate) enum Content<'a> {
     Text(Lines<'a>),
     Parquet(Vec<u8>),
+    Workbook(Vec<u8>),
 }
 
 type Stream<'a> = Box<dyn Read + 'a>;
@@ -66,22 +67,24 @@ impl Source {
             let unpacked = MultiGzDecoder::new(Counted(stream, packed.clone()));
             (magic, stream) = peek(Box::new(Unpacking { stream: unpacked, packed, unpacked: 0 }))?;
         }
-        match &magic[..] {
-            b"PAR1" => {
-                let check = |size: u64| match size {
-                    ..=limits::PARQUET => Ok(()),
-                    _ => Err(Error::over(limits::PARQUET, "bytes of Parquet")),
-                };
-                if let Self::File(path) = self {
-                    check(path.metadata()?.len())?;
-                }
-                let mut bytes = Vec::new();
-                check(stream.take(limits::PARQUET + 1).read_to_end(&mut bytes)? as u64)?;
-                Ok(Content::Parquet(bytes))
+        let mut whole = || {
+            let check = |size: u64| match size {
+                ..=limits::PACKED => Ok(()),
+                _ => Err(Error::over(limits::PACKED, "bytes")),
+            };
+            if let Self::File(path) = self {
+                check(path.metadata()?.len())?;
             }
-            b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => Err(Error::new(
-                "this is a workbook or a zip archive",
-                "Save the sheet as CSV, or unpack the archive.",
+            let mut bytes = Vec::new();
+            check(stream.by_ref().take(limits::PACKED + 1).read_to_end(&mut bytes)? as u64)?;
+            Ok(bytes)
+        };
+        match &magic[..] {
+            b"PAR1" => whole().map(Content::Parquet),
+            b"PK\x03\x04" => whole().map(Content::Workbook),
+            b"\xd0\xcf\x11\xe0" => Err(Error::new(
+                "this is a workbook in Excel's old format, or one with a password",
+                "Save it as .xlsx without one, or as CSV.",
             )),
             _ => Ok(Content::Text(Lines::new(stream))),
         }

@@ -19,9 +19,16 @@ pub struct Table {
     pub understood: Vec<(&'static str, String)>,
     /// What was left out, for the user to see.
     pub notes: Vec<String>,
+    /// For each of a table's predictions, what it states besides its answer.
+    pub(crate) stated: Vec<crate::predictions::Stated>,
 }
 
 impl Table {
+    /// Notes `what` there are `count` of, if any.
+    pub(crate) fn note(&mut self, what: &str, count: usize) {
+        self.notes.extend((count > 0).then(|| format!("{what}: {count}")));
+    }
+
     /// Appends the scans of another survey, matching access points by name. Each scan then has its
     /// file among its tags.
     pub fn join(self, other: Self) -> Result<Self, Error> {
@@ -42,14 +49,13 @@ impl Table {
 
     /// The survey, if the scans have positions.
     pub fn into_survey(self) -> Result<Survey, Error> {
-        let error = if self.recording.observations.is_empty() {
-            Error::new("there are no scans", "")
-        } else {
-            Error::new(
-                "the scans have no positions",
-                "Name their columns with --map x=HEADER,y=HEADER, or with --columns if there is no header.\nIf they are in a second file, give it with --positions.",
-            )
+        let remedy = match self.understood.iter().any(|(topic, _)| *topic == "readings") {
+            true => {
+                "Name their columns with `--map x=HEADER,y=HEADER`, or with `--columns` if there is no header.\nIf they are in a second file, give it with `--positions`."
+            }
+            false => "Give each its `x` and `y`, or its `lat` and `lon`; `zoomloc record` does.",
         };
+        let error = Error::new("the scans have no positions", remedy);
         self.recording.into_survey().ok_or_else(|| error.inside(&self.name))
     }
 

@@ -51,6 +51,12 @@ fn every_spelling_of_a_table_gives_the_same_survey() {
         CLEAN.replace(',', " , "),
         CLEAN.replace('\n', "\r\n\r\n"),
         CLEAN.replace('\n', "\r"),
+        // R's write.table, with and without quotes.
+        "\"x\" \"y\" \"floor\" \"AP1\" \"AP2\" \"AP3\"\n\"3\" 0 1.5 1 -40 NA -104\n\"7\" 4 1.5 1 NA -55 NA\n\"8\" 8.25 -3 2 NA -70 -61".into(),
+        CLEAN.lines().zip(["", "1,", "2,", "3,"]).map(|(line, name)| format!("{name}{line}\n").replace(',', "\t")).collect(),
+        r#"{"X": 0, "y": 1.5, "floor": 1, "readings": {"AP1": -40, "AP3": -104, "AP2": null, "a": 100, "b": 100, "c": 100, "d": 100}}
+           {"x": "4", "y": 1.5, "floor": "1", "readings": {"AP2": -55}}
+           {"x": 8.25, "y": -3, "floor": 2.0, "readings": {"AP2": -70, "AP3": -61}}"#.into(),
         CLEAN.replace('\n', ",\n,,,,,,\n"),
         CLEAN.replace('-', "\u{2212}"),
         CLEAN.replace(",1,", ",1.0,").trim_end().into(),
@@ -62,7 +68,7 @@ fn every_spelling_of_a_table_gives_the_same_survey() {
         "time,x,y,floor,bssid,level\n1,0,1.5,1,AP1,-48\n2,4,1.5,1,AP2,-55\n3,8.25,-3,2,AP2,-70\n1,0,1.5,1,AP3,-104\n3,8.25,-3,2,ap3,-61\n1,0,1.5,1,AP1,-40".into(),
     ];
     files.extend(
-        ["", "NA", "nan", "0", "-105", "-110", "-200", "100.0"]
+        ["", "NA", "nan", "0", "-105", "-110", "-200", "100.0", "127"]
             .map(|marker| CLEAN.replace("100", marker)),
     );
     for file in files.into_iter().map(String::into_bytes).chain([gzip.finish().unwrap(), utf16]) {
@@ -87,7 +93,6 @@ fn what_cannot_be_read_is_an_error_with_its_line() {
         (",-55,100", "", "file, line 3: 4 values, but the header has 6 columns"),
         ("-55", "-55,7", "line 3: 7 values"),
         ("AP3", "ap1", "line 1: the header `ap1` stands twice"),
-        ("AP1,AP2", "aa:bb:cc:dd:ee:ff,AA-BB-CC-DD-EE-FF", "the same access point"),
         ("8.25", "far", "line 4: the position `far` under `x` is not a number"),
         ("8.25", "inf", "line 4: the position"),
         ("8.25", "\"8,250\"", "line 4: the mark in `8,250`"),
@@ -114,6 +119,13 @@ fn options_name_what_the_file_does_not() {
     };
     let file = CLEAN.replace("x,y,floor", "a,b,etage").replace("100", "200");
     assert_eq!(spelled(&read_with(file, &options).unwrap().into_survey().unwrap()), MEANING);
+
+    for (columns, row) in
+        [("*,x,y", "-40 100 1 2"), ("_,x,*,y", "9 1 -40 100 2"), ("x,y,*", "1 2 -40 100")]
+    {
+        let table = read_with(row, &Options::default().with("columns", columns).unwrap()).unwrap();
+        assert_eq!(spelled(&table.into_survey().unwrap()), ["1 2 -: column 1 of 2=-40"]);
+    }
 
     let long = "7 0 1.5 AP1 -40\n7 0 1.5 AP3 -104\n";
     let options = Options {
@@ -236,11 +248,7 @@ fn headers_name_their_access_points() {
 fn what_would_be_misread_in_silence_is_a_question() {
     for (file, message) in [
         ("x,y,note,AP1\n0,0,\"door,-40\n1,0,ok,-41\n2,0,24\" screen,-42\n", "line 2: a quote"),
-        (
-            "scan,device,ap,rssi\n1,a,AP1,-50\n1,b,AP1,-70\n",
-            "line 3: scan `1` has another place or device",
-        ),
-        ("time,ap,rssi\n1.01,a,-40\n1.02,b,-50\n1.03,c,-60\n", "--map scan="),
+        ("x,y,ap,rssi\n1,0,a,-40\n2,0,b,-50\n3,0,c,-60\n", "--map scan="),
         ("x,y,AP1,note\n0,0,-40,\"\n4,0,-50,hall\n8,0,-60,\"\n", "line 2: a quote"),
         ("x\ty\tAP1\n500\t0\t-40\n4,500\t0\t-50\n", "line 3: the mark in `4,500`"),
         ("x;y;AP1\n500;0;-40\n4.500;0;-50\n", "line 3: the mark in `4.500`"),

@@ -5,6 +5,8 @@ use crate::FLOOR_DBM;
 
 /// The marker that most public surveys use.
 const HUNDRED: f32 = 100.0;
+/// Bluetooth's "not available".
+const NOT_AVAILABLE: f32 = 127.0;
 /// No receiver hears this little, so such a value is a marker wherever it stands.
 const IMPOSSIBLE_DBM: f32 = -160.0;
 /// Values from here down are counted decibel by decibel.
@@ -28,11 +30,14 @@ pub struct Markers {
     pub inherited: Option<f32>,
     /// Whether the radio is known to report readings at or below [`FLOOR_DBM`].
     pub weak_radio: bool,
+    /// Whether placeholder addresses are access points, as they are for a model that knows one.
+    pub placeholders: bool,
 }
 
 impl Markers {
     /// For a list of what was heard, which has no cells to fill.
-    pub const NONE: Self = Self { own: Some(HUNDRED), inherited: None, weak_radio: false };
+    pub const NONE: Self =
+        Self { own: Some(HUNDRED), inherited: None, weak_radio: false, placeholders: false };
 }
 
 /// A value that is neither a reading nor a marker.
@@ -94,7 +99,9 @@ impl Counts {
             self.empty += 1;
             return Ok(false);
         }
-        if value <= IMPOSSIBLE_DBM || [Some(HUNDRED), own, inherited].contains(&Some(value)) {
+        if value <= IMPOSSIBLE_DBM
+            || [Some(HUNDRED), Some(NOT_AVAILABLE), own, inherited].contains(&Some(value))
+        {
             self.marked += 1;
             return Ok(false);
         }

@@ -7,6 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{Label, Mismatch, Scan};
 
 const NUMBERED: &str = "column ";
+/// What stands where a driver has no address, the broadcast address, and what Android gives an app that
+/// may not know one.
+const PLACEHOLDERS: [&str; 3] = ["00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "02:00:00:00:00:00"];
 
 /// A MAC address in any letter case and with any separator, as `aa:bb:cc:dd:ee:ff`.
 pub fn address(text: &str) -> Option<String> {
@@ -24,6 +27,26 @@ pub fn address(text: &str) -> Option<String> {
     }
     let bytes: Vec<&str> = (0..6).map(|i| &digits[2 * i..2 * i + 2]).collect();
     Some(bytes.join(":").to_ascii_lowercase())
+}
+
+/// An iBeacon's UUID, with or without its major and minor, in any letter case and with any separator,
+/// as `f7826da6-4fa2-4e98-8024-bc5b71e0893e:1:2`.
+pub fn beacon(text: &str) -> Option<String> {
+    let mut groups = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|g| !g.is_empty());
+    let mut uuid = String::new();
+    while uuid.len() < 32 {
+        uuid += &groups.next()?.to_ascii_lowercase();
+    }
+    let numbers: Vec<u16> = groups.map(|group| group.parse().ok()).collect::<Option<_>>()?;
+    let is_uuid = uuid.len() == 32 && uuid.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let name = || [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &uuid[part]).join("-");
+    (is_uuid && numbers.len() <= 2)
+        .then(|| numbers.iter().fold(name(), |name, n| format!("{name}:{n}")))
+}
+
+/// The one spelling of an address or a beacon's name.
+fn standard(name: &str) -> Option<String> {
+    address(name).or_else(|| beacon(name))
 }
 
 /// Whether a network's name asks positioning services to leave it out.
@@ -91,7 +114,7 @@ impl AccessPoints {
     /// The number of the access point called `name`.
     pub fn find(&self, name: &str) -> Option<u32> {
         // Most names arrive in their one spelling already.
-        let spelled = || address(name).unwrap_or_else(|| name.trim().to_lowercase());
+        let spelled = || standard(name).unwrap_or_else(|| name.trim().to_lowercase());
         self.numbers.get(name).or_else(|| self.numbers.get(&spelled())).copied()
     }
 
@@ -99,11 +122,16 @@ impl AccessPoints {
     pub fn add(&mut self, name: &str) -> u32 {
         self.find(name).unwrap_or_else(|| {
             let number = self.names.len() as u32;
-            let name = address(name).unwrap_or_else(|| name.trim().to_owned());
+            let name = standard(name).unwrap_or_else(|| name.trim().to_owned());
             self.numbers.insert(name.to_lowercase(), number);
             self.names.push(name);
             number
         })
+    }
+
+    /// The numbers of the addresses that stand for no radio, or for any.
+    pub fn placeholders(&self) -> Vec<u32> {
+        PLACEHOLDERS.iter().filter_map(|name| self.find(name)).collect()
     }
 
     /// The readings of `scan`, by the names of their access points.

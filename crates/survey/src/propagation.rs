@@ -67,7 +67,8 @@ impl<'a> Radios<'a> {
     /// Locally administered addresses, which no real access point has.
     pub fn access_points(&self) -> AccessPoints {
         let radios = self.radios.iter().map(|radio| radio.number + 1).max().unwrap_or(0);
-        (0..radios * self.building.addresses).map(|ap| format!("02{ap:010x}")).collect()
+        // From 1, since 02:00:00:00:00:00 is Android's placeholder.
+        (1..=radios * self.building.addresses).map(|ap| format!("02{ap:010x}")).collect()
     }
 
     /// The number and mean dBm of each radio in range of a place.

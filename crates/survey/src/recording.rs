@@ -22,6 +22,21 @@ pub struct Observation {
     pub truth: Truth,
 }
 
+/// What some program said about a scan.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Prediction {
+    /// The scan's name.
+    pub scan: Label,
+    /// Where it is said to have been taken.
+    pub answer: Truth,
+    /// The radius that is said to hold the true position.
+    pub radius: Option<f64>,
+    /// The probability that was given to the floor.
+    pub floor_probability: Option<f64>,
+    /// Whether the scan was called unfamiliar.
+    pub unfamiliar: bool,
+}
+
 /// The scans of one input. If all have positions, they make a [`Survey`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
@@ -43,6 +58,26 @@ impl Recording {
     pub fn has_positions(&self) -> bool {
         let located = |observation: &Observation| observation.truth.position.is_some();
         !self.observations.is_empty() && self.observations.iter().all(located)
+    }
+
+    /// Removes the [placeholder addresses](AccessPoints::placeholders), and counts their readings.
+    pub fn remove_placeholders(&mut self) -> usize {
+        let (gone, mut removed) = (self.access_points.placeholders(), 0);
+        if gone.is_empty() {
+            return 0;
+        }
+        let number = |ap: u32| {
+            (!gone.contains(&ap))
+                .then(|| ap - gone.iter().filter(|&&other| other < ap).count() as u32)
+        };
+        let names = (0..).zip(self.access_points.names()).filter(|(ap, _)| number(*ap).is_some());
+        self.access_points = names.map(|(_, name)| name).collect();
+        for Observation { scan, .. } in &mut self.observations {
+            let kept = scan.renumber(number);
+            removed += scan.readings().len() - kept.readings().len();
+            *scan = kept;
+        }
+        removed
     }
 
     /// The survey, if [`Self::has_positions`].

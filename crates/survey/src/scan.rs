@@ -80,10 +80,14 @@ impl Scan {
         self.with(lifted.filter(|&(_, dbm)| dbm > FLOOR_DBM))
     }
 
-    /// Whether this is `earlier` again, as a scanner's cache gives it. Under five readings may well
-    /// be the same by chance.
+    /// Whether it has so many readings that no other scan is the same by chance.
+    pub fn is_distinctive(&self) -> bool {
+        self.readings.len() >= 5
+    }
+
+    /// Whether this is `earlier` again, as a scanner's cache gives it.
     pub fn repeats(&self, earlier: &Self) -> bool {
-        self.readings.len() >= 5 && self.readings == earlier.readings
+        self.is_distinctive() && self.readings == earlier.readings
     }
 
     /// Equal for scans with the same readings, and hashable.

@@ -28,6 +28,10 @@ const TOO_MANY_SECONDS: f64 = 1e11;
 /// An earlier "date" is a clock that counts from power-on, or a time of day.
 const FIRST_YEAR: i32 = 1998;
 
+const DAY: f64 = 86_400.0;
+/// A spreadsheet's count of days on 1 January 1970, and in the years 2000 to 2070.
+const SPREADSHEET_DAYS: (f64, std::ops::Range<f64>) = (25_569.0, 36_526.0..62_094.0);
+
 /// A moment, and how its file spelled it. A time without a zone is taken as UTC.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Time {
@@ -71,6 +75,10 @@ impl Time {
         for (time, seconds) in times.iter_mut().zip(as_dates.into_iter().flatten()) {
             time.seconds = Some(seconds);
         }
+        if are_days(times.iter().filter_map(|time| time.seconds)) {
+            let seconds = |days: f64| (days - SPREADSHEET_DAYS.0) * DAY;
+            times.iter_mut().for_each(|time| time.seconds = time.seconds.map(seconds));
+        }
         let (mut unread, mut open) = (None, Vec::new());
         for time in times {
             if time.seconds.is_none() {
@@ -101,6 +109,15 @@ impl Time {
         });
         unread.or(guessed)
     }
+}
+
+/// Whether `numbers` are a spreadsheet's dates that lost their format. As seconds, they would be a thousand
+/// scans a second.
+fn are_days(numbers: impl Iterator<Item = f64>) -> bool {
+    let numbers: Vec<f64> = numbers.collect();
+    let steps = numbers.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|&step| step > 0.0);
+    numbers.iter().all(|number| SPREADSHEET_DAYS.1.contains(number))
+        && crate::quantile(steps, 0.5).is_some_and(|usual| usual < 9e-4)
 }
 
 fn epoch(text: &str) -> Option<f64> {

@@ -43,7 +43,7 @@ fn a_marker_is_one_repeated_value_and_a_spread_of_weak_values_is_readings() {
 
 #[test]
 fn a_lone_scan_follows_its_model() {
-    let weak_radio = Markers { weak_radio: true, inherited: Some(-140.0), own: None };
+    let weak_radio = Markers { weak_radio: true, inherited: Some(-140.0), ..Markers::default() };
     assert_eq!(heard(weak_radio, [-90.0, -115.0, -115.0, -140.0]), [-90.0, -115.0, -115.0]);
     assert_eq!(heard(weak_radio, [-102.0, -102.0, -120.0]).len(), 3);
     assert_eq!(heard(Markers::default(), [-90.0, -115.0, -115.0]), [-90.0]);
@@ -167,4 +167,15 @@ fn digits_are_dates_only_if_all_of_a_file_are() {
         assert_eq!(Time::settle(&mut times), None);
         assert_eq!(times[0].date().as_deref(), date);
     }
+}
+
+#[test]
+fn a_spreadsheets_count_of_days_is_a_date() {
+    let mut times = ["46095.5", "46095.50003472222", "46095.50006944444"].map(Time::new);
+    Time::settle(&mut times);
+    assert_eq!(times[0].seconds(), Time::new("2026-03-14 12:00").seconds());
+    assert!((times[2].seconds().unwrap() - times[0].seconds().unwrap() - 6.0).abs() < 1e-3);
+    let mut of_day = ["46095", "46098", "46101"].map(Time::new);
+    Time::settle(&mut of_day);
+    assert_eq!(of_day[1].seconds(), Some(46098.0));
 }

@@ -78,7 +78,7 @@ impl Library {
         let unavailable = |why: &str| {
             let Manifest { name, folder, source, .. } = manifest;
             let remedy = format!(
-                "Get it from {source}\nand put it in DIR/{folder}/, where DIR is --data or $ZOOMLOC_DATA."
+                "Get it from {source}\nand put it in DIR/{folder}/, where DIR is `--data` or $ZOOMLOC_DATA."
             );
             Error {
                 unavailable: true,

@@ -1,20 +1,24 @@
-use std::fs::{self, File};
-use std::io::ErrorKind;
+//! Adding a scan to a survey, in a time that does not grow with the survey.
+
+mod log;
+
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use log::Log;
+pub(crate) use log::UNFINISHED;
 use store::spreadsheet_text;
-use survey::{Label, LatLon, Level, Point, Recording, Survey, Time};
+use survey::{Label, LatLon, Level, Point, Recording, Scan, Time};
 
 use crate::source::Content;
-use crate::tables::{Dialect, Plan, Wanted};
-use crate::{Error, Options, Role, Source, Table};
+use crate::tables::{self, Dialect, Plan, Wanted};
+use crate::{Audience, Error, Options, Role, Source, Table};
 
 /// Where a scan was taken, and by what.
 #[derive(Clone, Debug, Default)]
 pub struct Annotation {
-    /// x and y, or longitude and latitude.
-    pub position: Point,
+    /// x and y, or longitude and latitude. A survey of rooms has none.
+    pub position: Option<Point>,
     /// Whether the position is in degrees.
     pub degrees: bool,
     /// Its building and floor.
@@ -26,99 +30,165 @@ pub struct Annotation {
 }
 
 impl Annotation {
-    fn axes(&self) -> [Role; 2] {
-        if self.degrees { [Role::Lon, Role::Lat] } else { [Role::X, Role::Y] }
+    fn coordinates(&self) -> Vec<(Role, f64)> {
+        let axes = if self.degrees { [Role::Lon, Role::Lat] } else { [Role::X, Role::Y] };
+        self.position.iter().flat_map(|at| axes.into_iter().zip([at.x, at.y])).collect()
     }
 }
 
-/// Appends the `scans` to the survey at `path`, which is made if need be, and returns the survey
-/// as it then stands. The file is replaced in one step under a lock, and only by one that reads back.
-pub fn record(path: &Path, scans: &Table, annotation: &Annotation) -> Result<Survey, Error> {
-    if scans.recording.observations.is_empty()
-        || scans.recording.scans().any(|scan| scan.is_empty())
-    {
-        return Err(Error::new(
+/// What [`record`] did.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    /// The id of the last scan that it added.
+    pub id: u64,
+    /// The survey as it now stands, unless it is too large to read each time.
+    pub survey: Option<Recording>,
+}
+
+/// Appends the `scans` to the survey at `path`, which is made if need be, under a lock. Each is on the disk
+/// whole or not at all, and only if the survey still reads with it.
+pub fn record(path: &Path, scans: &Table, annotation: &Annotation) -> Result<Recorded, Error> {
+    if scans.recording.observations.is_empty() || scans.recording.scans().any(Scan::is_empty) {
+        let error = Error::new(
             "the scan heard nothing, so it is not recorded",
             "Check that Wi-Fi is on, and scan again.",
-        )
-        .inside(&scans.name));
+        );
+        return Err(error.inside(&scans.name));
     }
-    append(path, &scans.recording, annotation).map_err(|error| error.inside(path.display()))
+    let mut recorded = Recorded { id: 0, survey: None };
+    for scan in scans.recording.scans() {
+        let readings: Vec<(&str, f32)> = scans.recording.access_points.named(scan).collect();
+        recorded = append(path, scan, &readings, annotation)
+            .map_err(|error| error.to(Audience::NO_OPTIONS).inside(path.display()))?;
+    }
+    Ok(recorded)
 }
 
-fn append(path: &Path, scans: &Recording, annotation: &Annotation) -> Result<Survey, Error> {
-    // The survey itself cannot carry the lock, since it is replaced.
-    let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let lock = File::create(
-        real.with_file_name(format!(".{}.lock", real.file_name().unwrap_or_default().display())),
-    )?;
-    lock.lock()?;
-
-    let mut bytes = match fs::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        bytes => bytes?,
-    };
-    if bytes.trim_ascii().is_empty() {
-        let [east, north] = annotation.axes().map(Role::name);
-        bytes = format!("scan,time,{east},{north},floor,building,room,device,ap,rssi\n").into();
+fn append(
+    path: &Path,
+    scan: &Scan,
+    readings: &[(&str, f32)],
+    annotation: &Annotation,
+) -> Result<Recorded, Error> {
+    let (mut log, mut added) = (Log::open(path)?, Vec::new());
+    if log.excerpt.trim_ascii().is_empty() {
+        let axes: String =
+            annotation.coordinates().iter().map(|(role, _)| format!("{},", role.name())).collect();
+        added = format!("scan,time,{axes}floor,building,room,device,ap,rssi\n").into();
     }
-    let source =
-        |bytes: &[u8]| Source::Bytes { name: path.display().to_string(), bytes: bytes.to_vec() };
-    let (dialect, plan) = layout(&source(&bytes), &bytes)?;
-    let before = crate::read(&source(&bytes), &Options::default())?;
+    let (dialect, plan) = layout([&log.excerpt[..], &added].concat())?;
+    let unfinished: Vec<String> =
+        String::from_utf8_lossy(&log.unfinished).lines().skip(1).map(Into::into).collect();
+    check_unfinished(&unfinished, &dialect, plan.roles.get(&Role::Scan).copied())?;
+    // The excerpt may cut through a quoted cell, and has other line numbers for a message.
+    let before = read([&log.excerpt[..], &added].concat()).or_else(|_| {
+        log.read_all()?;
+        read([&log.excerpt[..], &added].concat())
+    })?;
+    let device = annotation.device.clone().or(scan.tags.device.clone());
+    let annotation = &Annotation { device, ..annotation.clone() };
+    check_fresh(&before.recording, readings, annotation)?;
+
     let ids =
         before.recording.scans().filter_map(|scan| scan.tags.id.as_ref()?.parse::<u32>().ok());
-    let first_id = u64::from(ids.max().unwrap_or(0)) + 1;
+    let id = u64::from(ids.max().unwrap_or(0)) + 1;
     // A spreadsheet that separates by semicolons writes, and expects, decimal commas.
     let mark = before.decimal_mark.unwrap_or(if dialect.separator == ';' { ',' } else { '.' });
-    check_fresh(&before.recording, scans, annotation)?;
-    let rows = rows(&plan, shared_cells(&plan, scans, annotation, mark)?, scans, first_id);
-
-    let ending =
-        if bytes.contains(&b'\r') { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
-    if !bytes.ends_with(b"\n") {
-        bytes.push(b'\n');
-    }
+    let mut row = shared_cells(&plan, id, scan, annotation, mark)?;
+    let ending = if log.excerpt.contains(&b'\r') {
+        csv::Terminator::CRLF
+    } else {
+        csv::Terminator::Any(b'\n')
+    };
     let mut csv = csv::WriterBuilder::new()
-        .delimiter(dialect.separator as u8)
+        .delimiter(dialect.delimiter())
         .terminator(ending)
-        .from_writer(&mut bytes);
-    rows.iter().try_for_each(|row| csv.write_record(row)).map_err(std::io::Error::from)?;
+        .from_writer(&mut added);
+    for (ap, dbm) in readings {
+        row[plan.roles[&Role::Ap]] = spreadsheet_text(ap).into();
+        row[plan.roles[&Role::Rssi]] = dbm.to_string();
+        csv.write_record(&row).map_err(std::io::Error::from)?;
+    }
     csv.flush()?;
     drop(csv);
+    if added.len() > log::MOST {
+        return Err(Error::over(log::MOST, "bytes for one scan"));
+    }
 
-    let unrecorded = |error: Error| Error {
-        line: None,
-        cause: format!("the scan is not recorded, since with it {}", error.cause),
-        remedy: "Check the position and the labels.".into(),
-        ..error
-    };
-    let after = crate::read(&source(&bytes), &Options::default())
-        .and_then(Table::into_survey)
-        .map_err(unrecorded)?;
-    store::replace(path, &bytes)?;
-    Ok(after)
+    let gap: &[u8] = if log.excerpt.last().is_none_or(|&last| last == b'\n') { b"" } else { b"\n" };
+    let after = read([&log.excerpt, gap, &added].concat()).map_err(|error| {
+        Error::new(
+            format!("the scan is not recorded, since with it {}", error.cause),
+            "Check the position and the labels.",
+        )
+    })?;
+    log.append(gap, &added)?;
+    Ok(Recorded { id, survey: log.is_whole.then_some(after.recording) })
 }
 
-/// Fails if the first new scan is the device's last one again, at another place.
+fn read(bytes: Vec<u8>) -> Result<Table, Error> {
+    tables::read(
+        Source::Bytes { name: String::new(), bytes }.open()?,
+        &Options::default(),
+        Wanted::Survey,
+    )
+}
+
+/// The columns of a survey that rows can be added to.
+fn layout(bytes: Vec<u8>) -> Result<(Dialect, Plan), Error> {
+    let unfit = || {
+        Error::new(
+            "scans can be added only to a UTF-8 table with the columns scan, ap and rssi",
+            "Record into a new file; `zoomloc train` takes several surveys.",
+        )
+    };
+    let is_text = str::from_utf8(&bytes).is_ok();
+    let source = Source::Bytes { name: String::new(), bytes };
+    let (true, Ok(Content::Text(mut lines))) = (is_text, source.open()) else {
+        return Err(unfit());
+    };
+    let dialect = Dialect::detect(&mut lines, &Options::default()).map_err(|_| unfit())?;
+    let plan = dialect.plan(&Options::default(), Wanted::Survey)?;
+    let fit = [Role::Scan, Role::Ap, Role::Rssi].iter().all(|&role| plan.has(role))
+        && dialect.separator != ' ';
+    if fit { Ok((dialect, plan)) } else { Err(unfit()) }
+}
+
+/// Fails unless the lines `after` an unfinished one are the rest of its scan, of which the last may be torn.
+/// Others were put there since, and must not be lost with it.
+pub(crate) fn check_unfinished(
+    after: &[String],
+    dialect: &Dialect,
+    ids: Option<usize>,
+) -> Result<(), Error> {
+    let id = |line: &String| dialect.split(line)?.get(ids?).cloned();
+    let whole = &after[..after.len().saturating_sub(1)];
+    if ids.is_some() && whole.iter().all(|line| id(line) == id(&whole[0])) {
+        return Ok(());
+    }
+    Err(Error::new(
+        "other rows follow a scan that `zoomloc record` did not finish",
+        "Remove that scan's rows. The first begins with the control character 0x18.",
+    ))
+}
+
+/// Fails if the scan is the device's last one again, at another place.
 fn check_fresh(
     before: &Recording,
-    scans: &Recording,
+    readings: &[(&str, f32)],
     annotation: &Annotation,
 ) -> Result<(), Error> {
-    let new = &scans.observations[0].scan;
-    let device = annotation.device.as_ref().or(new.tags.device.as_ref());
     let Some(last) =
-        before.observations.iter().rfind(|old| old.scan.tags.device.as_ref() == device)
+        before.observations.iter().rfind(|old| old.scan.tags.device == annotation.device)
     else {
         return Ok(());
     };
-    let names = scans.access_points.names();
-    let known = new.renumber(|ap| before.access_points.find(&names[ap as usize]));
-    let Point { x, y } = annotation.position;
-    let position = before.frame.project(LatLon { lat: y, lon: x }).unwrap_or(annotation.position);
-    let has_moved = (Some(position), &annotation.level) != (last.truth.position, &last.truth.level);
-    if has_moved && known.readings().len() == new.readings().len() && known.repeats(&last.scan) {
+    let known = readings.iter().map(|&(name, dbm)| Some((before.access_points.find(name)?, dbm)));
+    let projected = |at: Point| before.frame.project(LatLon { lat: at.y, lon: at.x }).unwrap_or(at);
+    let has_moved = annotation.position.map(projected) != last.truth.position
+        || annotation.level != last.truth.level
+        || annotation.position.is_none() && annotation.room != last.truth.room;
+    if has_moved && known.collect::<Option<Scan>>().is_some_and(|scan| scan.repeats(&last.scan)) {
         return Err(Error::new(
             "the scan is not recorded, since it is the same as the one before, which was at another place",
             "The scanner has answered from its cache. Wait a few seconds, and scan again.",
@@ -127,80 +197,40 @@ fn check_fresh(
     Ok(())
 }
 
-/// The cells that all the new rows share: where they were taken, and by what.
+/// A row with the cells that all of a scan's readings share.
 fn shared_cells(
     plan: &Plan,
-    scans: &Recording,
+    id: u64,
+    scan: &Scan,
     annotation: &Annotation,
     mark: char,
 ) -> Result<Vec<String>, Error> {
-    let Annotation { level, room, device, .. } = annotation;
-    let own = &scans.observations[0].scan.tags.device;
-    let one_device = scans.scans().all(|scan| scan.tags.device == *own);
+    let Annotation { level, room, device, position, .. } = annotation;
+    let remedy = "Keep to the survey's kind of position (--at, --lat and --lon, or --room alone), or add the column.";
+    if position.is_none() && plan.axes().is_some() {
+        return Err(Error::new("the survey has positions, and the scan has none", remedy));
+    }
+    let now =
+        SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().to_string();
+    let time = scan.tags.time.as_ref().map_or(&*now, Time::text);
     let labels = [
         (Role::Floor, &level.floor),
         (Role::Building, &level.building),
         (Role::Room, room),
-        (Role::Device, if device.is_none() && one_device { own } else { device }),
+        (Role::Device, device),
     ];
-    let labels = labels
-        .into_iter()
-        .filter_map(|(role, label)| Some((role, spreadsheet_text(label.as_ref()?).into_owned())));
-    let position = [annotation.position.x, annotation.position.y]
-        .map(|coordinate| coordinate.to_string().replace('.', &mark.to_string()));
+    let labels = labels.into_iter().filter_map(|(role, label)| Some((role, label.as_deref()?)));
+    let texts = labels.chain(plan.has(Role::Time).then_some((Role::Time, time)));
+    // A row stays one line, so that an unfinished scan can be told from what follows it.
+    let texts =
+        texts.map(|(role, text)| (role, spreadsheet_text(text).replace(char::is_control, " ")));
+    let numbers = annotation.coordinates().into_iter().chain([(Role::Scan, id as f64)]);
+    let numbers =
+        numbers.map(|(role, number)| (role, number.to_string().replace('.', &mark.to_string())));
     let mut row = vec![String::new(); plan.headers.len()];
-    for (role, value) in labels.chain(annotation.axes().into_iter().zip(position)) {
-        let remedy =
-            "Keep to the survey's kind of position (--at, or --lat and --lon), or add the column.";
-        let column = plan.roles.get(&role).ok_or_else(|| {
-            Error::new(format!("the survey has no column `{}`", role.name()), remedy)
-        })?;
-        row[*column] = value;
+    for (role, cell) in texts.chain(numbers) {
+        let lacking = || Error::new(format!("the survey has no column `{}`", role.name()), remedy);
+        row[*plan.roles.get(&role).ok_or_else(lacking)?] = cell;
     }
     Ok(row)
-}
-
-/// A copy of `row` for each reading, filled in.
-fn rows(plan: &Plan, mut row: Vec<String>, scans: &Recording, first_id: u64) -> Vec<Vec<String>> {
-    let now =
-        SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().to_string();
-    let mut rows = Vec::new();
-    for (id, scan) in (first_id..).zip(scans.scans()) {
-        for (ap, dbm) in scans.access_points.named(scan) {
-            for (role, value) in [
-                (Role::Scan, &*id.to_string()),
-                (Role::Time, scan.tags.time.as_ref().map_or(&now, Time::text)),
-                (Role::Ap, ap),
-                (Role::Rssi, &dbm.to_string()),
-            ] {
-                if let Some(&column) = plan.roles.get(&role) {
-                    row[column] = spreadsheet_text(value).into();
-                }
-            }
-            rows.push(row.clone());
-        }
-    }
-    rows
-}
-
-/// The columns of a survey that rows can be added to.
-fn layout(source: &Source, bytes: &[u8]) -> Result<(Dialect, Plan), Error> {
-    let unfit = || {
-        Error::new(
-            "scans can be added only to a UTF-8 table with the columns scan, ap and rssi",
-            "Record into a new file; `zoomloc train` takes several surveys.",
-        )
-    };
-    let Content::Text(mut lines) = source.open()? else { return Err(unfit()) };
-    let dialect = Dialect::detect(&mut lines, &Options::default()).map_err(|_| unfit())?;
-    let plan = Plan::named(
-        dialect.headers.as_ref().ok_or_else(unfit)?,
-        &Options::default(),
-        Wanted::Survey,
-    )?;
-    let fit = plan.is_long()
-        && plan.roles.contains_key(&Role::Scan)
-        && dialect.separator != ' '
-        && str::from_utf8(bytes).is_ok();
-    if fit { Ok((dialect, plan)) } else { Err(unfit()) }
 }

@@ -1,37 +1,50 @@
-//! `iw dev wlan0 scan`.
+//! `iw dev wlan0 scan`, `iwlist wlan0 scan` and OpenWrt's `iwinfo wlan0 scan`, which give each access point
+//! a line with its address and then some lines about it. None of them is translated.
 
-use super::{Sighting, field};
+use regex::{Captures, Regex};
+use survey::stale;
+
+use super::{Sighting, pattern};
 use crate::Error;
 use crate::lines::Line;
 
-fn address(line: &Line) -> Option<String> {
-    survey::address(line.text.strip_prefix("BSS ")?.get(..17)?)
+fn opening(line: &Line) -> Option<Captures<'_>> {
+    pattern!(r"^\s*(?:BSS |Cell \d+ - Address: )(?<address>ADDRESS)(?: ?\(on (?<adapter>[^)]*))?")
+        .captures(&line.text)
 }
 
 pub(super) fn recognise(start: &[Line]) -> bool {
-    start.iter().take(5).any(|line| address(line).is_some())
+    start.iter().any(|line| opening(line).is_some())
 }
 
 pub(super) fn parse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
-    let mut sightings: Vec<Sighting> = Vec::new();
+    let (mut sightings, mut adapter) = (Vec::<Sighting>::new(), None);
     for line in lines {
-        if let Some(address) = address(line) {
-            sightings.push(Sighting { line: line.number, address, ..Sighting::default() });
-        }
-        let (Some(sighting), Some((key, value))) = (sightings.last_mut(), field(line)) else {
-            continue;
-        };
-        let number = |unit: &str| value.strip_suffix(unit)?.trim().parse::<f64>().ok();
-        match key {
+        let number = |pattern: &Regex| pattern.captures(&line.text)?[1].parse::<f64>().ok();
+        if let Some(found) = opening(line) {
+            let adapter =
+                found.name("adapter").map(|name| name.as_str()).or(adapter).map(Into::into);
+            sightings.push(Sighting {
+                address: found["address"].into(),
+                adapter,
+                ..Sighting::default()
+            });
+        } else if let Some(found) = pattern!(r"^(\S+)\s+Scan completed").captures(&line.text) {
+            adapter = found.get(1).map(|name| name.as_str());
+        } else if let Some(sighting) = sightings.last_mut() {
+            // A network's name comes first, since it may hold any of the other words.
+            if let Some(found) = pattern!(r#"^\s*E?SSID: ?"?(.*?)"?\s*$"#).captures(&line.text) {
+                sighting.network += &found[1];
+                continue;
+            }
             // Some drivers give `60/100`, on a scale of their own.
-            "signal" => sighting.dbm = number("dBm").map(|dbm| dbm as f32),
-            "last seen" => {
-                sighting.age_seconds = number("ms ago").map_or(sighting.age_seconds, |ms| ms / 1e3)
-            }
-            "SSID" if !value.is_empty() && !value.starts_with("\\x00") => {
-                sighting.network = value.into()
-            }
-            _ => {}
+            let dbm = number(pattern!(r"[Ss]ignal(?: level)?[:=] ?(-?[\d.]+) dBm"));
+            let age = number(pattern!(r"(?:last seen|Last beacon): (\d+) ?ms ago"));
+            let mhz = number(pattern!(r"^\s*freq: ([\d.]+)"))
+                .or(number(pattern!(r"Frequency: ?([\d.]+) GHz")).map(|ghz| 1e3 * ghz));
+            sighting.dbm = sighting.dbm.or(dbm.map(|dbm| dbm as f32));
+            sighting.age_seconds = sighting.age_seconds.or(age.map(|ms| ms / 1e3));
+            sighting.band = sighting.band.or(mhz.map(stale::band));
         }
     }
     Ok(sightings)

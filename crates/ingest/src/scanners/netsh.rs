@@ -12,8 +12,15 @@ fn numbered<'a>(line: &'a Line, word: &str) -> Option<&'a str> {
     number.parse::<u32>().is_ok().then_some(value)
 }
 
+/// Whether Windows 11 asks for location permission. The link and the function's name are not translated.
+fn is_refusal(line: &Line) -> bool {
+    let words =
+        ["ms-settings:privacy-location", "need location permission", "WlanGetAvailableNetworkList"];
+    words.iter().any(|words| line.text.contains(words))
+}
+
 pub(super) fn recognise(start: &[Line]) -> bool {
-    start.iter().any(|line| numbered(line, "SSID").is_some() && line.text.starts_with("SSID "))
+    start.iter().any(|line| numbered(line, "SSID").is_some() || is_refusal(line))
 }
 
 pub(super) fn parse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
@@ -22,12 +29,7 @@ pub(super) fn parse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
         if let Some(name) = numbered(line, "SSID") {
             network = name;
         } else if let Some(address) = numbered(line, "BSSID").and_then(survey::address) {
-            sightings.push(Sighting {
-                line: line.number,
-                address,
-                network: network.into(),
-                ..Sighting::default()
-            });
+            sightings.push(Sighting { address, network: network.into(), ..Sighting::default() });
         } else if let (Some(sighting), Some((_, value))) = (sightings.last_mut(), field(line)) {
             // French puts a space before the sign, which an old code page garbles; Turkish puts the sign first.
             let digits = value.strip_suffix('%').or(value.strip_prefix('%'));
@@ -37,11 +39,18 @@ pub(super) fn parse(lines: &[Line]) -> Result<Vec<Sighting>, Error> {
             sighting.dbm = sighting.dbm.or(quality.map(|quality| quality / 2.0 - 100.0));
         }
     }
-    if sightings.is_empty() {
-        return Err(Error::new(
+    let remedy = "Turn on Location services under Settings, Privacy & security, and let desktop apps use them.";
+    match (sightings.is_empty(), lines.iter().any(is_refusal)) {
+        (false, _) => Ok(sightings),
+        (_, true) => Err(Error::new(
+            "Windows withholds the addresses for want of location permission",
+            remedy,
+        )),
+        _ => Err(Error::new(
             "netsh lists networks, but no addresses",
-            "Run: netsh wlan show networks mode=bssid",
-        ));
+            format!(
+                "Run `netsh wlan show networks mode=bssid`. If you did, it may lack location permission.\n{remedy}"
+            ),
+        )),
     }
-    Ok(sightings)
 }

@@ -1,207 +1,270 @@
 use std::collections::HashMap;
 
-use polars::prelude::StringChunked;
-use survey::{Observation, ScanBuilder, Time};
+use polars::prelude::{Column, DataType, StringChunked};
+use survey::{Observation, ScanBuilder};
 
-use super::block::{Block, text};
-use super::cells::{CellReader, Cells, unguarded};
-use super::{Plan, Wanted, coordinates};
+use super::block::{self, Block};
+use super::cells::{CellReader, Cells, take_access_point};
+use super::numbers::Marks;
+use super::{Plan, Wanted, grouping, wigle};
 use crate::error::quoted;
+use crate::predictions::STATED;
 use crate::{Error, Options, Role, Table, limits};
+
+/// A long table may have this many parts for each scan that it may have.
+const PARTS_PER_SCAN: usize = 10;
+
+/// The part of a scan that a row adds to, and in a long table its access point.
+type Target = Option<(usize, Option<u32>)>;
 
 /// Turns blocks of rows into scans.
 pub(super) struct Assembler {
     pub plan: Plan,
+    /// The file's word for "not heard".
+    pub word: Option<String>,
     wanted: Wanted,
     builder: ScanBuilder,
-    /// The file's word for "not heard".
-    word: Option<String>,
     cells: CellReader,
-    /// For each scan: all but its readings, and its first line.
-    observations: Vec<Observation>,
+    marks: Marks,
+    /// Each row of a wide table, or the rows of a long one that have all but their readings in common.
+    parts: Vec<Observation>,
+    /// Each part's first line.
     lines: Vec<u64>,
-    readings: usize,
-    /// A long table's scans, by what their rows have in common.
-    scans: HashMap<String, usize>,
+    /// The latest part with each text in its cells, and the part of the row before.
+    by_text: HashMap<String, usize>,
+    previous: usize,
+    rows: usize,
+    unwanted: usize,
+    table: Table,
 }
 
 impl Assembler {
     pub fn new(plan: Plan, wanted: Wanted, options: &Options) -> Self {
+        let (cells, marks, parts, lines, by_text, previous, rows, unwanted, table) =
+            Default::default();
+        let (word, builder) = (options.missing_word.clone(), ScanBuilder::new(options.markers()));
         Self {
             plan,
+            word,
             wanted,
-            builder: ScanBuilder::new(options.markers()),
-            word: options.missing_word.clone(),
-            cells: CellReader::default(),
-            observations: Vec::new(),
-            lines: Vec::new(),
-            readings: 0,
-            scans: HashMap::new(),
+            builder,
+            cells,
+            marks,
+            parts,
+            lines,
+            by_text,
+            previous,
+            rows,
+            unwanted,
+            table,
         }
     }
 
     pub fn add(&mut self, block: &Block) -> Result<(), Error> {
-        let texts = block.labels.iter().map(|(role, column)| Ok((*role, text(column)?)));
-        let texts: Vec<(Role, StringChunked)> = texts.collect::<Result<_, Error>>()?;
-        // The scan of each row, and in a long table its access point.
-        let mut targets: Vec<(usize, Option<u32>)> = Vec::with_capacity(block.lines.len());
-        let mut previous = None;
-        for (row, &line) in block.lines.iter().enumerate() {
+        let (values, labels): (Vec<_>, Vec<_>) =
+            block.columns.iter().partition(|(column, _)| self.plan.holds_values(*column));
+        let targets = self.targets(&labels, &block.lines)?;
+        let Self { plan, builder, word, .. } = self;
+        builder.skip(block.hundreds, block.empty);
+        let mut add = |row: usize, column: usize, own: Option<u32>, value: Result<f32, Error>| {
+            let Some((part, named)) = targets[row] else { return Ok(()) };
+            let ap = own.or(named);
+            match value.and_then(|value| Ok(builder.add(part, ap, value)?)) {
+                Ok(true) if ap.is_none() => Err(Error::new(
+                    "a reading without an access point",
+                    "Fill in the address, or remove the line.",
+                )),
+                added => {
+                    added.map(drop).map_err(|error| block::under(&plan.headers[column], error))
+                }
+            }
+            .map_err(|error| error.at(block.lines[row]))
+        };
+        for &(row, column, value) in &block.picked {
+            add(
+                row as usize,
+                column as usize,
+                plan.readings.get(&(column as usize)).copied(),
+                Ok(value),
+            )?;
+        }
+        for (column, values) in values {
+            let own = plan.readings.get(column).copied();
+            if values.dtype().is_primitive_numeric() {
+                for (row, value) in values.cast(&DataType::Float32)?.f32()?.iter().enumerate() {
+                    add(row, *column, own, Ok(value.unwrap_or(f32::NAN)))?;
+                }
+            } else {
+                for (row, cell) in block::text(values)?.iter().enumerate() {
+                    add(
+                        row,
+                        *column,
+                        own,
+                        block::value(cell.unwrap_or_default(), word.as_deref(), &plan.headers),
+                    )?;
+                }
+            }
+        }
+        self.rows += targets.len();
+        let (scans, readings) = match self.plan.is_long() {
+            true => (self.parts.len() / PARTS_PER_SCAN, self.rows),
+            false => (self.parts.len(), self.builder.readings()),
+        };
+        limits::check(scans, self.plan.access_points.len(), readings)
+    }
+
+    fn targets(
+        &mut self,
+        labels: &[&(usize, Column)],
+        lines: &[u64],
+    ) -> Result<Vec<Target>, Error> {
+        let texts = labels.iter().map(|(column, cells)| Ok((*column, block::text(cells)?)));
+        let texts: HashMap<usize, StringChunked> = texts.collect::<Result<_, Error>>()?;
+        let roles: Vec<_> = self
+            .plan
+            .roles
+            .iter()
+            .filter_map(|(&role, column)| Some((role, texts.get(column)?)))
+            .collect();
+        let (mut targets, mut before) = (Vec::with_capacity(lines.len()), None);
+        for (row, &line) in lines.iter().enumerate() {
             let mut cells = Cells::default();
-            for (role, text) in &texts {
-                let cell = text.get(row);
-                if cell.is_some_and(|cell| cell.len() > limits::CELL) {
+            for (role, text) in &roles {
+                cells[*role as usize] = text.get(row).map(str::trim);
+                if cells[*role as usize].is_some_and(|cell| cell.len() > limits::CELL) {
                     let what = format!("bytes in the `{}` of a row", role.name());
                     return Err(Error::over(limits::CELL, &what).at(line));
                 }
-                cells[*role as usize] = cell.map(str::trim);
             }
-            let ap = cells[Role::Ap as usize].take().filter(|name| !name.is_empty());
-            let scan = match previous {
-                Some((scan, same)) if self.plan.is_long() && same == cells => scan,
-                _ => self.scan_of(&cells, line).map_err(|error| error.at(line))?,
-            };
-            previous = Some((scan, cells));
-            targets.push((scan, ap.map(|name| self.plan.access_points.add(unguarded(name)))));
+            let other =
+                |name: &str| texts.get(self.plan.others.get(name)?)?.get(row).map(str::trim);
+            if let Wanted::Predictions { .. } = self.wanted {
+                self.table.stated.push(STATED.map(|name| other(name).map(Into::into)));
+            } else if wigle::is_unwanted(other, &cells) {
+                self.unwanted += 1;
+                targets.push(None);
+                continue;
+            }
+            let ap = take_access_point(&mut cells).map(|name| self.plan.access_points.add(&name));
+            if !(self.plan.is_long() && before == Some(cells)) {
+                self.previous = self.part_of(&cells, line).map_err(|error| error.at(line))?;
+            }
+            before = Some(cells);
+            targets.push(Some((self.previous, ap)));
         }
-
-        let Self { plan, builder, word, readings, .. } = self;
-        let mut nameless = None;
-        builder.skip(block.hundreds, block.empty);
-        block.readings(&plan.headers, word.as_deref(), |row, column, value| {
-            let (scan, named) = targets[row];
-            let ap = plan.readings.binary_search(&column).ok().map(|ap| ap as u32).or(named);
-            if builder.add(scan, ap, value)? && ap.is_none() {
-                nameless = nameless.or(Some(block.lines[row]));
-            }
-            Ok(())
-        })?;
-        *readings = if plan.is_long() { *readings + targets.len() } else { builder.readings() };
-        match nameless {
-            Some(line) => Err(Error::new(
-                "a reading without an access point",
-                "Fill in the address, or remove the line.",
-            )
-            .at(line)),
-            None if *readings > limits::READINGS => Err(Error::over(limits::READINGS, "readings")),
-            None if plan.access_points.len() > limits::COLUMNS => {
-                Err(Error::over(limits::COLUMNS, "access points"))
-            }
-            None => Ok(()),
-        }
+        Ok(targets)
     }
 
-    /// The scan that a row belongs to, which in a wide table is always a new one.
-    fn scan_of(&mut self, cells: &Cells, line: u64) -> Result<usize, Error> {
-        let new = self.cells.observation(&self.plan, self.wanted, cells, line)?;
-        let (mut scan, Observation { scan: survey::Scan { tags, .. }, truth }) =
-            (self.observations.len(), &new);
+    fn part_of(&mut self, cells: &Cells, line: u64) -> Result<usize, Error> {
+        let new = self.parts.len();
         if self.plan.is_long() {
-            let time = tags.time.as_ref().map(Time::text);
-            let key = match &tags.id {
-                Some(id) => id.to_string(),
-                None if self.plan.roles.contains_key(&Role::Scan) => {
-                    return Err(Error::new("the row names no scan", "Fill in the scan's id."));
-                }
-                None => {
-                    format!("{:?}", (truth.position, &truth.level, &tags.device, &tags.walk, time))
-                }
-            };
-            scan = *self.scans.entry(key).or_insert(scan);
-        }
-        match self.observations.get(scan) {
-            Some(first)
-                if (first.truth.position, &first.truth.level, &first.scan.tags.device)
-                    != (truth.position, &truth.level, &tags.device) =>
-            {
-                let id = quoted(tags.id.as_deref().unwrap_or_default());
-                let cause = format!(
-                    "scan {id} has another place or device here than on line {}",
-                    self.lines[scan]
-                );
-                return Err(Error::new(
-                    cause,
-                    "Give each scan an id of its own, or remove the column of ids.",
-                ));
+            let id = cells[Role::Scan as usize].filter(|id| !id.is_empty());
+            if self.plan.has(Role::Scan) && id.is_none() {
+                return Err(Error::new("the row names no scan", "Fill in the scan's id."));
             }
-            Some(_) => {}
-            None if scan >= limits::SCANS => return Err(Error::over(limits::SCANS, "scans")),
-            None => {
-                self.observations.push(new);
-                self.lines.push(line);
-                self.builder.begin_scan();
+            // An id without a time that comes again after others may be another visit's, so it begins a part.
+            let is_open =
+                |&part: &usize| part == self.previous || id.is_none() || self.plan.has(Role::Time);
+            let text = cells.map(Option::unwrap_or_default).join("\n");
+            if let Some(part) = self.by_text.get(&text).copied().filter(is_open) {
+                return Ok(part);
             }
+            self.by_text.insert(text, new);
         }
-        Ok(scan)
+        let axes = self.plan.axes();
+        for role in axes.into_iter().flatten() {
+            self.marks.watch(cells[role as usize].unwrap_or_default(), line);
+        }
+        self.parts.push(self.cells.observation(cells, axes, self.wanted)?);
+        self.lines.push(line);
+        Ok(self.builder.begin_scan())
     }
 
     /// `empty_rows` are the lines that held separators only.
-    pub fn finish(
-        mut self,
-        commas_separate_cells: bool,
-        empty_rows: &[u64],
-    ) -> Result<Table, Error> {
-        let (mut table, built) = (Table::default(), self.builder.finish());
-        let (plan, observations) = (&self.plan, &mut self.observations);
-        if self.wanted != Wanted::Positions {
+    pub fn finish(self, commas_separate_cells: bool, empty_rows: &[u64]) -> Result<Table, Error> {
+        let Self { plan, wanted, mut parts, mut lines, mut table, .. } = self;
+        let mut built = self.builder.finish();
+        if wanted.has_readings() {
             built.doubt.map_or(Ok(()), Err)?;
-            table.understood.push(("readings", plan.describe_readings()));
-            table.understood.push(("not heard", built.description));
-        }
-        // A time that differs from reading to reading would make a scan of each.
-        let guessed = plan.is_long() && !plan.roles.contains_key(&Role::Scan);
-        if guessed
-            && observations.len() > 2
-            && plan.access_points.len() > 2
-            && built.repeats == 0
-            && built.scans.iter().all(|scan| scan.readings().len() <= 1)
-        {
-            return Err(Error::new(
-                "no two rows belong to one scan: each has a time or a place of its own",
-                "Name the column that the readings of a scan share with --map scan=HEADER, or add one called `scan`.",
-            ));
-        }
-        for (observation, mut scan) in observations.iter_mut().zip(built.scans) {
-            scan.tags = std::mem::take(&mut observation.scan.tags);
-            observation.scan = scan;
-            // Scans to locate may have positions only to tell them apart.
-            observation.truth.position.take_if(|_| self.wanted == Wanted::Scans);
-        }
-        if let repeats @ 1.. = built.repeats {
-            table.notes.push(format!("{repeats} readings repeat an address within a scan, and the strongest counts. If they are separate scans, name the column that tells them apart with --map scan=HEADER"));
+            table
+                .understood
+                .extend([("readings", plan.describe_readings()), ("not heard", built.description)]);
         }
         table.understood.extend(
             plan.roles.iter().map(|(role, &column)| (role.name(), quoted(&plan.headers[column]))),
         );
-        if let Some(axes) = plan.axes().filter(|_| self.wanted != Wanted::Scans) {
-            table.decimal_mark = self.cells.marks.finish(commas_separate_cells)?;
-            let mut positions: Vec<_> =
-                observations.iter_mut().filter_map(|o| o.truth.position.as_mut()).collect();
-            let (frame, finding) = coordinates::settle(axes, &mut positions, &self.lines)?;
-            (table.recording.frame, table.unit) = (frame, plan.unit(axes)?);
-            table.understood.push(("positions", finding));
+        for (part, mut scan) in parts.iter_mut().zip(built.scans) {
+            scan.tags = std::mem::take(&mut part.scan.tags);
+            part.scan = scan;
         }
         // In a table of readings alone, an empty row is a scan that heard nothing, unless the file
         // has its own way of saying so.
         let (empty, marked) = built.unheard;
         if marked > 0 && empty == (empty_rows.len() * plan.readings.len()) as u64 {
-            let mut lines = self.lines.iter();
-            observations.retain(|_| {
-                lines.next().is_some_and(|line| empty_rows.binary_search(line).is_err())
-            });
-            table.notes.extend((!empty_rows.is_empty()).then(|| {
-                format!(
-                    "empty rows, not taken for scans: {}, from line {}",
-                    empty_rows.len(),
-                    empty_rows[0]
-                )
-            }));
+            let mut is_empty = lines.iter().map(|line| empty_rows.binary_search(line).is_ok());
+            parts.retain(|_| is_empty.next() == Some(false));
+            table.note("empty rows, not taken for scans", empty_rows.len());
         }
-        table.missing = built.marker;
-        table.notes.extend(plan.note());
-        table.recording.access_points = self.plan.access_points;
-        table.recording.observations = self.observations;
+        table.recording.observations = parts;
         table.settle_times();
+        if plan.is_long() {
+            built.repeats += join_parts(&mut table, &mut lines, &plan)?;
+        }
+        if let (Wanted::Survey | Wanted::Positions, Some(axes)) = (wanted, plan.axes()) {
+            table.decimal_mark = self.marks.finish(commas_separate_cells)?;
+            table.unit = plan.unit(axes)?;
+            table.settle_positions(axes, &lines)?;
+        } else if wanted == Wanted::Scans {
+            // Scans to locate have their positions read only to tell them apart.
+            table.recording.observations.iter_mut().for_each(|scan| scan.truth.position = None);
+        } else {
+            self.marks.finish(commas_separate_cells)?;
+        }
+        table.note(
+            "readings left out because their address stands again in the scan with a stronger one",
+            built.repeats,
+        );
+        table.note(
+            "columns joined to another of the same address",
+            plan.readings.len().saturating_sub(plan.access_points.len()),
+        );
+        table.note(
+            "rows left out because they are not Wi-Fi, have no position or opt out with _nomap",
+            self.unwanted,
+        );
+        table.notes.extend(plan.note());
+        (table.missing, table.recording.access_points) = (built.marker, plan.access_points);
         Ok(table)
     }
+}
+
+/// Makes scans of a long table's parts, and counts the readings that a stronger one displaced.
+fn join_parts(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Result<usize, Error> {
+    let mut parts = std::mem::take(&mut table.recording.observations);
+    let (groups, mut displaced) = (grouping::scans(&parts), 0);
+    limits::check(groups.len(), 0, 0)?;
+    *lines = groups.iter().map(|group| lines[group[0]]).collect();
+    for group in groups {
+        let mut joined = std::mem::take(&mut parts[group[0]]);
+        if group.len() > 1 {
+            let scans = [&joined].into_iter().chain(group[1..].iter().map(|&part| &parts[part]));
+            let all: Vec<_> =
+                scans.flat_map(|part| part.scan.readings()).map(|r| (r.ap, r.dbm)).collect();
+            joined.scan = joined.scan.with(all.iter().copied());
+            displaced += all.len() - joined.scan.readings().len();
+        }
+        table.recording.observations.push(joined);
+    }
+    let mut scans = table.recording.scans();
+    if scans.len() > 2
+        && plan.access_points.len() > 2
+        && scans.all(|scan| scan.readings().len() <= 1)
+        && !plan.has(Role::Scan)
+    {
+        return Err(Error::new(
+            "no two rows belong to one scan: each has a time or a place of its own",
+            "Add a column called `scan` that the readings of a scan share.\nIf there is one, name it with `--map scan=HEADER`.",
+        ));
+    }
+    Ok(displaced)
 }

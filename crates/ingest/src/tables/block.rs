@@ -1,37 +1,27 @@
 use polars::prelude::{Column, DataType, PolarsError, StringChunked};
 
-use super::numbers;
+use super::{headers, numbers};
+use crate::Error;
 use crate::error::quoted;
-use crate::{Error, Role};
 
 /// Some rows of a table, parsed.
-pub(super) struct Block<'a> {
+#[derive(Default)]
+pub(super) struct Block {
     /// Each row's line in the file.
-    pub lines: &'a [u64],
-    /// The columns that have a role, other than the strength.
-    pub labels: Vec<(Role, Column)>,
-    /// The cells that may be readings.
-    pub values: Vec<(Column, Origin<'a>)>,
-    /// How many more such cells held 100, and how many were empty.
+    pub lines: Vec<u64>,
+    /// What polars parsed, each with its place among the table's columns.
+    pub columns: Vec<(usize, Column)>,
+    /// Readings that were picked out before: the row, the column and the value.
+    pub picked: Vec<(u32, u32, f32)>,
+    /// How many cells beside those held 100, and how many were empty.
     pub hundreds: u64,
     pub empty: u64,
 }
 
-/// Where in the table a column of values comes from.
-#[derive(Clone, Copy)]
-pub(super) enum Origin<'a> {
-    /// It is this column of the table.
-    Column(usize),
-    /// Each value has a row and a column of its own.
-    Cells(&'a [(u32, u32)]),
-}
-
 impl From<PolarsError> for Error {
     fn from(error: PolarsError) -> Self {
-        Self::new(
-            format!("cannot be parsed: {}", error.to_string().lines().next().unwrap_or_default()),
-            "",
-        )
+        let message = error.to_string();
+        Self::new(format!("cannot be parsed: {}", message.lines().next().unwrap_or_default()), "")
     }
 }
 
@@ -45,51 +35,19 @@ pub(super) fn text(column: &Column) -> Result<StringChunked, Error> {
     Ok(column.cast(&DataType::String)?.str()?.rechunk().into_owned())
 }
 
-impl Block<'_> {
-    /// Calls `add` with the row, column and value of each cell that may be a reading. NaN is an empty
-    /// cell, or one with the file's `word` for "not heard".
-    pub fn readings(
-        &self,
-        headers: &[String],
-        word: Option<&str>,
-        mut add: impl FnMut(usize, usize, f32) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        for (values, origin) in &self.values {
-            let mut read = |index: usize, value: Result<f32, &str>| {
-                let (row, column) = match *origin {
-                    Origin::Column(column) => (index, column),
-                    Origin::Cells(cells) => (cells[index].0 as usize, cells[index].1 as usize),
-                };
-                let remedy = "Correct the cell, or pass it to --missing if it means \"not heard\".\nIf the column holds no readings, choose those that do with --aps.";
-                let value = value.map_err(|cell| {
-                    super::headers::again(headers, cell).unwrap_or_else(|| {
-                        Error::new(format!("{} is not a number", quoted(cell)), remedy)
-                    })
-                });
-                value.and_then(|value| add(row, column, value)).map_err(|error| Error {
-                    cause: format!("under {}, {}", quoted(&headers[column]), error.cause),
-                    ..error.at(self.lines[row])
-                })
-            };
-            if values.dtype().is_primitive_numeric() {
-                let values = values.cast(&DataType::Float32)?;
-                values
-                    .f32()?
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(index, value)| read(index, Ok(value.unwrap_or(f32::NAN))))?;
-            } else {
-                let number = |cell| {
-                    numbers::parse_reading(cell, word)
-                        .map(|number| number.map_or(f32::NAN, |n| n as f32))
-                        .map_err(|_| cell)
-                };
-                text(values)?
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(index, cell)| read(index, number(cell.unwrap_or_default())))?;
-            }
+/// The strength in a cell. NaN is an empty one, or one with the file's `word` for "not heard".
+pub(super) fn value(cell: &str, word: Option<&str>, headers: &[String]) -> Result<f32, Error> {
+    let remedy = "Correct the cell.\nIf it means \"not heard\", pass it to `--missing`.\nIf the column holds no readings, choose those that do with `--aps`.";
+    match numbers::parse_reading(cell, word) {
+        Ok(number) => Ok(number.map_or(f32::NAN, |number| number as f32)),
+        Err(_) if headers.iter().any(|header| header.eq_ignore_ascii_case(cell)) => {
+            Err(headers::second_header())
         }
-        Ok(())
+        Err(_) => Err(Error::new(format!("{} is not a number", quoted(cell)), remedy)),
     }
+}
+
+/// The `error` of a cell under `header`.
+pub(super) fn under(header: &str, error: Error) -> Error {
+    Error { cause: format!("under {}, {}", quoted(header), error.cause), ..error }
 }

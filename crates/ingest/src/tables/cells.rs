@@ -1,9 +1,10 @@
 //! From the cells of one row to its position and labels.
 
+use std::borrow::Cow;
+
 use survey::{Label, Level, Observation, Point, Scan, Spellings, Tags, Time, Truth};
 
-use super::numbers::{self, Marks};
-use super::{Plan, Wanted, headers};
+use super::{Wanted, headers, numbers};
 use crate::error::quoted;
 use crate::{Error, Role};
 
@@ -11,12 +12,11 @@ use crate::{Error, Role};
 const FARTHEST: f64 = 1e12;
 
 /// The cells of one row that have a role, by role.
-pub(super) type Cells<'a> = [Option<&'a str>; Role::ALL.len()];
+pub(crate) type Cells<'a> = [Option<&'a str>; Role::ALL.len()];
 
-/// Remembers how earlier rows spelled their numbers and labels.
+/// Remembers how earlier rows spelled their labels.
 #[derive(Default)]
-pub(super) struct CellReader {
-    pub marks: Marks,
+pub(crate) struct CellReader {
     spellings: [Spellings; Role::ALL.len()],
 }
 
@@ -24,29 +24,28 @@ impl CellReader {
     /// All of a row but its readings.
     pub fn observation(
         &mut self,
-        plan: &Plan,
-        wanted: Wanted,
         cells: &Cells,
-        line: u64,
+        axes: Option<[Role; 2]>,
+        wanted: Wanted,
     ) -> Result<Observation, Error> {
-        let mut coordinate = |role: Role| {
+        let coordinate = |role: Role| {
             let cell = cells[role as usize].unwrap_or_default();
-            self.marks.watch(cell, line);
-            match numbers::parse(cell) {
-                Ok(Some(number)) if number.abs() < FARTHEST => Ok(number),
-                _ if wanted == Wanted::Scans => Ok(0.0),
-                _ if let Some(error) = headers::again(&plan.headers, cell) => Err(error),
-                _ => {
-                    let (cell, header) = (quoted(cell), quoted(&plan.headers[plan.roles[&role]]));
-                    Err(Error::new(
-                        format!("the position {cell} under {header} is not a number"),
-                        "Correct the cell, or remove the line.",
-                    ))
-                }
+            match (numbers::parse(cell), wanted) {
+                (Ok(Some(number)), _) if number.abs() < FARTHEST => Ok(Some(number)),
+                (Ok(None), Wanted::Predictions { .. }) | (_, Wanted::Scans) => Ok(None),
+                _ if headers::is_role(cell) => Err(headers::second_header()),
+                _ => Err(Error::new(
+                    format!(
+                        "the position {} under `{}` is not a number",
+                        quoted(cell),
+                        role.name()
+                    ),
+                    "Correct the cell, or remove the line.",
+                )),
             }
         };
-        let position = match plan.axes() {
-            Some([x, y]) => Some(Point::new(coordinate(x)?, coordinate(y)?)),
+        let position = match axes {
+            Some([x, y]) => coordinate(x)?.zip(coordinate(y)?).map(Point::from),
             None => None,
         };
         let text = |role: Role| cells[role as usize].map(unguarded).filter(|text| !text.is_empty());
@@ -73,8 +72,21 @@ impl CellReader {
     }
 }
 
+/// Takes the name of a long table's access point out of a row: its address, or else a beacon's UUID, major
+/// and minor.
+pub(super) fn take_access_point<'a>(cells: &mut Cells<'a>) -> Option<Cow<'a, str>> {
+    let [address, beacon @ ..] = [Role::Ap, Role::Uuid, Role::Major, Role::Minor]
+        .map(|role| cells[role as usize].take().filter(|cell| !cell.is_empty()));
+    // A column of numbers with a gap in it is saved as 1.0, 2.0.
+    let parts =
+        || beacon.into_iter().flatten().filter_map(survey::label).collect::<Vec<_>>().join(":");
+    address
+        .map(|name| unguarded(name).into())
+        .or_else(|| Some(Cow::from(parts())).filter(|name| !name.is_empty()))
+}
+
 /// Text without the apostrophe that keeps a spreadsheet from running it.
-pub(super) fn unguarded(text: &str) -> &str {
+fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text)
 }
 

@@ -1,15 +1,25 @@
 use survey::{Bounds, Frame, LatLon, Point};
 
-use crate::{Error, Role};
+use crate::{Error, Role, Table};
 
 /// One flat map serves a campus or a town. Degrees that span more are something else.
 const MOST_DEGREES: f64 = 1.0;
 /// Plane coordinates that span less than this, away from the origin, are degrees.
 const FEWEST_UNITS: f64 = 0.1;
 
-/// Tells what the positions mean, projects degrees to metres, and says what it found. `lines` has
-/// each position's line.
-pub(super) fn settle(
+impl Table {
+    /// Tells what the positions mean, and projects degrees to metres. `lines` has each scan's line.
+    pub(crate) fn settle_positions(&mut self, axes: [Role; 2], lines: &[u64]) -> Result<(), Error> {
+        let positions =
+            self.recording.observations.iter_mut().filter_map(|o| o.truth.position.as_mut());
+        let (frame, finding) = settle(axes, &mut positions.collect::<Vec<_>>(), lines)?;
+        self.recording.frame = frame;
+        self.understood.push(("positions", finding));
+        Ok(())
+    }
+}
+
+fn settle(
     axes: [Role; 2],
     positions: &mut [&mut Point],
     lines: &[u64],
@@ -30,7 +40,7 @@ pub(super) fn settle(
         if span > 0.0 && span < FEWEST_UNITS && off_origin && either_way(bounds.centre()) {
             return Err(Error::new(
                 format!("x and y span only {span:.6}, so they look like degrees"),
-                "If they are, say which is which: --map lon=x,lat=y, or without a header --columns lat,lon or lon,lat.\nOtherwise give them in metres.",
+                "Give metres under x and y, and degrees under lat and lon.\nOr say which is which: `--map lon=x,lat=y`, or without a header `--columns lat,lon`.",
             ));
         }
         return plane("");
@@ -53,7 +63,7 @@ pub(super) fn settle(
         {
             return Err(Error::new(
                 "the latitudes are beyond 90°",
-                "The two columns may be swapped: name them with --map.",
+                "The two columns may be swapped.\nIf so, name them with `--map`.",
             ));
         }
         return plane(", since they are out of range for degrees");
@@ -62,7 +72,7 @@ pub(super) fn settle(
         let Point { x, y } = points[stray];
         return Err(Error::new(
             format!("latitude {y} and longitude {x} lie more than {MOST_DEGREES}° from the rest of the survey"),
-            "Correct the position. If the columns are not degrees, say so with --map x=HEADER,y=HEADER.",
+            "Correct the position.\nIf the columns are not degrees, say so with `--map x=HEADER,y=HEADER`.",
         )
         .at(lines[stray]));
     }

@@ -1,161 +1,140 @@
-//! Delimited text. polars takes a short row for empty cells and gives no line numbers, so each row
-//! is checked here before its cells are kept for it.
+//! Delimited text. We find the header and the dialect, and polars parses the rows.
 
-use super::dialect::split;
-use super::headers::are_units;
-use super::sparse_text::SparseText;
+use std::io::Cursor;
+use std::ops::Range;
+use std::sync::Arc;
+
+use polars::prelude::{CsvReadOptions, DataFrame, DataType, Field, PolarsResult, SerReader};
+
+use super::block::{self, Block};
+use super::rows::Rows;
 use super::{Assembler, Dialect, Plan, Wanted};
 use crate::lines::{Line, Lines};
-use crate::{Error, Options, Table, limits};
+use crate::{Error, Options, Table};
+
+/// From this many columns of readings, nearly all their cells say "not heard".
+const SPARSE: usize = 100;
 
 pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     let dialect = Dialect::detect(&mut lines, options)?;
-    let plan = match &dialect.headers {
-        Some(headers) => Plan::named(headers, options, wanted),
-        None => {
-            Plan::numbered(dialect.width, options.columns.as_deref().unwrap_or_default(), wanted)
-        }
-    };
-    let plan = plan.map_err(|error| error.at(dialect.line))?;
-    let mut rows = Rows {
-        dialect: &dialect,
-        kept: SparseText::new(&plan),
-        keep_empty: plan.roles.is_empty(),
-        empty: Vec::new(),
-        skipped: 0,
-    };
+    let plan = dialect.plan(options, wanted)?;
+    let mut rows = Rows::new(&dialect, &plan, wanted);
     let mut assembler = Assembler::new(plan, wanted, options);
-    while rows.refill(&mut lines)? {
-        let block = rows.kept.parse()?;
-        assembler.add(&block.ok_or_else(|| {
-            Error::new("the rows cannot be told apart", "Export the file again.")
-        })?)?;
+    while let rows @ [_, ..] = &rows.next_block(&mut lines)?[..] {
+        assembler.add(&parse(rows, dialect.delimiter(), &assembler)?)?;
     }
-
     let mut table = assembler.finish(dialect.separator == ',', &rows.empty)?;
-    let header = if dialect.headers.is_some() {
-        format!("the header on line {}", dialect.line)
-    } else {
-        "no header".into()
-    };
-    table.understood.insert(
-        0,
-        ("format", format!("text separated by {}, with {header}", dialect.separator_name())),
-    );
-    for (count, what) in [
-        (dialect.skipped, "above the table"),
-        (rows.skipped, "that are comments, units or the header again"),
-    ] {
-        table.notes.extend((count > 0).then(|| format!("lines {what}, not read: {count}")));
-    }
+    table.understood.insert(0, ("format", dialect.to_string()));
+    table.note("lines above the table, not read", dialect.skipped);
+    table.note("lines that are comments, units or the header again, not read", rows.skipped);
+    table.note("lines of a scan that `zoomloc record` did not finish, not read", rows.unfinished);
     Ok(table)
 }
 
-/// The rows of one block, each with the right number of cells.
-struct Rows<'a> {
-    dialect: &'a Dialect,
-    kept: SparseText,
-    /// Whether a row of empty cells may be a scan, and the lines of such rows.
-    keep_empty: bool,
-    empty: Vec<u64>,
-    skipped: usize,
+fn parse(
+    rows: &[Line],
+    separator: u8,
+    Assembler { plan, word, .. }: &Assembler,
+) -> Result<Block, Error> {
+    let mut block =
+        Block { lines: rows.iter().map(|row| row.number).collect(), ..Block::default() };
+    let (sparse, mut text) = (sparse_columns(plan), Vec::new());
+    for (row, Line { number, text: line }) in (0..).zip(rows) {
+        let mut pick = |column: usize, cell: &str| {
+            let value = block::value(cell, word.as_deref(), &plan.headers);
+            let value =
+                value.map_err(|error| block::under(&plan.headers[column], error).at(*number))?;
+            block.picked.push((row, column as u32, value));
+            Ok(())
+        };
+        let (bytes, [hundreds, empty]) = pick_readings(line, separator, &sparse, &mut pick)?;
+        (block.hundreds, block.empty) = (block.hundreds + hundreds, block.empty + empty);
+        // A last cell keeps a row from being a blank line, which polars would pass over.
+        text.extend_from_slice(&line.as_bytes()[..bytes.start]);
+        text.extend_from_slice(line.as_bytes().get(bytes.end..).unwrap_or_default());
+        text.extend_from_slice(&[separator, b'\n'][usize::from(bytes.end > line.len())..]);
+    }
+    let left: Vec<usize> =
+        (0..plan.headers.len()).filter(|column| !sparse.contains(column)).collect();
+    let used = plan.used();
+    let wanted: Vec<usize> =
+        (0..left.len()).filter(|&i| used.binary_search(&left[i]).is_ok()).collect();
+    if wanted.is_empty() {
+        return Ok(block);
+    }
+    let parse = |values: DataType| {
+        let kind = |&column: &usize| {
+            if plan.holds_values(column) { values.clone() } else { DataType::String }
+        };
+        parse_with(&text, separator, left.iter().map(kind).chain([DataType::String]), &wanted)
+    };
+    // NA, decimal commas and mistakes are not floats to polars, and are looked at one by one.
+    let frame = parse(DataType::Float32).or_else(|_| parse(DataType::String))?;
+    if frame.height() != rows.len() {
+        return Err(Error::new("the rows cannot be told apart", "Export the file again.")
+            .at(rows[0].number));
+    }
+    block.columns = wanted.iter().map(|&i| left[i]).zip(frame.columns().iter().cloned()).collect();
+    Ok(block)
 }
 
-impl Rows<'_> {
-    /// Reads the next block, and tells whether there was one.
-    fn refill(&mut self, lines: &mut Lines) -> Result<bool, Error> {
-        self.kept.clear();
-        let mut without_data = 0;
-        while !self.kept.is_full() {
-            let Some(line) = lines.next()? else { break };
-            let number = line.number;
-            if self.push(line, lines).map_err(|error| error.at(number))? {
-                without_data = 0;
-            } else if without_data < limits::EMPTY_LINES {
-                without_data += 1;
-            } else {
-                return Err(Error::over(limits::EMPTY_LINES, "lines without data").at(number));
-            }
-        }
-        Ok(!self.kept.is_empty())
-    }
+fn parse_with(
+    text: &[u8],
+    separator: u8,
+    types: impl Iterator<Item = DataType>,
+    wanted: &[usize],
+) -> PolarsResult<DataFrame> {
+    let schema = (1..).zip(types).map(|(i, dtype)| Field::new(format!("column_{i}").into(), dtype));
+    CsvReadOptions::default()
+        .with_has_header(false)
+        .with_schema(Some(Arc::new(schema.collect())))
+        .with_projection(Some(Arc::new(wanted.into())))
+        .map_parse_options(|options| options.with_separator(separator))
+        .into_reader_with_file_handle(Cursor::new(text))
+        .finish()
+}
 
-    /// Gathers a line's cells, if it is a row.
-    fn push(&mut self, Line { number, mut text }: Line, lines: &mut Lines) -> Result<bool, Error> {
-        let Dialect { separator, width, ref headers, .. } = *self.dialect;
-        let separators = || {
-            text.as_bytes()
-                .chunks(255)
-                .map(|bytes| bytes.iter().fold(0_u8, |n, &b| n + u8::from(b == separator as u8)))
-        };
-        let like_header = headers.as_ref().is_some_and(|headers| {
-            text.starts_with(&headers[0]) && text.contains(&headers[width / 2])
-        });
-        let plain = separator != ' '
-            && !like_header
-            && !text.contains('"')
-            && text.contains(|c: char| c.is_ascii_digit());
-        if plain && separators().map(usize::from).sum::<usize>() + 1 == width {
-            self.kept.push_line(number, &text, separator as u8);
-            return Ok(true);
-        }
+/// The columns to keep from polars. It takes as long over a cell that says "not heard" as over a reading,
+/// which makes it no faster than pandas on a wide survey. Skipping those cells is several times as fast.
+fn sparse_columns(plan: &Plan) -> Range<usize> {
+    let first = plan.readings.keys().next().copied().unwrap_or(0);
+    let run =
+        plan.readings.keys().zip(first..).take_while(|&(&column, next)| column == next).count();
+    if run >= SPARSE { first..first + run } else { 0..0 }
+}
 
-        let is_whole_row =
-            |text: &str| separator != ' ' && text.matches(separator).count() + 1 >= width;
-        let mut cells = loop {
-            if let Some(cells) = split(&text, separator) {
-                break cells;
-            }
-            // A quoted cell goes on, over as many lines as come before the next quote.
-            loop {
-                let more = lines
-                    .next()?
-                    .filter(|more| more.number - number < 1000 && text.len() < limits::LINE);
-                let more = more
-                    .ok_or_else(|| Error::new("a quote is never closed", "Close or remove it."))?;
-                // Both lines are whole rows, so the quote is a stray one: a ditto mark, or inches.
-                if is_whole_row(&more.text) && text.lines().next().is_some_and(is_whole_row) {
-                    return Err(Error::new(
-                        "a quote is never closed in its row, and would take in the rows below",
-                        "Close or remove it.",
-                    ));
-                }
-                text = text + "\n" + &more.text;
-                if more.text.contains('"') {
-                    break;
-                }
-            }
+/// Hands `pick` each cell of the `columns` that holds neither 100 nor nothing, and counts those that do.
+/// Returns the bytes of those cells too, each with the separator after it.
+fn pick_readings(
+    line: &str,
+    separator: u8,
+    columns: &Range<usize>,
+    pick: &mut impl FnMut(usize, &str) -> Result<(), Error>,
+) -> Result<(Range<usize>, [u64; 2]), Error> {
+    let bytes = line.as_bytes();
+    let end_of = |start: usize| {
+        let mut is_quoted = false;
+        let ends = |&byte: &u8| {
+            is_quoted ^= byte == b'"';
+            byte == separator && !is_quoted
         };
-        let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        let is_header =
-            headers.as_ref().is_some_and(|headers| *headers == cells || are_units(&cells));
-        if is_header || text.starts_with('#') && cells.len() != width {
-            self.skipped += 1;
-            return Ok(false);
+        bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length)
+    };
+    let two_hundreds = [b'1', b'0', b'0', separator, b'1', b'0', b'0', separator];
+    let first = (0..columns.start).fold(0, |start, _| end_of(start) + 1);
+    let (mut start, mut column, mut hundreds, mut empty) = (first, columns.start, 0, 0);
+    while column < columns.end {
+        if column + 1 < columns.end && bytes[start..].starts_with(&two_hundreds) {
+            (start, column, hundreds) = (start + two_hundreds.len(), column + 2, hundreds + 2);
+            continue;
         }
-        if filled == 0 && !(self.keep_empty && cells.len() >= width) {
-            return Ok(false);
+        let end = end_of(start);
+        match line[start..end].trim_matches('"') {
+            "100" => hundreds += 1,
+            "" => empty += 1,
+            cell => pick(column, cell)?,
         }
-        // Columns without a name at the end of the header come from a trailing separator.
-        let named = headers.as_ref().map_or(width, |headers| {
-            headers.iter().rposition(|h| !h.is_empty()).map_or(0, |last| last + 1)
-        });
-        if cells.len() < named || filled > width {
-            let (count, first) =
-                (cells.len(), if headers.is_some() { "the header" } else { "the first row" });
-            let remedy = if count < width {
-                "The file may have been cut short. Remove the line or export the file again."
-            } else {
-                "A cell that holds the separator must stand in quotes."
-            };
-            return Err(Error::new(
-                format!("{count} values, but {first} has {named} columns"),
-                remedy,
-            ));
-        }
-        self.empty.extend((filled == 0).then_some(number));
-        cells.resize(width, String::new());
-        self.kept.push_cells(number, &cells);
-        Ok(true)
+        (start, column) = (end + 1, column + 1);
     }
+    Ok((first..start, [hundreds, empty]))
 }

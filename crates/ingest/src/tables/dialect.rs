@@ -1,6 +1,9 @@
+use std::fmt;
+
 use super::headers::{self, ANY_CASE};
+use super::{Plan, Wanted};
 use crate::lines::{Line, Lines};
-use crate::{Error, Options, limits};
+use crate::{Error, Options, limits, record};
 
 /// A comma comes late because it may be a decimal mark; a space stands for any run of blanks.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
@@ -54,9 +57,18 @@ fn is_number(cell: &str) -> bool {
         && survey::address(cell).is_none()
 }
 
+/// Whether a `line` begins with the name that R gives its `row`, and no header: a quoted one, or its number.
+fn has_row_name(line: &Line, row: usize, separator: char, width: usize) -> bool {
+    split(&line.text, separator).is_some_and(|cells| {
+        let is_named = line.text.starts_with('"') || cells[0] == row.to_string();
+        is_named && cells.len() == width && !cells[width - 1].is_empty()
+    })
+}
+
 impl Dialect {
     /// Finds the table, and leaves `lines` at its first row.
     pub fn detect(lines: &mut Lines, options: &Options) -> Result<Self, Error> {
+        lines.check_text()?;
         let sample = lines.peek(limits::TITLE)?;
         let named =
             if options.columns.is_none() { Self::with_header(sample, options) } else { None };
@@ -65,7 +77,7 @@ impl Dialect {
                 None => Error::new("there is nothing to read", ""),
                 Some(line) => Error::new(
                     "no header was recognised, and this is no scanner's output",
-                    "Name the columns with --map and --aps, or with --columns if there is no header.",
+                    "Name the columns with `--map` and `--aps`, or with `--columns` if there is no header.",
                 )
                 .at(line.number),
             });
@@ -89,18 +101,26 @@ impl Dialect {
                         .as_ref()
                         .is_some_and(|pattern| pattern.matches_with(cell, ANY_CASE)))
         };
+        // What follows is the end of a scan that was being recorded.
+        let sample = sample.split(|line| line.text.starts_with(record::UNFINISHED)).next()?;
         let mut best: Option<(usize, Self)> = None;
         for (skipped, line) in sample.iter().enumerate() {
             // numpy writes its header as a comment.
             let text = line.text.strip_prefix("# ").unwrap_or(&line.text);
             for separator in SEPARATORS {
-                let Some(cells) = split(text, separator) else { continue };
+                let Some(mut cells) = split(text, separator) else { continue };
                 let filled = |line: &&Line| line.text.contains(|c: char| c != separator);
-                let below = sample[skipped + 1..]
-                    .iter()
-                    .find(filled)
-                    .and_then(|line| split(&line.text, separator));
-                let fits = below.as_ref().is_none_or(|below| below.len() == cells.len());
+                let mut below = sample[skipped + 1..].iter().filter(filled);
+                let next = below.clone().next().and_then(|line| split(&line.text, separator));
+                let width = cells.len() + 1;
+                if next.as_ref().is_some_and(|next| next.len() == width)
+                    && (1..)
+                        .zip(&mut below)
+                        .all(|(row, line)| has_row_name(line, row, separator, width))
+                {
+                    cells.insert(0, String::new());
+                }
+                let fits = next.is_none_or(|next| next.len() == cells.len());
                 let counted = headers::counting(&cells).len();
                 let numbers = cells.iter().filter(|cell| is_number(cell)).count() - counted;
                 let names = if 2 * numbers > cells.len() {
@@ -183,14 +203,35 @@ impl Dialect {
         })
     }
 
-    /// What to call the separator.
-    pub fn separator_name(&self) -> &'static str {
-        match self.separator {
-            '\t' => "tabs",
-            ';' => "semicolons",
-            '|' => "bars",
-            ' ' => "spaces",
-            _ => "commas",
+    /// What each column is.
+    pub fn plan(&self, options: &Options, wanted: Wanted) -> Result<Plan, Error> {
+        match &self.headers {
+            Some(headers) => Plan::named(headers, options, wanted),
+            None => {
+                Plan::numbered(self.width, options.columns.as_deref().unwrap_or_default(), wanted)
+            }
+        }
+        .map_err(|error| error.at(self.line))
+    }
+
+    /// The one byte between cells. Rows that have runs of blanks there are given to polars with tabs.
+    pub fn delimiter(&self) -> u8 {
+        if self.separator == ' ' { b'\t' } else { self.separator as u8 }
+    }
+
+    /// The cells of a row. `None` if a quote is still open.
+    pub fn split(&self, text: &str) -> Option<Vec<String>> {
+        split(text, self.separator)
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = ["tabs", "semicolons", "bars", "commas", "spaces"];
+        let name = names[SEPARATORS.iter().position(|&own| own == self.separator).unwrap_or(0)];
+        match self.headers {
+            Some(_) => write!(f, "text separated by {name}, with the header on line {}", self.line),
+            None => write!(f, "text separated by {name}, with no header"),
         }
     }
 }

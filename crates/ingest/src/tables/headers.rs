@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::{Error, Role};
 
 /// Other names for each role, the most telling first, as [`squeezed`] spells them.
-const ALIASES: [(Role, &str); 14] = [
+const ALIASES: [(Role, &str); Role::ALL.len()] = [
     (
         Role::X,
         "posx xpos positionx xposition coordx xcoord coordinatex xcoordinate locx locationx xm xmeters xmetres ecoord east easting",
@@ -16,21 +16,27 @@ const ALIASES: [(Role, &str); 14] = [
         Role::Y,
         "posy ypos positiony yposition coordy ycoord coordinatey ycoordinate locy locationy ym ymeters ymetres ncoord north northing",
     ),
-    (Role::Lat, "latitude latdeg"),
-    (Role::Lon, "longitude lng long londeg"),
+    (Role::Lat, "latitude latdeg currentlatitude"),
+    (Role::Lon, "longitude lng long londeg currentlongitude"),
     (Role::Floor, "floorid floorno floornumber floornum floorname storey level"),
     (Role::Building, "buildingid buildingno buildingname bldg"),
     (Role::Room, "roomname roomid roomno roomnumber"),
     (Role::Device, "deviceid phoneid phone devicename devicemodel phonemodel phonetype"),
     (Role::Walk, "walkid walkno walknumber traceid trace trajectoryid trajectory pathid"),
-    (Role::Time, "timestamp datetime scantime unixtime ts"),
+    (Role::Time, "timestamp datetime scantime unixtime ts firstseen"),
     (Role::Date, "scandate"),
     (Role::Scan, "scanid scanno scannumber scanindex fingerprint fingerprintid sampleid sample"),
-    (Role::Ap, "bssid mac macaddress macaddr apmac apid accesspoint apname wap address"),
+    (
+        Role::Ap,
+        "bssid mac macaddress macaddr apmac apid accesspoint apname wap address beacon beaconid",
+    ),
     (
         Role::Rssi,
-        "rss rssidbm rssdbm signalstrength signal signaldbm signallevel dbm strength level",
+        "rss rssidbm rssdbm signalstrength signal signaldbm signallevel dbm strength level rssimean meanrssi rssiavg avgrssi",
     ),
+    (Role::Uuid, "beaconuuid proximityuuid"),
+    (Role::Major, "beaconmajor majorid"),
+    (Role::Minor, "beaconminor minorid"),
 ];
 
 /// Words that make a column some other measurement than a strength.
@@ -38,8 +44,6 @@ const OTHER_MEASURE: &str = "rtt ftm range ranging dist distance toa tof aoa snr
     variance count los nlos age time timestamp seen quality";
 /// Words that do so too, except beside an address, where they may be part of a network's name.
 const NOT_A_READING: &str = "num number total max min strongest best ssid x y z";
-/// Words of a summary of the scan, or of a table in which every reading is an average.
-const AVERAGES: &str = "mean avg average median";
 /// Words that, with a number, name an access point.
 const RADIOS: &str = "ap wap mac bssid wifi wlan beacon router accesspoint";
 /// Words that, with a number, still name no access point.
@@ -69,15 +73,12 @@ pub(super) fn unit(header: &str) -> Option<&'static str> {
     ["m", "cm", "mm", "km", "ft"].into_iter().find(|unit| unit.eq_ignore_ascii_case(stated))
 }
 
-/// The error for a `cell` that is no number, if that is because it is one of the `headers`.
-pub(super) fn again(headers: &[String], cell: &str) -> Option<Error> {
-    let is_header = |header: &String| !cell.is_empty() && header.eq_ignore_ascii_case(cell);
-    headers.iter().any(is_header).then(|| {
-        Error::new(
-            "a second header begins, which differs from the first",
-            "Keep the tables in files of their own; `zoomloc train` takes several.",
-        )
-    })
+/// The error for a cell that is no number because it is a header.
+pub(super) fn second_header() -> Error {
+    Error::new(
+        "a second header begins, which differs from the first",
+        "Keep the tables in files of their own; `zoomloc train` takes several.",
+    )
 }
 
 /// How a header suggests that it is a reading.
@@ -91,11 +92,13 @@ pub(super) enum Hint {
     Family(String),
 }
 
-/// Six bytes with one kind of separator, and no letter or digit just before.
+/// Six bytes with one kind of separator, or a beacon's UUID, major and minor, with no letter or digit just
+/// before.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = [":", "-", "_", r"\."]
-        .map(|separator| format!("(?:[0-9a-f]{{2}}{separator}){{5}}[0-9a-f]{{2}}"));
-    Regex::new(&format!("(?i-u)(?:^|[\\x00-\\x2f:-@\\[-`{{-~])({})", forms.join("|")))
+    let bytes =
+        [":", "-", "_", r"\."].map(|mark| format!("(?:[0-9a-f]{{2}}{mark}){{5}}[0-9a-f]{{2}}"));
+    let beacon = "[0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12}(?:[-_:/|. ][0-9]{1,5}){0,2}";
+    Regex::new(&format!("(?i-u)(?:^|[\\x00-\\x2f:-@\\[-`{{-~])({beacon}|{})", bytes.join("|")))
         .expect("a valid pattern")
 });
 
@@ -108,7 +111,7 @@ pub(super) fn counting(headers: &[String]) -> Vec<usize> {
 }
 
 /// Lower-case letters and digits, without a unit in brackets.
-fn squeezed(header: &str) -> String {
+pub(super) fn squeezed(header: &str) -> String {
     let name = header.split(['(', '[']).next().unwrap_or(header);
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -122,6 +125,11 @@ pub(super) fn rank(header: &str, role: Role) -> Option<usize> {
         .position(|alias| alias == name)
 }
 
+/// The one of `names` that names `role` best.
+pub(crate) fn best_named<'a>(names: &[&'a String], role: Role) -> Option<&'a String> {
+    names.iter().filter_map(|&name| Some((rank(name, role)?, name))).min().map(|best| best.1)
+}
+
 /// Whether `header` names any role.
 pub(super) fn is_role(header: &str) -> bool {
     let name = squeezed(header);
@@ -130,12 +138,10 @@ pub(super) fn is_role(header: &str) -> bool {
         .any(|(role, aliases)| role.name() == name || aliases.split(' ').any(|alias| alias == name))
 }
 
-/// The access point that a column of readings is about: the address in its header, if any.
-pub(super) fn access_point(header: &str) -> &str {
-    ADDRESS
-        .captures(header)
-        .and_then(|found| found.get(1))
-        .map_or(header, |address| address.as_str())
+/// The address or the beacon's name in a header, if it has one.
+pub(super) fn address(header: &str) -> Option<&str> {
+    let found = ADDRESS.captures(header).and_then(|found| found.get(1)).map(|found| found.as_str());
+    found.or(survey::address(header).map(|_| header))
 }
 
 pub(super) fn hint(header: &str) -> Option<Hint> {
@@ -153,7 +159,8 @@ pub(super) fn hint(header: &str) -> Option<Hint> {
     let has_address = ADDRESS.is_match(header);
     if any_of(OTHER_MEASURE) || !has_address && any_of(NOT_A_READING) {
         None
-    } else if !has_address && any_of(AVERAGES) {
+    } else if !has_address && any_of(super::statistics::AVERAGES) {
+        // A summary of the scan, or one of a table in which every reading is an average.
         numbered.then(|| Hint::Family(words.join(" ")))
     } else if has_address || numbered && (says_rss || words.len() == 1 && any_of(RADIOS)) {
         Some(Hint::Sure)

@@ -25,7 +25,7 @@ pub fn from_matrix(columns: Columns, values: &[f32], options: &Options) -> Resul
     let mut builder = ScanBuilder::new(options.markers());
     for (line, values) in (1..).zip(values.chunks_exact(plan.headers.len())) {
         let scan = builder.begin_scan();
-        for (ap, &column) in (0..).zip(&plan.readings) {
+        for (&column, &ap) in &plan.readings {
             builder.add(scan, Some(ap), values[column]).map_err(|e| Error::from(e).at(line))?;
         }
     }

@@ -7,20 +7,26 @@ mod cells;
 mod coordinates;
 mod delimited;
 mod dialect;
+mod grouping;
 mod headers;
 mod matrix;
 mod numbers;
 mod pair;
 mod parquet;
-mod parquet_damage;
 mod plan;
 mod readings;
 mod roles;
-mod sparse_text;
+mod rows;
+mod statistics;
+mod wigle;
+mod workbook;
 
 use assemble::Assembler;
+pub(crate) use cells::{CellReader, Cells};
 pub(crate) use dialect::Dialect;
+pub(crate) use headers::best_named;
 pub use matrix::{Columns, from_matrix};
+pub(crate) use numbers::parse as parse_number;
 pub(crate) use pair::read_pair;
 pub(crate) use plan::{Plan, Wanted};
 
@@ -31,5 +37,6 @@ pub(crate) fn read(content: Content, options: &Options, wanted: Wanted) -> Resul
     match content {
         Content::Text(lines) => delimited::read(lines, options, wanted),
         Content::Parquet(bytes) => parquet::read(bytes, options, wanted),
+        Content::Workbook(bytes) => workbook::read(&bytes, options, wanted),
     }
 }

@@ -7,11 +7,11 @@ const ABSENT: [&str; 11] = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-",
 
 /// A cell that is neither a number nor a way of saying that there is none.
 #[derive(Debug)]
-pub(super) struct NotANumber;
+pub(crate) struct NotANumber;
 
 /// The number in a cell, or `None` if the cell says that there is none. A lone comma is a decimal
 /// mark; [`Marks`] finds the files in which it might not be.
-pub(super) fn parse(cell: &str) -> Result<Option<f64>, NotANumber> {
+pub(crate) fn parse(cell: &str) -> Result<Option<f64>, NotANumber> {
     let cell = cell.trim();
     if let Ok(number) = cell.parse::<f64>() {
         return Ok((!number.is_nan()).then_some(number));

@@ -2,9 +2,11 @@ use std::io::Cursor;
 
 use polars::prelude::{ArrowDataType, ParquetReader, SerReader};
 use polars_buffer::Buffer;
+use polars_parquet::parquet::metadata::{FileMetadata, RowGroupMetadata};
+use polars_parquet::parquet::page::CompressedPage;
+use polars_parquet::parquet::read::get_page_iterator;
 
-use super::block::{Block, Origin};
-use super::parquet_damage::{pages_add_up, without_panic};
+use super::block::Block;
 use super::{Assembler, Plan, Wanted};
 use crate::error::quoted;
 use crate::{Error, Options, Role, Table, limits};
@@ -13,7 +15,9 @@ use crate::{Error, Options, Role, Table, limits};
 const BLOCK: usize = 16 << 20;
 
 pub(super) fn read(bytes: Vec<u8>, options: &Options, wanted: Wanted) -> Result<Table, Error> {
-    without_panic(|| read_blocks(&bytes.into(), options, wanted)).unwrap_or_else(|| Err(damaged()))
+    // polars trusts a file, and panics on some damaged ones.
+    std::panic::catch_unwind(|| read_blocks(&bytes.into(), options, wanted))
+        .unwrap_or_else(|_| Err(damaged()))
 }
 
 fn damaged() -> Error {
@@ -77,16 +81,11 @@ fn read_blocks(bytes: &Buffer<u8>, options: &Options, wanted: Wanted) -> Result<
             .with_projection(Some(columns.clone()))
             .with_slice(Some((first, step)))
             .finish()?;
-        let lines: Vec<u64> = (first as u64 + 1..).take(frame.height()).collect();
-        let mut block =
-            Block { lines: &lines, labels: Vec::new(), values: Vec::new(), hundreds: 0, empty: 0 };
-        for (&column, values) in columns.iter().zip(frame.columns()) {
-            match assembler.plan.role_of(column) {
-                Some(Role::Rssi) => block.values.push((values.clone(), Origin::Column(column))),
-                role => block.labels.extend(role.map(|role| (role, values.clone()))),
-            }
-        }
-        assembler.add(&block)?;
+        assembler.add(&Block {
+            lines: (first as u64 + 1..).take(frame.height()).collect(),
+            columns: columns.iter().copied().zip(frame.columns().iter().cloned()).collect(),
+            ..Block::default()
+        })?;
     }
     // Its numbers are spelled with points, as those between commas are.
     let mut table = assembler.finish(true, &[])?;
@@ -104,4 +103,21 @@ fn is_readable(dtype: &ArrowDataType) -> bool {
         Null | Boolean | Utf8 | LargeUtf8 | Utf8View | Date32 | Date64 | Timestamp(..) => true,
         _ => false,
     }
+}
+
+/// Whether the pages of a column hold as many values as the file has rows. polars allocates what a
+/// page's header asks for, and an allocation that fails cannot be caught.
+fn pages_add_up(bytes: &Buffer<u8>, metadata: &FileMetadata, column: &str) -> bool {
+    let values = |group: &RowGroupMetadata| {
+        let chunk = group.columns_under_root_iter(column)?.next()?;
+        let pages = get_page_iterator(chunk, Cursor::new(bytes.clone()), Vec::new(), bytes.len());
+        pages.ok()?.try_fold(0_usize, |sum, page| match page.ok()? {
+            CompressedPage::Data(page) => sum.checked_add(page.num_values()),
+            CompressedPage::Dict(_) => Some(sum),
+        })
+    };
+    let rows = metadata.row_groups.iter().try_fold(0_usize, |sum, group| {
+        sum.checked_add(values(group).filter(|&values| values == group.num_rows())?)
+    });
+    rows == Some(metadata.num_rows)
 }

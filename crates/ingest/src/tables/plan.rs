@@ -1,9 +1,11 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use survey::AccessPoints;
 
 use super::headers::{self, Hint};
+use super::{readings, statistics, wigle};
 use crate::error::{listed, quoted};
+use crate::predictions::STATED;
 use crate::{Error, Options, Role, limits};
 
 /// What the caller needs from a table.
@@ -15,6 +17,20 @@ pub(crate) enum Wanted {
     Scans,
     /// Positions.
     Positions,
+    /// Positions or rooms, where a row has any.
+    Predictions { prefer_degrees: bool },
+}
+
+impl Wanted {
+    pub fn has_readings(self) -> bool {
+        matches!(self, Self::Survey | Self::Scans)
+    }
+
+    /// The coordinates to read, among the roles that an input `has`.
+    pub fn axes(self, has: impl Fn(Role) -> bool) -> Option<[Role; 2]> {
+        let degrees = Role::axes(|role| role >= Role::Lat && has(role));
+        degrees.filter(|_| self == Self::Predictions { prefer_degrees: true }).or(Role::axes(has))
+    }
 }
 
 /// What each column of a table is.
@@ -22,8 +38,10 @@ pub(crate) enum Wanted {
 pub(crate) struct Plan {
     pub headers: Vec<String>,
     pub roles: BTreeMap<Role, usize>,
-    /// A wide table's columns of readings, in the order of `access_points`.
-    pub readings: Vec<usize>,
+    /// A wide table's columns of readings, each with its number in `access_points`.
+    pub readings: BTreeMap<usize, u32>,
+    /// Columns without a role that are read too, by name.
+    pub others: BTreeMap<&'static str, usize>,
     pub access_points: AccessPoints,
     pub ignored: Vec<String>,
 }
@@ -33,76 +51,85 @@ impl Plan {
     pub fn named(headers: &[String], options: &Options, wanted: Wanted) -> Result<Self, Error> {
         let mut plan = Self::start(headers)?;
         plan.find_roles(options)?;
-        if wanted != Wanted::Positions && !plan.is_long() {
+        if wanted.has_readings() && !plan.is_long() {
             plan.find_readings(options)?;
+        }
+        let others = match wanted {
+            Wanted::Predictions { .. } => &STATED[..],
+            _ => wigle::columns(headers),
+        };
+        for &name in others {
+            let is_it = |header: &String| headers::squeezed(header) == headers::squeezed(name);
+            plan.others.extend(headers.iter().position(is_it).map(|column| (name, column)));
         }
         plan.finish(wanted)
     }
 
-    /// The plan for a table without one. Columns after those that have `roles` are readings.
+    /// The plan for a table without one. In a wide one, `rssi` stands for all the readings, which
+    /// otherwise follow the columns that have `roles`.
     pub fn numbered(width: usize, roles: &[Option<Role>], wanted: Wanted) -> Result<Self, Error> {
-        let roles = match (roles, wanted, width) {
-            ([], Wanted::Positions, 2) => &[Some(Role::X), Some(Role::Y)],
-            ([], Wanted::Positions, _) => {
+        let roles = match (roles, width) {
+            ([], 2) if !wanted.has_readings() => &[Some(Role::X), Some(Role::Y)],
+            ([], _) if !wanted.has_readings() => {
                 let cause =
                     format!("{width} columns and no header, so the positions cannot be told");
-                return Err(Error::new(
-                    cause,
-                    "Say what the columns are, such as --columns x,y,_,floor",
-                ));
+                let remedy = "Give it a header.\nOr say what the columns are, as in `--columns x,y,_,floor`.";
+                return Err(Error::new(cause, remedy));
             }
             _ => roles,
         };
         if roles.len() > width {
             return Err(Error::new(
-                format!("--columns names {} columns, but there are {width}", roles.len()),
+                format!("{} columns are named, but there are {width}", roles.len()),
                 "",
             ));
         }
-        let mut plan = Self::start(
-            &(1..=width.min(limits::COLUMNS + 1))
-                .map(|i| format!("column {i}"))
-                .collect::<Vec<_>>(),
-        )?;
-        plan.roles = roles
-            .iter()
-            .enumerate()
-            .filter_map(|(column, role)| Some(((*role)?, column)))
-            .collect();
-        if wanted != Wanted::Positions && !plan.is_long() {
-            plan.readings = (roles.len()..width).collect();
-            plan.access_points = survey::numbered(plan.readings.len()).iter().collect();
+        let names = (1..=width.min(limits::COLUMNS + 1)).map(|i| format!("column {i}"));
+        let mut plan = Self::start(&names.collect::<Vec<_>>())?;
+        let is_long = roles.iter().flatten().any(|role| Role::RADIO.contains(role));
+        let star = roles.iter().position(|&role| role == Some(Role::Rssi)).filter(|_| !is_long);
+        let (before, after) =
+            star.map_or((roles, &[][..]), |star| (&roles[..star], &roles[star + 1..]));
+        let named = (0..).zip(before).chain((width - after.len()..).zip(after));
+        plan.roles = named.clone().filter_map(|(column, role)| Some(((*role)?, column))).collect();
+        // What `_` skips is skipped on purpose, and needs no note.
+        named
+            .filter(|(_, role)| role.is_none())
+            .for_each(|(column, _)| plan.headers[column].clear());
+        if wanted.has_readings() && !plan.is_long() {
+            plan.number_readings((before.len()..width - after.len()).collect());
         }
-        let mut plan = plan.finish(wanted)?;
-        // What `_` skips was skipped on purpose.
-        plan.ignored.drain(..roles.iter().filter(|role| role.is_none()).count());
-        Ok(plan)
+        plan.finish(wanted)
     }
 
     /// The plan for numbers that a program says are readings. Unless `all` are, names that have a
     /// role, or that mark a column as something else, are left out.
     pub fn of_matrix(names: &[String], all: bool) -> Result<Self, Error> {
-        let mut plan = Self::start(names)?;
-        let any_sure = names.iter().any(|name| headers::hint(name) == Some(Hint::Sure));
-        let is_reading = |name: &str| {
-            if any_sure { headers::hint(name).is_some() } else { !headers::is_role(name) }
-        };
-        plan.take_readings(
-            (0..names.len()).filter(|&column| all || is_reading(&names[column])).collect(),
-        )?;
+        let (mut plan, mut columns) = (Self::start(names)?, (0..names.len()).collect::<Vec<_>>());
+        if !all {
+            let mut named = statistics::one_for_each(names, columns);
+            let any_sure = named.iter().any(|(_, name)| headers::hint(name) == Some(Hint::Sure));
+            named.retain(|(_, name)| {
+                if any_sure { headers::hint(name).is_some() } else { !headers::is_role(name) }
+            });
+            columns = named.into_iter().map(|(column, _)| column).collect();
+        }
+        plan.take_readings(columns)?;
         plan.finish(Wanted::Scans)
     }
 
     /// Whether there is a reading in each row, rather than in each column.
     pub fn is_long(&self) -> bool {
-        self.roles.contains_key(&Role::Ap) && self.roles.contains_key(&Role::Rssi)
+        self.has(Role::Rssi) && Role::RADIO.into_iter().any(|role| self.has(role))
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.roles.contains_key(&role)
     }
 
     /// The roles of the two coordinates, east first.
     pub fn axes(&self) -> Option<[Role; 2]> {
-        [[Role::X, Role::Y], [Role::Lon, Role::Lat]]
-            .into_iter()
-            .find(|axes| axes.iter().all(|role| self.roles.contains_key(role)))
+        Role::axes(|role| self.has(role))
     }
 
     /// The unit that the headers of the `axes` state.
@@ -116,30 +143,28 @@ impl Plan {
         }
     }
 
-    /// The role of a column, where it has one. A wide table's readings count as `rssi`.
-    pub fn role_of(&self, column: usize) -> Option<Role> {
-        let named = self.roles.iter().find(|&(_, &own)| own == column).map(|(&role, _)| role);
-        named.or(self.readings.binary_search(&column).ok().map(|_| Role::Rssi))
+    /// Whether a column holds strengths.
+    pub fn holds_values(&self, column: usize) -> bool {
+        self.readings.contains_key(&column) || self.roles.get(&Role::Rssi) == Some(&column)
     }
 
     /// The columns that are read, rising.
     pub fn used(&self) -> Vec<usize> {
-        let mut used: Vec<usize> = self.roles.values().chain(&self.readings).copied().collect();
-        used.sort_unstable();
-        used
+        let all = self.roles.values().chain(self.others.values()).chain(self.readings.keys());
+        all.copied().collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Where the readings stand, for the user to see.
     pub fn describe_readings(&self) -> String {
-        let header = |column: usize| quoted(&self.headers[column]);
-        match self.readings[..] {
-            [] if self.roles.contains_key(&Role::Scan) => {
-                "one in each row; a scan is the rows with one id".into()
+        let headers: Vec<_> = self.readings.keys().map(|&column| &self.headers[column]).collect();
+        match headers[..] {
+            [] if self.has(Role::Scan) => {
+                "one in each row; a scan is the rows with one id, device and place".into()
             }
             [] => "one in each row; a scan is the rows with one device, time and place".into(),
-            [only] => format!("the column {}", header(only)),
+            [only] => format!("the column {}", quoted(only)),
             [first, .., last] => {
-                format!("{} columns, {} to {}", self.readings.len(), header(first), header(last))
+                format!("{} columns, {} to {}", headers.len(), quoted(first), quoted(last))
             }
         }
     }
@@ -155,14 +180,13 @@ impl Plan {
             return Err(Error::over(limits::COLUMNS, "columns"));
         }
         let mut seen = HashSet::new();
-        match headers
-            .iter()
-            .find(|header| !header.is_empty() && !seen.insert(header.to_lowercase()))
-        {
-            Some(header) => Err(Error::new(
-                format!("the header {} stands twice", quoted(header)),
-                "Rename or remove one of the columns.",
-            )),
+        let is_again = |header: &&String| {
+            !header.is_empty()
+                && !seen.insert(header.to_lowercase())
+                && headers::address(header).is_none()
+        };
+        match headers.iter().find(is_again) {
+            Some(header) => Err(readings::twice(header)),
             None => Ok(Self { headers: headers.to_vec(), ..Self::default() }),
         }
     }
@@ -173,23 +197,22 @@ impl Plan {
 
     fn finish(mut self, wanted: Wanted) -> Result<Self, Error> {
         let headers = format!("The columns are {}.", listed(&self.headers));
-        let axes = self.axes();
-        if wanted != Wanted::Positions && !self.is_long() && self.readings.is_empty() {
-            let remedy = "Name them with a pattern such as --aps 'AP*', or with --map ap=HEADER,rssi=HEADER if each row is one reading.";
+        let axes = wanted.axes(|role| self.has(role));
+        if wanted.has_readings() && !self.is_long() && self.readings.is_empty() {
+            let remedy = "Name them with a pattern such as `--aps 'AP*'`, or with `--map ap=HEADER,rssi=HEADER` if each row is one reading.";
             return Err(Error::new(
                 "it cannot be told which columns are readings",
                 format!("{remedy}\n{headers}"),
             ));
         }
-        if wanted == Wanted::Positions && axes.is_none() {
-            return Err(Error::new(
-                "no columns hold positions",
-                format!("Name them with --map x=HEADER,y=HEADER or --columns.\n{headers}"),
-            ));
+        if !wanted.has_readings() && axes.is_none() && !self.has(Role::Room) {
+            let remedy =
+                format!("Name them with `--map x=HEADER,y=HEADER` or `--columns`.\n{headers}");
+            return Err(Error::new("no columns hold positions, as `x` and `y` would", remedy));
         }
-        let long = self.is_long() && wanted != Wanted::Positions;
+        let long = self.is_long() && wanted.has_readings();
         self.roles.retain(|role, _| match role {
-            Role::Ap | Role::Rssi => long,
+            _ if *role >= Role::Ap => long,
             _ => !role.is_coordinate() || axes.is_some_and(|axes| axes.contains(role)),
         });
         let used: HashSet<usize> = self.used().into_iter().collect();

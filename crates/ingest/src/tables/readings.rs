@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Plan;
 use super::headers::{self, Hint};
+use super::{Plan, statistics};
 use crate::error::{listed, quoted};
 use crate::{Error, Options};
 
@@ -17,19 +17,20 @@ impl Plan {
                 .collect();
             if columns.is_empty() {
                 return Err(Error::new(
-                    format!("--aps {} matches no header", quoted(pattern.as_str())),
+                    format!("the pattern {} matches no header", quoted(pattern.as_str())),
                     format!(
                         "It is one pattern; '*' takes every column without a role.\nThe columns are {}.",
                         listed(&self.headers)
                     ),
                 ));
             }
-            return self.take_readings(columns);
+            let columns = statistics::one_for_each(&self.headers, columns);
+            return self.take_readings(columns.into_iter().map(|(column, _)| column).collect());
         }
         let (mut sure, mut named, mut families) =
             (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for column in free {
-            match headers::hint(&self.headers[column]) {
+        for (column, name) in statistics::one_for_each(&self.headers, free.collect()) {
+            match headers::hint(&name) {
                 Some(Hint::Sure) => sure.push(column),
                 Some(Hint::Named) => named.push(column),
                 Some(Hint::Family(prefix)) => families.entry(prefix).or_default().push(column),
@@ -47,25 +48,36 @@ impl Plan {
         }
         if sure.is_empty() {
             let counting = headers::counting(&self.headers).into_iter();
-            self.readings = counting.filter(|&column| self.is_free(column)).collect();
-            self.access_points = survey::numbered(self.readings.len()).iter().collect();
+            self.number_readings(counting.filter(|&column| self.is_free(column)).collect());
             return Ok(());
         }
         self.take_readings(sure)
     }
 
+    /// One address may head several columns, as it does when its network was renamed.
     pub(super) fn take_readings(&mut self, columns: Vec<usize>) -> Result<(), Error> {
-        for (count, &column) in columns.iter().enumerate() {
-            let earlier =
-                self.access_points.add(headers::access_point(&self.headers[column])) as usize;
-            if earlier < count {
-                let (first, second) =
-                    (quoted(&self.headers[columns[earlier]]), quoted(&self.headers[column]));
-                let cause = format!("the headers {first} and {second} name the same access point");
-                return Err(Error::new(cause, "Remove one of the columns, or choose with --aps."));
+        for column in columns {
+            let (header, known) = (&self.headers[column], self.access_points.len());
+            let address = headers::address(header);
+            let ap = self.access_points.add(address.unwrap_or(header));
+            if address.is_none() && self.access_points.len() == known {
+                return Err(twice(header));
             }
+            self.readings.insert(column, ap);
         }
-        self.readings = columns;
         Ok(())
     }
+
+    /// For columns that have no names.
+    pub(super) fn number_readings(&mut self, columns: Vec<usize>) {
+        self.access_points = survey::numbered(columns.len()).iter().collect();
+        self.readings = columns.into_iter().zip(0..).collect();
+    }
+}
+
+pub(super) fn twice(header: &str) -> Error {
+    Error::new(
+        format!("the header {} stands twice", quoted(header)),
+        "Rename or remove one of the columns.",
+    )
 }

@@ -12,7 +12,7 @@ impl Plan {
                 self.headers.iter().position(|header| header.to_lowercase() == name.to_lowercase());
             let absent = || {
                 Error::new(
-                    format!("--map names {}, which is not a header", quoted(name)),
+                    format!("{} is to be `{}`, but is not a header", quoted(name), role.name()),
                     format!("The headers are {}.", listed(&self.headers)),
                 )
             };
@@ -31,14 +31,13 @@ impl Plan {
             let mut found: Vec<_> =
                 named.iter().filter(|&&column| self.is_free(column)).filter_map(rank).collect();
             found.sort_unstable();
-            let needs_partner = matches!(role, Role::Rssi | Role::Ap);
             let has = |role| {
                 mapped.contains(&role)
                     || named
                         .iter()
                         .any(|&column| headers::rank(&self.headers[column], role).is_some())
             };
-            if needs_partner && !(has(Role::Ap) && has(Role::Rssi))
+            if role >= Role::Ap && !(has(Role::Rssi) && Role::RADIO.into_iter().any(has))
                 || role.is_coordinate() && position_is_mapped
             {
                 continue;
@@ -49,7 +48,7 @@ impl Plan {
                         (role.name(), quoted(&self.headers[first]), quoted(&self.headers[second]));
                     return Err(Error::new(
                         format!("both {first} and {second} could be `{name}`"),
-                        format!("Choose with --map {name}=HEADER."),
+                        format!("Choose with `--map {name}=HEADER`."),
                     ));
                 }
                 [(_, column), ..] => drop(self.roles.insert(role, column)),
@@ -61,7 +60,7 @@ impl Plan {
         if !mapped.contains(&Role::Ap)
             && (options.aps.is_some() || self.headers.iter().filter(sure).count() > 1)
         {
-            self.roles.remove(&Role::Ap);
+            self.roles.retain(|role, _| !Role::RADIO.contains(role));
             if let Some(column) = self.roles.remove(&Role::Rssi)
                 && headers::rank(&self.headers[column], Role::Floor).is_some()
             {

@@ -1,0 +1,74 @@
+//! Which rows of a long table are one scan.
+//!
+//! Rows with the same id, time, device and place always are, and are gathered as they are read. Here such
+//! parts are joined where a file gives each reading a time of its own, and cut where it uses an id again.
+
+use std::collections::{HashMap, HashSet};
+
+use survey::{Observation, Scan, stale};
+
+/// Rows of one id that are this many seconds apart, and not next to each other, are another visit's.
+const ANOTHER_VISIT: f64 = 60.0;
+
+/// Groups `parts` into scans, in the order of their first parts.
+pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
+    let mut sources: HashMap<_, Vec<usize>> = HashMap::new();
+    for (number, Observation { scan: Scan { tags, .. }, truth }) in parts.iter().enumerate() {
+        let place = (truth.position.map(|at| at.key()), &truth.level, &truth.room);
+        sources.entry((&tags.id, place, &tags.device, &tags.walk)).or_default().push(number);
+    }
+    let ids: HashSet<_> = parts.iter().filter_map(|part| part.scan.tags.id.as_ref()).collect();
+    let scan = |part: usize| &parts[part].scan;
+    let mut sources: Vec<Vec<usize>> = sources.into_values().collect();
+    let mut scans: Vec<Vec<usize>> = if ids.is_empty() {
+        for own in &mut sources {
+            own.sort_by(|&a, &b| seconds(scan(a)).total_cmp(&seconds(scan(b))));
+        }
+        // One scan shares access points with the next, and one part of a sweep shares none.
+        let steps = || sources.iter().flat_map(|own| own.windows(2));
+        let apart = steps().filter(|pair| !overlap(scan(pair[0]), scan(pair[1]))).count();
+        if 2 * apart <= steps().count() {
+            return (0..parts.len()).map(|part| vec![part]).collect();
+        }
+        sources.iter().flat_map(|own| sweeps(own, parts)).collect()
+    } else {
+        let restarts = ids.len() < sources.len();
+        let is_same = |&a: &usize, &b: &usize| {
+            let gap = (seconds(scan(b)) - seconds(scan(a))).abs();
+            let is_again = gap > stale::SECONDS.0 || gap != 0.0 && overlap(scan(a), scan(b));
+            b == a + 1 || !(gap > ANOTHER_VISIT || restarts && is_again)
+        };
+        sources.iter().flat_map(|own| own.chunk_by(is_same)).map(Vec::from).collect()
+    };
+    scans.sort_by_cached_key(|scan| scan.iter().min().copied());
+    scans
+}
+
+fn seconds(scan: &Scan) -> f64 {
+    scan.seconds().unwrap_or(f64::NAN)
+}
+
+fn overlap(a: &Scan, b: &Scan) -> bool {
+    a.readings()
+        .iter()
+        .any(|own| b.readings().binary_search_by_key(&own.ap, |other| other.ap).is_ok())
+}
+
+/// Cuts the parts of one device at one place, in the order of time, into sweeps. A sweep hears each access
+/// point once, so it has ended by the time that one comes again: at the longest pause in between.
+fn sweeps(mut rest: &[usize], parts: &[Observation]) -> Vec<Vec<usize>> {
+    let mut sweeps = Vec::new();
+    while !rest.is_empty() {
+        let (time, mut heard) = (|i: usize| seconds(&parts[rest[i]].scan), HashMap::new());
+        let ended = (0..rest.len()).find_map(|i| {
+            let again =
+                parts[rest[i]].scan.readings().iter().filter_map(|r| heard.insert(r.ap, i)).max();
+            let is_in_time = i == 0 || time(i) - time(0) <= stale::SECONDS.0;
+            let earliest = again.or((!is_in_time).then_some(0))? + 1;
+            (earliest..=i)
+                .max_by(|&a, &b| (time(a) - time(a - 1)).total_cmp(&(time(b) - time(b - 1))))
+        });
+        sweeps.extend(rest.split_off(..ended.unwrap_or(rest.len())).map(Vec::from));
+    }
+    sweeps
+}

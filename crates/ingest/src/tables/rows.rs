@@ -1,0 +1,148 @@
+//! Which lines of a text are rows. polars would take a short row for empty cells, and gives no line numbers,
+//! so each is counted here first. Nearly all go on to it as they stand.
+
+use super::dialect::split;
+use super::headers::are_units;
+use super::{Dialect, Plan, Wanted};
+use crate::lines::{Line, Lines};
+use crate::{Error, Role, limits, record};
+
+/// Bytes of text in a block.
+const BLOCK: usize = 4 << 20;
+
+pub(super) struct Rows<'a> {
+    dialect: &'a Dialect,
+    /// The column of the scans' ids.
+    ids: Option<usize>,
+    /// Whether a row of empty cells may be a scan, and the lines of such rows.
+    keep_empty: bool,
+    pub empty: Vec<u64>,
+    pub skipped: usize,
+    pub unfinished: usize,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(dialect: &'a Dialect, plan: &Plan, wanted: Wanted) -> Self {
+        let keep_empty = plan.roles.is_empty() || matches!(wanted, Wanted::Predictions { .. });
+        let ids = plan.roles.get(&Role::Scan).copied();
+        Self { dialect, ids, keep_empty, empty: Vec::new(), skipped: 0, unfinished: 0 }
+    }
+
+    /// The next rows, each with a cell for every column. There are none at the end.
+    pub fn next_block(&mut self, lines: &mut Lines) -> Result<Vec<Line>, Error> {
+        let (mut rows, mut bytes, mut without_data) = (Vec::new(), 0, 0);
+        while bytes < BLOCK
+            && let Some(line) = lines.next()?
+        {
+            let number = line.number;
+            if let Some(text) = self.row(line, lines).map_err(|error| error.at(number))? {
+                (bytes, without_data) = (bytes + text.len() + 1, 0);
+                rows.push(Line { number, text });
+            } else if without_data < limits::EMPTY_LINES {
+                without_data += 1;
+            } else {
+                return Err(Error::over(limits::EMPTY_LINES, "lines without data").at(number));
+            }
+        }
+        Ok(rows)
+    }
+
+    fn row(&mut self, line: Line, lines: &mut Lines) -> Result<Option<String>, Error> {
+        let Dialect { width, ref headers, .. } = *self.dialect;
+        if line.text.starts_with(record::UNFINISHED) {
+            let rest: Vec<String> = lines.rest()?.into_iter().map(|line| line.text).collect();
+            record::check_unfinished(&rest, self.dialect, self.ids)?;
+            self.unfinished = 1 + rest.len();
+            return Ok(None);
+        }
+        if self.is_regular(&line.text) {
+            return Ok(Some(line.text));
+        }
+        let (number, is_comment) = (line.number, line.text.starts_with('#'));
+        let mut cells = self.cells(line, lines)?;
+        let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        let is_header = |headers: &Vec<String>| {
+            headers.ends_with(&cells) && cells.len() + 1 >= width || are_units(&cells)
+        };
+        if headers.as_ref().is_some_and(is_header) || is_comment && cells.len() != width {
+            self.skipped += 1;
+            return Ok(None);
+        }
+        if filled == 0 && !(self.keep_empty && cells.len() >= width) {
+            return Ok(None);
+        }
+        // Columns without a name at the end of the header come from a trailing separator.
+        let last_named =
+            |headers: &Vec<String>| headers.iter().rposition(|header| !header.is_empty());
+        let named = headers
+            .as_ref()
+            .map_or(width, |headers| last_named(headers).map_or(0, |last| last + 1));
+        if cells.len() < named || filled > width {
+            let first = if headers.is_some() { "the header" } else { "the first row" };
+            let remedy = match cells.len() < width {
+                true => {
+                    "The file may have been cut short. Remove the line or export the file again."
+                }
+                false => "A cell that holds the separator must stand in quotes.",
+            };
+            return Err(Error::new(
+                format!("{} values, but {first} has {named} columns", cells.len()),
+                remedy,
+            ));
+        }
+        self.empty.extend((filled == 0).then_some(number));
+        cells.resize(width, String::new());
+        let delimiter = char::from(self.dialect.delimiter());
+        for cell in cells.iter_mut().filter(|cell| cell.contains([delimiter, '"', '\n'])) {
+            *cell = format!("\"{}\"", cell.replace('"', "\"\""));
+        }
+        Ok(Some(cells.join(&delimiter.to_string())))
+    }
+
+    /// Whether a line is a row of data that polars reads as it stands.
+    fn is_regular(&self, text: &str) -> bool {
+        let Dialect { separator, width, ref headers, .. } = *self.dialect;
+        // In bytes, so that the compiler counts many at a time.
+        let count =
+            |bytes: &[u8]| bytes.iter().fold(0_u8, |n, &b| n + u8::from(b == separator as u8));
+        let is_whole = |cell: &str| {
+            let inside = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
+            !inside.unwrap_or(cell).contains('"')
+        };
+        let is_like = |headers: &Vec<String>| {
+            text.trim_start_matches('"').starts_with(&headers[0])
+                && text.contains(&headers[width / 2])
+        };
+        separator != ' '
+            && text.as_bytes().chunks(255).map(count).map(usize::from).sum::<usize>() + 1 == width
+            && (!text.contains('"') || text.split(separator).all(is_whole))
+            && text.contains(|c: char| c.is_ascii_digit())
+            && !headers.as_ref().is_some_and(is_like)
+    }
+
+    /// The cells of a row. A quoted one goes on over as many lines as come before the next quote.
+    fn cells(
+        &self,
+        Line { number, mut text }: Line,
+        lines: &mut Lines,
+    ) -> Result<Vec<String>, Error> {
+        let Dialect { separator, width, .. } = *self.dialect;
+        let is_whole_row =
+            |text: &str| separator != ' ' && text.matches(separator).count() + 1 >= width;
+        let (began_whole, mut may_end) = (is_whole_row(&text), true);
+        loop {
+            if let Some(cells) = may_end.then(|| split(&text, separator)).flatten() {
+                return Ok(cells);
+            }
+            // If both lines are whole rows, the quote is a stray one: a ditto mark, or inches.
+            let goes_on = |more: &Line| {
+                more.number - number < 1000
+                    && text.len() < limits::LINE
+                    && !(began_whole && is_whole_row(&more.text))
+            };
+            let open = || Error::new("a quote is never closed in its row", "Close or remove it.");
+            let more = lines.next()?.filter(goes_on).ok_or_else(open)?;
+            (may_end, text) = (more.text.contains('"'), text + "\n" + &more.text);
+        }
+    }
+}

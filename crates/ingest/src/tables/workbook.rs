@@ -1,0 +1,152 @@
+//! Excel's workbooks. A sheet is read as the CSV file that Excel would save, so the same rules apply.
+
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+
+use super::{Dialect, Wanted, delimited};
+use crate::error::{listed, quoted};
+use crate::lines::Lines;
+use crate::{Error, Options, Table, limits};
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub(super) fn read(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
+    check_size(bytes)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let shown = workbook.sheets_metadata().iter();
+    let shown = shown.filter(|sheet| {
+        sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+    });
+    let names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
+    // Each sheet with anything on it, and how much it looks like a survey. One with a mistake further down
+    // still does, so that another is never read in its place.
+    let mut sheets = Vec::new();
+    for name in &names {
+        let text = as_csv(&mut workbook, name)?;
+        let likeness = Dialect::detect(&mut lines(&text), options).ok().and_then(|dialect| {
+            Some((dialect.headers.is_some(), dialect.plan(options, wanted).ok()?))
+                .map(|found| found.0)
+        });
+        sheets.extend((!text.is_empty()).then_some((likeness, name, text)));
+    }
+    let best = sheets.iter().map(|sheet| sheet.0).max().flatten();
+    sheets.retain(|sheet| sheet.0 == best);
+    let [(_, name, text)] = &sheets[..] else {
+        let (cause, remedy) = match best {
+            None => (
+                format!("none of the sheets {} holds a survey", listed(&names)),
+                "Give its columns a header.",
+            ),
+            Some(_) => (
+                format!(
+                    "each of the sheets {} holds a survey",
+                    listed(sheets.iter().map(|sheet| sheet.1))
+                ),
+                "Save each as a file of its own; `zoomloc train` takes several.",
+            ),
+        };
+        return Err(Error::new(cause, remedy));
+    };
+    let sheet = format!("the sheet {}", quoted(name));
+    let mut table = delimited::read(lines(text), options, wanted)
+        .map_err(|error| Error { cause: format!("in {sheet}, {}", error.cause), ..error })?;
+    table.understood[0].1 = format!("{sheet} of a workbook");
+    table.notes.extend(
+        (names.len() > 1)
+            .then(|| format!("of the sheets {}, only {} is read", listed(&names), quoted(name))),
+    );
+    Ok(table)
+}
+
+fn lines(text: &str) -> Lines<'_> {
+    Lines::new(Box::new(text.as_bytes()))
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    let cause = format!("this is a zip archive, but no .xlsx workbook that can be read ({error})");
+    Error::new(cause, "Save the sheet as .xlsx or CSV, or unpack the archive.")
+}
+
+/// calamine unpacks whatever it is given, and an archive may understate its size.
+fn check_size(bytes: &[u8]) -> Result<(), Error> {
+    let most = (limits::GZIP_RATIO * bytes.len() as u64).clamp(64 << 20, limits::PACKED);
+    let (mut archive, mut size) =
+        (zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?, 0);
+    for number in 0..archive.len() {
+        let mut file = archive.by_index(number).map_err(unreadable)?.take(most + 1 - size);
+        size += io::copy(&mut file, &mut io::sink()).map_err(unreadable)?;
+        if size > most {
+            return Err(Error::over(most, "bytes once it is unpacked"));
+        }
+    }
+    Ok(())
+}
+
+/// A line for each row, so that messages give the sheet's own row numbers, and a cell for each column that
+/// has anything in it.
+fn as_csv(workbook: &mut Workbook, name: &str) -> Result<String, Error> {
+    let (mut reader, mut cells) =
+        (workbook.worksheet_cells_reader(name).map_err(unreadable)?, Vec::new());
+    let mut bytes = 0;
+    while let Some(cell) = reader.next_cell().map_err(unreadable)? {
+        cells.extend(
+            text(cell.get_value())
+                .inspect(|text| bytes += text.len())
+                .map(|text| (cell.get_position(), text)),
+        );
+        if bytes as u64 > limits::PACKED {
+            return Err(Error::over(limits::PACKED, "bytes of text"));
+        }
+    }
+    cells.sort_by_key(|cell| cell.0);
+    let columns = || cells.iter().map(|((_, column), _)| *column as usize);
+    let (first, last) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
+    let rows = || cells.chunk_by(|a, b| a.0.0 == b.0.0);
+    let height = cells.last().map_or(0, |((row, _), _)| u64::from(*row));
+    if height + rows().count() as u64 * (last - first) as u64 > limits::PACKED {
+        return Err(Error::over(limits::PACKED, "cells"));
+    }
+    let (mut csv, mut line) = (String::new(), 0);
+    for row in rows() {
+        csv += &"\n".repeat((row[0].0.0 - std::mem::replace(&mut line, row[0].0.0)) as usize);
+        let mut at = first;
+        for ((_, column), text) in row {
+            csv += &",".repeat(*column as usize - std::mem::replace(&mut at, *column as usize));
+            csv += text;
+        }
+        csv += &",".repeat(last - at);
+    }
+    Ok(csv)
+}
+
+fn text(value: &DataRef) -> Option<String> {
+    let in_quotes =
+        |text: &str| format!("\"{}\"", text.replace('"', "\"\"").replace(['\n', '\r'], " "));
+    Some(match value {
+        DataRef::Empty => return None,
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(truth) => truth.to_string(),
+        DataRef::DateTime(time) => moment(time),
+        DataRef::Error(error) => error.to_string(),
+        DataRef::SharedString(text) => in_quotes(text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            in_quotes(text)
+        }
+    })
+}
+
+fn moment(time: &ExcelDateTime) -> String {
+    let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+    let fraction = if milli > 0 { format!(".{milli:03}") } else { String::new() };
+    let (date, clock) = (
+        format!("{year}-{month:02}-{day:02}"),
+        format!("{hour:02}:{minute:02}:{second:02}{fraction}"),
+    );
+    match time.as_f64() {
+        ..1.0 => clock,
+        days if days.fract() == 0.0 => date,
+        _ => format!("{date} {clock}"),
+    }
+}
