@@ -13,15 +13,17 @@ if TYPE_CHECKING:
     from .belief import Belief
     from .environment import WindowEnv
     from .locator import Locator, load
+    from .scoring import score
     from .survey import Survey, read_survey
 
 __version__ = VERSION
-__all__ = ["Belief", "Locator", "Survey", "WindowEnv", "load", "read_survey"]
+__all__ = ["Belief", "Locator", "Survey", "WindowEnv", "load", "read_survey", "score"]
 
 _MODULES = {
     "Belief": "belief",
     "Locator": "locator",
     "load": "locator",
+    "score": "scoring",
     "Survey": "survey",
     "read_survey": "survey",
     "WindowEnv": "environment",

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 VERSION: str
 
 def main(args: list[str]) -> int: ...
+def score(scans: Scans, named: list[tuple[str, bytes | str]]) -> str: ...
 
 @final
 class Scans:
@@ -44,7 +45,9 @@ class Belief:
 @final
 class Model:
     @staticmethod
-    def fit(scans: Scans, settings: str, show: Callable[[float], None] | None) -> Model: ...
+    def fit(
+        scans: Scans, settings: str, files: list[str], show: Callable[[float], None] | None
+    ) -> Model: ...
     @staticmethod
     def load(path: str | PathLike[str]) -> Model: ...
     @staticmethod

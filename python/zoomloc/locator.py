@@ -82,8 +82,9 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             self.method: dict(self.settings or {}),
         }
         settings["missing"] = X.missing if isinstance(X, Survey) else None
+        files = X.files if isinstance(X, Survey) else []
         with self._bar("training") as show:
-            model = Model.fit(scans, _convert.to_json(settings), show)
+            model = Model.fit(scans, _convert.to_json(settings), files, show)
         for finding in json.loads(model.describe())["findings"]:
             warnings.warn(finding, stacklevel=2)
         return self._adopt(model)

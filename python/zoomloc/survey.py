@@ -29,6 +29,7 @@ class Survey:
         places: The number of each scan's place: the `groups` for an honest cross-validation.
         notes: What the reader left out.
         missing: The file's own marker for "not heard", if it has an unusual one.
+        files: What it was read from. A model of it is saved no more readable than they are.
         frame: How `y` relates to the Earth, as JSON.
     """
 
@@ -46,6 +47,7 @@ class Survey:
     missing: float | None = None
     frame: str = _convert.PLANE
     walk: Labels = None
+    files: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.X)
@@ -116,5 +118,6 @@ def read_survey(
         notes=scans.notes(),
         missing=scans.missing(),
         frame=scans.frame(),
+        files=[os.path.abspath(file) for file in (source, positions) if file],
         **labels,
     )

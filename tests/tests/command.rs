@@ -77,7 +77,10 @@ fn evaluate_agrees_with_the_rows_of_locate() {
         .sum::<f64>()
         / 100.0;
     let figures = folder.run("zoomloc evaluate model test.csv --json --plot errors.svg").json();
-    assert!((figures["mean"].as_f64().unwrap() - mean).abs() < 1e-9);
+    assert!(
+        (figures["mean"].as_f64().unwrap() - mean).abs() < 7.1e-4,
+        "rows are to the millimetre"
+    );
     assert_eq!(
         [&figures["scans"], &figures["in_training"], &figures["building_hit"]],
         [&json!(100), &json!(0), &Value::Null]
@@ -151,7 +154,7 @@ fn json_lines_are_answered_as_they_arrive_and_a_closed_pipe_ends_quietly() {
     let (mut input, mut output) =
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     let mut send = |id: u32| {
-        writeln!(input, r#"{{"scan": {id}, "readings": {{"02:00:00:00:00:00": -60}}}}"#).unwrap()
+        writeln!(input, r#"{{"scan": {id}, "readings": {{"02:00:00:00:00:01": -60}}}}"#).unwrap()
     };
     for id in 0..3 {
         send(id);
@@ -201,7 +204,7 @@ fn a_tag_that_the_first_json_line_lacks_is_not_lost() {
 fn evaluate_gives_the_figures_of_every_device_however_many() {
     let folder = Folder::with_knn_model();
     let rows: String = (0..300).map(|i| format!("{i},1,d{i},-60\n")).collect();
-    folder.write("test.csv", format!("x,y,device,02:00:00:00:00:00\n{rows}"));
+    folder.write("test.csv", format!("x,y,device,02:00:00:00:00:01\n{rows}"));
     let figures = folder.run("zoomloc evaluate model test.csv --json").json();
     let devices = figures["by_device"].as_object().unwrap();
     let sum: f64 = devices.values().map(|own| own["mean"].as_f64().unwrap()).sum();
@@ -221,7 +224,7 @@ fn a_survey_that_would_mislead_is_refused_or_named() {
     assert!(trained.status == 0 && trained.err.contains("3 of them name no floor"));
     folder.run("zoomloc train m cm -o other").fails(1, "cm: its positions are in cm");
 
-    folder.write("test", "x,y,floor,building,02:00:00:00:00:00\n850,2,F1,a,-50\n5,2,1,a,-50\n");
+    folder.write("test", "x,y,floor,building,02:00:00:00:00:01\n850,2,F1,a,-50\n5,2,1,a,-50\n");
     let warnings = folder.run("zoomloc evaluate model test").err;
     assert!(
         warnings.contains("1 of these scans lie far outside")
@@ -276,4 +279,71 @@ fn train_and_inspect_name_the_same_mistakes() {
     let (trained, inspected) =
         (trained.json(), folder.run("zoomloc inspect typo.csv --json").json());
     assert_eq!((&trained["scans"], &trained["findings"]), (&json!(1198), &inspected["findings"]));
+}
+
+#[test]
+fn a_stream_goes_on_after_a_line_that_cannot_be_read() {
+    let (folder, scan) = (Folder::with_knn_model(), r#"{"readings": {"02:00:00:00:00:01": -60}}"#);
+    let input = format!("0}}}}\n{scan}\n{{\n{scan}\n{}\n\0\n{scan}\n", scan.replace("-60", "60"));
+    for (option, header) in [("", 1), (" --json", 0)] {
+        let ended = folder.pipe(&input, &format!("zoomloc locate model -{option}"));
+        let invalid: Vec<bool> =
+            ended.out.lines().skip(header).map(|row| row.contains("invalid")).collect();
+        assert_eq!(invalid, [true, false, true, false, true, true, false]);
+        ended.fails(1, "4 line(s) could not be read");
+    }
+}
+
+#[test]
+fn locate_writes_what_the_files_name_says() {
+    let folder = Folder::with_knn_model();
+    folder.run("zoomloc locate model survey.csv -o a.geojson").fails(1, "not georeferenced");
+    folder.run("zoomloc locate model survey.csv -o a.xlsx").fails(2, "cannot write .xlsx");
+    folder.write("earth", "lat,lon,AP1,AP2\n50,8,-40,-80\n50.0001,8,-50,-70\n50.0002,8,-60,-60\n");
+    folder.write("scans", "AP1,AP2,AP3\n-50,-70,\n,,-50\n");
+    folder.run("zoomloc train earth -o model --method knn").ok();
+    let written = |name: &str, option: &str| {
+        (0..2).for_each(|_| {
+            drop(folder.run(&format!("zoomloc locate model scans -o {name}{option}")).ok())
+        });
+        let values = serde_json::Deserializer::from_str(&folder.text(name))
+            .into_iter()
+            .collect::<Result<_, _>>();
+        Value::Array(values.unwrap())
+    };
+    let (rows, features) = (written("a.jsonl", ""), &written("a.GeoJSON", "")[0]["features"]);
+    assert_eq!([&written("a.json", "")[0], &written("b.json", " --json")], [&rows; 2]);
+    assert_eq!(features[0]["geometry"], json!({ "type": "Point", "coordinates": [8.0, 50.0001] }));
+    assert_eq!((&features[1]["geometry"], &features[1]["properties"]), (&Value::Null, &rows[1]));
+}
+
+#[test]
+fn a_model_that_knows_a_placeholder_address_still_hears_it() {
+    let (folder, mut survey) = (Folder::default(), Simulation::default().survey(300, 1));
+    let others = survey.access_points.names()[1..].iter().map(String::as_str);
+    survey.access_points = ["02:00:00:00:00:00"].into_iter().chain(others).collect();
+    let settings = locator::Settings { method: locator::Method::Knn, ..Default::default() };
+    settings.fit(&survey).unwrap().save(folder.path("old")).unwrap();
+    ingest::write_survey(&survey, std::fs::File::create(folder.path("survey")).unwrap()).unwrap();
+    folder.run("zoomloc train survey -o new --method knn").ok();
+    let scan = r#"{"readings": {"02:00:00:00:00:00": -60}}"#;
+    let hears = |model| {
+        folder.pipe(scan, &format!("zoomloc locate {model} - --json")).json()["x"].is_number()
+    };
+    assert_eq!(["old", "new"].map(hears), [true, false]);
+}
+
+#[test]
+fn two_listeners_that_repeat_their_readings_are_no_leak() {
+    let folder = Folder::default();
+    let rows = |count: i32| {
+        (0..count).map(|i| format!("{},0,{},-60\n", i % 3, -40 - 9 * (i % 3) - i / 3 % 4))
+    };
+    folder.write("train", "x,y,AP1,AP2\n".to_owned() + &rows(60).collect::<String>());
+    folder.write("test", "x,y,AP1,AP2\n".to_owned() + &rows(30).collect::<String>());
+    folder.run("zoomloc train train -o model --method knn").ok();
+    let seen = |name| {
+        folder.run(&format!("zoomloc evaluate model {name} --json")).json()["in_training"].clone()
+    };
+    assert_eq!(["test", "train"].map(seen), [0, 60]);
 }

@@ -33,7 +33,7 @@ fn wrong_calls_exit_2_failures_exit_1_and_no_file_is_harmed() {
         ("locate model absent.csv", 1, "absent.csv"),
         ("locate model survey.csv --coverage 90", 2, "coverage"),
         ("inspect survey.csv --columns x,z", 2, "`z` is not a role"),
-        ("inspect survey.csv --plot map.pdf", 2, ".svg or .png"),
+        ("inspect survey.csv --plot map.gif", 2, ".svg, .png or .pdf"),
         ("record survey.csv --at 1,2", 1, "nothing to read"),
         ("record survey.csv", 2, "--at"),
         ("serve model --listen 0.0.0.0:0", 2, "token"),
@@ -46,9 +46,12 @@ fn wrong_calls_exit_2_failures_exit_1_and_no_file_is_harmed() {
 #[test]
 fn a_killed_command_leaves_the_old_file_or_a_whole_new_one() {
     let folder = Folder::with_knn_model();
-    let scan = "BSS 02:00:00:00:00:00(on wlan0)\n\tsignal: -50.00 dBm\nBSS 02:00:00:00:00:01(on wlan0)\n\tsignal: -60.00 dBm\n";
+    let scan = "BSS 02:00:00:00:00:02(on wlan0)\n\tsignal: -50.00 dBm\nBSS 02:00:00:00:00:01(on wlan0)\n\tsignal: -60.00 dBm\n";
+    let readings =
+        || folder.run("zoomloc inspect survey.csv --json").json()["readings"].as_u64().unwrap();
+    let mut before = readings();
     for turn in 0..24 {
-        let (survey, model) = (folder.read("survey.csv"), folder.read("model"));
+        let model = folder.read("model");
         let line = [
             "zoomloc record survey.csv --at 1,2 --floor 0",
             "zoomloc train survey.csv -o model --method knn",
@@ -58,14 +61,8 @@ fn a_killed_command_leaves_the_old_file_or_a_whole_new_one() {
         std::thread::sleep(Duration::from_micros(survey::random::mix(turn as u64) % 40_000));
         child.kill().unwrap();
         child.wait().unwrap();
-        let added = String::from_utf8(
-            folder.read("survey.csv").strip_prefix(&survey[..]).unwrap().to_vec(),
-        )
-        .unwrap();
-        assert!(
-            added.is_empty() || added.lines().count() == 2 && added.ends_with("-60\n"),
-            "{added}"
-        );
+        let after = readings();
+        assert!([0, 2].contains(&(after - std::mem::replace(&mut before, after))));
         if folder.read("model") != model {
             folder.pipe(scan, "zoomloc locate model -").ok();
         }
@@ -100,7 +97,7 @@ fn a_full_disk_leaves_the_old_files() {
     let experiment = "title = ''\nkind = 'neighbours'\ndata.files = ['survey.csv']\nmeasure.k = ";
     folder.write("k.toml", format!("{experiment}2"));
     folder.run("xtask reproduce k.toml --out .").ok();
-    // Its table fits on the disk, and its figure does not.
+    // Its table fits on the disk, and the other files do not.
     folder.write("k.toml", format!("{experiment}3"));
     folder.write("scan", SCAN);
     let files = || {
@@ -113,9 +110,29 @@ fn a_full_disk_leaves_the_old_files() {
         ("zoomloc train survey.csv -o model --method knn --seed 2", "model"),
         ("zoomloc record survey.csv --at 1,2 < scan", "survey.csv"),
         ("zoomloc simulate -o survey.csv", "survey.csv"),
-        ("xtask reproduce k.toml --out .", "k.svg"),
+        ("xtask reproduce k.toml --out .", "errors.csv"),
     ] {
         folder.run_on_full_disk(line).fails(1, &format!("{file}: File too large"));
     }
     assert!(files() == before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_model_is_no_more_readable_than_the_least_readable_of_its_surveys() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::with_knn_model();
+    let set = |name, mode| {
+        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode)).unwrap()
+    };
+    let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    folder.write("secret.csv", folder.read("survey.csv"));
+    set("model", 0o644);
+    for secret in [0o640, 0o600] {
+        set("secret.csv", secret);
+        folder.run("zoomloc train survey.csv secret.csv -o model --method knn").ok();
+        assert_eq!(mode("model"), secret);
+    }
+    locator::Model::load(folder.path("model")).unwrap().save(folder.path("copy")).unwrap();
+    assert_eq!(mode("copy"), 0o600);
 }

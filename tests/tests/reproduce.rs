@@ -171,3 +171,32 @@ fn sites_takes_any_folder_of_sites() {
     assert!(folder.text("out/sites/table.csv").contains(&format!("mall,knn,1,300,{mean:.5}")));
     folder.run("xtask reproduce sites --data mine/mall").fails(1, "no folder of sites");
 }
+
+#[test]
+fn a_series_is_the_method_that_it_names_on_the_splits_that_are_written() {
+    let folder = Folder::default();
+    let series = "[{ name = 'agent' }, { name = 'knn', locator.method = 'knn' }]";
+    let data = "{ set = 'simulated', floor = 1, split = 'places' }";
+    folder.write("c.toml", format!("title = ''\nkind = 'cdf'\ndata = {data}\nseries = {series}"));
+    folder.run("xtask reproduce c.toml --iterations 1 --seeds 2 --splits --out .").ok();
+    let (errors, report) =
+        (folder.text("c-simulated/errors.csv"), folder.text("c-simulated/report.md"));
+    for seed in [1, 2] {
+        let split = format!("c-simulated/splits/{seed}");
+        folder.run(&format!("zoomloc train {split}/train.csv -o model --method knn")).ok();
+        let own = errors
+            .lines()
+            .filter(|line| line.starts_with("series") || line.starts_with(&format!("knn,{seed},")));
+        folder.write("own", own.clone().collect::<Vec<_>>().join("\n"));
+        let listed =
+            survey::mean(own.filter_map(|line| line.rsplit(',').next()?.parse().ok())).unwrap();
+        for line in
+            [format!("evaluate model {split}/test.csv"), format!("score {split}/test.csv own")]
+        {
+            let mean =
+                folder.run(&format!("zoomloc {line} --json")).json()["mean"].as_f64().unwrap();
+            assert!((mean - listed).abs() < 1e-4, "{line}: {mean} against {listed}");
+        }
+        assert!(report.contains(&format!("held-out places | {seed} |")));
+    }
+}

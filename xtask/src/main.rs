@@ -23,7 +23,7 @@ enum Command {
     Check(check::Args),
     /// Measure speed, beside the peers
     Bench {
-        /// What to measure [default: update, threads, knn, locate, read]
+        /// What to measure [default: update, online, threads, knn, locate, read]
         #[arg(value_parser = bench::WORKS)]
         works: Vec<String>,
         /// A Python with the packages of crates/bench/requirements.txt
@@ -70,6 +70,7 @@ fn fetch(data: Option<PathBuf>) -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    console::hide_caught_panics();
     let outcome = match Command::parse() {
         Command::Reproduce(args) => args.run(),
         Command::Check(args) => args.run(),

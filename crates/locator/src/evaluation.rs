@@ -1,8 +1,8 @@
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use survey::{Label, Level, Record, Scan, Score, Survey, mean};
+use survey::{Label, Level, Record, Scan, Score, Survey, mean, quantile};
 
 use crate::{Error, Fix, Model, Query, Status};
 
@@ -14,8 +14,8 @@ pub struct Evaluation {
     pub fixes: Vec<Fix>,
     /// How many of the scans the model was trained on. They flatter every figure.
     pub in_training: usize,
-    /// Whether the model knows floors, buildings and rooms.
-    knows: [bool; 3],
+    /// Whether the answers know of floors, buildings and rooms.
+    pub(crate) knows: [bool; 3],
 }
 
 /// The usual figures. Shares run from 0 to 1, and what does not apply is `None`.
@@ -33,6 +33,9 @@ pub struct Summary {
     pub p75: Option<f64>,
     /// The 95th percentile of the error.
     pub p95: Option<f64>,
+    /// The IPIN competitions' score: the 75th percentile of the error plus 15 for each floor of difference
+    /// and 50 for a wrong building. It needs floors that are numbers, or none.
+    pub evaal: Option<f64>,
     /// The share with the right floor.
     pub floor_hit: Option<f64>,
     /// The mean probability that was given to the floor.
@@ -49,6 +52,9 @@ pub struct Summary {
     pub unfamiliar: usize,
 }
 
+/// What `evaal` adds for each floor of difference, and for a wrong building.
+const PENALTIES: (f64, f64) = (15.0, 50.0);
+
 const LABELS: [fn(&Record) -> &Label; 3] = [|r| &r.level.floor, |r| &r.level.building, |r| &r.room];
 
 impl Model {
@@ -56,29 +62,33 @@ impl Model {
     pub fn evaluate(&self, survey: Survey, query: Query) -> Result<Evaluation, Error> {
         let survey = survey.aligned_with(self.survey())?;
         let scans: Vec<Scan> = survey.records.iter().map(|record| record.scan.clone()).collect();
-        // To a hundredth of a unit, which survives a change of frame.
-        let key = |r: &Record| {
-            (r.scan.key(), [r.position.x, r.position.y].map(|v| (v * 100.0).round() as i64))
-        };
-        let trained: HashSet<_> = self
-            .survey()
-            .records
-            .iter()
-            .filter(|record| !record.scan.is_empty())
-            .map(key)
-            .collect();
         Ok(Evaluation {
             fixes: self.locate_all(&scans, query)?,
-            in_training: survey
-                .records
-                .iter()
-                .filter(|record| trained.contains(&key(record)))
-                .count(),
+            in_training: in_training(self.survey(), &survey),
             knows: LABELS
                 .map(|label| self.survey().records.iter().any(|record| label(record).is_some())),
             survey,
         })
     }
+}
+
+/// How many of the `test` scans are scans of the `trained` survey.
+fn in_training(trained: &Survey, test: &Survey) -> usize {
+    // To a hundredth of a unit, which survives a change of frame.
+    let key = |r: &Record| {
+        (r.scan.key(), [r.position.x, r.position.y].map(|v| (v * 100.0).round() as i64))
+    };
+    let mut unmatched: HashMap<_, usize> = HashMap::new();
+    for record in trained.records.iter().filter(|record| !record.scan.is_empty()) {
+        *unmatched.entry(key(record)).or_default() += 1;
+    }
+    let is_known = |record: &&Record| {
+        unmatched.get_mut(&key(record)).map(|left| *left = left.saturating_sub(1)).is_some()
+    };
+    let known: Vec<&Record> = test.records.iter().filter(is_known).collect();
+    // A few readings come again by chance, so such scans count only if the whole survey is here.
+    let is_whole = unmatched.values().all(|&left| left == 0);
+    known.iter().filter(|record| is_whole || record.scan.is_distinctive()).count()
 }
 
 impl Evaluation {
@@ -141,7 +151,10 @@ impl Evaluation {
             };
             mean(located.iter().filter_map(hit)).filter(|_| self.knows[kind])
         });
-        let radii = located.iter().filter_map(|(_, fix)| fix.radius);
+        let with_errors = || located.iter().zip(score.errors());
+        let penalised =
+            with_errors().map(|((record, fix), error)| Some(error + self.penalty(record, fix)?));
+        let radii = || with_errors().filter_map(|((_, fix), &error)| Some((fix.radius?, error)));
         Summary {
             scans: score.scans(),
             located: located.len(),
@@ -149,19 +162,31 @@ impl Evaluation {
             median: score.quantile(0.5),
             p75: score.quantile(0.75),
             p95: score.quantile(0.95),
+            evaal: penalised.collect::<Option<Vec<f64>>>().and_then(|all| quantile(all, 0.75)),
             floor_hit,
             floor_probability: mean(located.iter().filter_map(|(_, fix)| fix.floor_probability)),
             building_hit,
             room_hit,
-            coverage: mean(
-                radii
-                    .clone()
-                    .zip(score.errors())
-                    .map(|(radius, &error)| f64::from(error <= radius)),
-            ),
-            mean_radius: mean(radii),
+            coverage: mean(radii().map(|(radius, error)| f64::from(error <= radius))),
+            mean_radius: mean(radii().map(|(radius, _)| radius)),
             unfamiliar: located.iter().filter(|(_, fix)| fix.status == Status::Unfamiliar).count(),
         }
+    }
+
+    /// `None` if the floors cannot be subtracted.
+    fn penalty(
+        &self,
+        Record { level: truth, .. }: &Record,
+        Fix { level: answer, .. }: &Fix,
+    ) -> Option<f64> {
+        let number = |floor: &Label| floor.as_ref()?.parse::<f64>().ok().filter(|n| n.is_finite());
+        let floors = match truth.floor {
+            None => 0.0,
+            Some(_) => (number(&truth.floor)? - number(&answer.floor)?).abs(),
+        };
+        let is_elsewhere =
+            self.knows[1] && truth.building.is_some() && truth.building != answer.building;
+        Some(PENALTIES.0 * floors + PENALTIES.1 * f64::from(is_elsewhere))
     }
 
     fn pairs(&self) -> impl Iterator<Item = (&Record, &Fix)> {

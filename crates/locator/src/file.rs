@@ -1,9 +1,9 @@
 //! The model file. `docs/model-file.md` describes it.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 
-use store::Archive;
+use store::{Archive, Readers, Staged};
 
 use crate::calibration::Calibration;
 use crate::predictor::Predictor;
@@ -15,12 +15,19 @@ const KIND: &str = "model";
 const LARGEST: u64 = 2 << 30;
 
 impl Model {
+    /// The same model, which [`Self::save`] makes no more readable than any of these files. A model reveals
+    /// its survey.
+    pub fn as_private_as(self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self { readers: Readers::of(files), ..self }
+    }
+
     /// Replaces the file at `path` in one step.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let bytes = self.to_bytes()?;
         check_size(bytes.len() as u64)
-            .and_then(|()| store::replace(path, &bytes))
+            .and_then(|()| Staged::for_readers(path, &self.readers, |file| file.write_all(&bytes)))
+            .and_then(Staged::commit)
             .map_err(|error| Error::Io { path: path.into(), error })
     }
 
@@ -31,9 +38,11 @@ impl Model {
         let file = std::fs::File::open(path).map_err(io)?;
         file.metadata().and_then(|metadata| check_size(metadata.len())).map_err(io)?;
         // A device or a pipe may never end.
-        Self::read(file.take(LARGEST)).map_err(|error| match error {
-            Error::Stored(store::Error::Io(error)) => io(error),
-            error => Error::InFile { path: path.into(), error: error.into() },
+        Self::read(file.take(LARGEST)).map(|model| model.as_private_as([path])).map_err(|error| {
+            match error {
+                Error::Stored(store::Error::Io(error)) => io(error),
+                error => Error::InFile { path: path.into(), error: error.into() },
+            }
         })
     }
 

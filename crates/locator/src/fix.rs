@@ -14,6 +14,8 @@ pub enum Status {
     /// The scan heard no known access point, and has no position.
     #[default]
     NoSignal,
+    /// A line of a stream could not be read as a scan.
+    Invalid,
 }
 
 /// What is asked about a scan.

@@ -41,29 +41,8 @@ impl Folds {
     /// Whole walks where there are any, and patches of the places that were surveyed standing.
     pub fn new(survey: &Survey, settings: &Settings) -> Self {
         let (random, scans) = (&mut stream(settings.seed, "folds", 0), survey.records.len());
-        let stretches = |walk: Vec<usize>| {
-            let length = if walk.len() > scans / STRETCHES.0 {
-                scans.div_ceil(STRETCHES.1)
-            } else {
-                walk.len()
-            };
-            walk.chunks(length).map(Vec::from).collect::<Vec<_>>()
-        };
-        let mut groups: Vec<Vec<usize>> = survey.walks().into_iter().flat_map(stretches).collect();
-        let all_places = survey.places();
-        if twins(&all_places, &group_of(&groups, scans)) > MOST_TWINS {
-            groups.clear();
-        }
-        let walk_of = group_of(&groups, scans);
-        let is_walked = 2 * walk_of.iter().flatten().count() > scans;
-        let by = if is_walked { HeldOutBy::Walks } else { HeldOutBy::Places };
+        let ((by, mut groups, places), all_places) = (walks_and_places(survey), survey.places());
         groups.shuffle(random);
-
-        let mut places = all_places.clone();
-        places
-            .iter_mut()
-            .for_each(|place| place.records.retain(|&record| walk_of[record].is_none()));
-        places.retain(|place| !place.records.is_empty());
         groups.extend(split::patches(&places, patch_size(survey, &places), random));
 
         let (all, mut folds) = (groups.len(), split::deal(groups, FOLDS));
@@ -85,6 +64,25 @@ impl Folds {
         };
         Self { by, count, folds }
     }
+}
+
+/// The walks of a survey, the places of its other scans, and which of them have the most.
+pub(crate) fn walks_and_places(survey: &Survey) -> (HeldOutBy, Vec<Vec<usize>>, Vec<Place>) {
+    let (mut places, scans) = (survey.places(), survey.records.len());
+    let stretches = |walk: Vec<usize>| {
+        let is_long = walk.len() > scans / STRETCHES.0;
+        let length = if is_long { scans.div_ceil(STRETCHES.1) } else { walk.len() };
+        walk.chunks(length).map(Vec::from).collect::<Vec<_>>()
+    };
+    let mut walks: Vec<Vec<usize>> = survey.walks().into_iter().flat_map(stretches).collect();
+    if twins(&places, &group_of(&walks, scans)) > MOST_TWINS {
+        walks.clear();
+    }
+    let walk_of = group_of(&walks, scans);
+    places.iter_mut().for_each(|place| place.records.retain(|&record| walk_of[record].is_none()));
+    places.retain(|place| !place.records.is_empty());
+    let is_walked = 2 * walk_of.iter().flatten().count() > scans;
+    (if is_walked { HeldOutBy::Walks } else { HeldOutBy::Places }, walks, places)
 }
 
 /// For each of so many `records`, the one of the `groups` that it is in.

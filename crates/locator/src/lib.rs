@@ -2,6 +2,7 @@
 
 mod calibration;
 mod checks;
+mod comparison;
 mod error;
 mod evaluation;
 mod familiarity;
@@ -14,6 +15,7 @@ mod holdout;
 mod level_odds;
 mod method;
 mod model;
+mod predictions;
 mod predictor;
 mod rooms;
 mod settings;
@@ -21,6 +23,7 @@ mod stored_survey;
 
 pub use belief::{Belief, SearchWindow};
 pub use checks::audited;
+pub use comparison::Comparison;
 pub use error::Error;
 pub use evaluation::{Evaluation, Summary};
 pub use fix::{Fix, Query, Status};

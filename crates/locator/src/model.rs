@@ -11,6 +11,10 @@ use crate::rooms::Rooms;
 use crate::stored_survey::StoredSurvey;
 use crate::{Error, Fix, HeldOut, Query, Settings, Status, TrainingFile};
 
+/// A hundred-millionth of a degree is a millimetre.
+const DEGREE_DECIMALS: i32 = 8;
+const PROBABILITY_DECIMALS: i32 = 4;
+
 /// A trained and calibrated method. [`Settings::fit`] makes one.
 pub struct Model {
     pub(crate) settings: Settings,
@@ -20,6 +24,7 @@ pub struct Model {
     pub(crate) format: u32,
     pub(crate) rooms: Option<Rooms>,
     pub(crate) survey: OnceLock<Survey>,
+    pub(crate) readers: store::Readers,
 }
 
 /// A scan's belief, its status, and the method's own windows if it has any.
@@ -41,6 +46,7 @@ impl Model {
             format: store::FORMAT,
             rooms,
             survey: OnceLock::new(),
+            readers: store::Readers::default(),
         }
     }
 
@@ -90,6 +96,7 @@ impl Model {
             own: None,
             inherited: self.settings.missing,
             weak_radio: self.stored.has_weak_readings(),
+            placeholders: !self.access_points().placeholders().is_empty(),
         }
     }
 
@@ -181,14 +188,21 @@ impl Model {
         scans.par_iter().map(|scan| self.locate(scan, query)).collect()
     }
 
+    /// A coordinate or a length to the decimals that matter on this site: millimetres, for a building in metres.
+    pub fn rounded(&self, length: f64) -> f64 {
+        rounded(length, (2.5 - self.predictor.layout.gap().log10()).ceil().clamp(3.0, 15.0) as i32)
+    }
+
     /// A fix under the keys that the command line, the server and Python all give it. Every fix of
     /// a model has the same keys for one `query`.
     pub fn row(&self, fix: &Fix, query: Query) -> Map<String, Value> {
+        let length = |length: Option<f64>| json!(length.map(|length| self.rounded(length)));
+        let probability = |p: Option<f64>| json!(p.map(|p| rounded(p, PROBABILITY_DECIMALS)));
         let mut row = vec![
             ("status", json!(fix.status)),
-            ("x", json!(fix.position.map(|position| position.x))),
-            ("y", json!(fix.position.map(|position| position.y))),
-            ("radius", json!(fix.radius)),
+            ("x", length(fix.position.map(|position| position.x))),
+            ("y", length(fix.position.map(|position| position.y))),
+            ("radius", length(fix.radius)),
             ("floor", json!(fix.level.floor.as_deref())),
             ("building", json!(fix.level.building.as_deref())),
         ];
@@ -197,18 +211,23 @@ impl Model {
         }
         if self.frame() != Frame::Plane {
             row.extend([
-                ("lat", json!(fix.degrees.map(|at| at.lat))),
-                ("lon", json!(fix.degrees.map(|at| at.lon))),
+                ("lat", json!(fix.degrees.map(|at| rounded(at.lat, DEGREE_DECIMALS)))),
+                ("lon", json!(fix.degrees.map(|at| rounded(at.lon, DEGREE_DECIMALS)))),
             ]);
         }
-        row.push(("floor_probability", json!(fix.floor_probability)));
+        row.push(("floor_probability", probability(fix.floor_probability)));
         if query.resolution.is_some() {
             let last = fix.windows.last();
             row.extend([
-                ("window_radius", json!(last.map(|step| step.window.radius))),
-                ("window_probability", json!(last.map(|step| step.probability))),
+                ("window_radius", length(last.map(|step| step.window.radius))),
+                ("window_probability", probability(last.map(|step| step.probability))),
             ]);
         }
         row.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
     }
+}
+
+fn rounded(value: f64, decimals: i32) -> f64 {
+    // Adding zero turns −0 into 0.
+    (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0
 }

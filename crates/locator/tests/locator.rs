@@ -33,7 +33,7 @@ fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
         );
         // The paper's one copy learns another policy than the model does, and holds out an eighth as much.
         let bounds = match method {
-            Method::Paper => [(0.5, 0.3..0.85), (0.9, 0.8..1.01)],
+            Method::Paper => [(0.5, 0.3..0.85), (0.9, 0.8..0.995)],
             _ => [(0.5, 0.35..0.65), (0.9, 0.84..0.95)],
         };
         for (coverage, expected) in bounds {
@@ -47,6 +47,21 @@ fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
                     && summary.building_hit.is_none()
             );
             assert_eq!(evaluation.in_training, 0);
+            // Coverage cannot pass 1, so a radius that is far too wide shows only in its length.
+            let needed = evaluation.score(|_| true).quantile(coverage).unwrap();
+            let excess = summary.mean_radius.unwrap() / needed;
+            assert!(excess < 1.45, "{method:?} at {coverage}: {excess}");
+            // Each window holds the true position as often as it says, at every depth of the search.
+            for depth in 1..6 {
+                let steps = evaluation
+                    .located()
+                    .into_iter()
+                    .map(|(record, fix, _)| (fix.windows[depth], record.position));
+                let gaps = steps
+                    .map(|(step, truth)| f64::from(step.window.holds(truth)) - step.probability);
+                let gap = survey::mean(gaps).unwrap();
+                assert!(gap.abs() < 0.1 || method == Method::Paper, "{method:?} at {depth}: {gap}");
+            }
             assert!(loaded.evaluate(test.clone(), query).unwrap().fixes == evaluation.fixes);
         }
         assert_eq!(
@@ -148,14 +163,14 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
     let millimetres = moved(&floor, |_, p| Point::new(1000.0 * p.x, 1000.0 * p.y));
     let degrees = moved(&floor, |_, p| Point::new(8.0 + p.x / 71e3, 50.0 + p.y / 111e3));
     for method in Method::ALL {
-        // The largest mean error that is still sound, or a word of the message. The paper's agent is
-        // hardly trained here, so it need only stay on the site.
+        // The largest error that is still sound, or a word of the message. For the paper's agent it is
+        // the median, since one wrong turn on the campus is kilometres. Untrained, it has 25, 17 and 1,500.
         let paper = method == Method::Paper;
         for (survey, expected) in [
             (&moved(&floor, |_, _| Point::default()), Err("1 place")),
-            (&one_radio, Ok(if paper { 48.0 } else { 13.0 })),
-            (&moved(&floor, |_, p| Point::new(p.x, 0.0)), Ok(if paper { 48.0 } else { 3.0 })),
-            (&campus, Ok(if paper { 3000.0 } else { 4.0 })),
+            (&one_radio, Ok(if paper { 16.0 } else { 13.0 })),
+            (&moved(&floor, |_, p| Point::new(p.x, 0.0)), Ok(if paper { 5.0 } else { 3.0 })),
+            (&campus, Ok(if paper { 10.0 } else { 4.0 })),
             (&millimetres, if paper { Err("assume metres") } else { Ok(4000.0) }),
             (
                 &moved(
@@ -172,8 +187,9 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
                 (Ok(model), Ok(most)) => {
                     let summary =
                         model.evaluate(survey.clone(), Query::default()).unwrap().summary(|_| true);
+                    let error = if paper { summary.median } else { summary.mean };
                     assert!(
-                        summary.mean.unwrap() < most && summary.mean_radius.unwrap().is_finite(),
+                        error.unwrap() < most && summary.mean_radius.unwrap().is_finite(),
                         "{method:?}: {summary:?}"
                     );
                 }

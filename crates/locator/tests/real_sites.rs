@@ -141,7 +141,7 @@ fn a_weak_radio_does_as_well_as_a_strong_one() {
         let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
         let weak = summary(&model, &changed(&test, weaker)).mean.unwrap();
         assert!(weak < 1.08 * strong, "{method:?}: {weak} against {strong}");
-        let lone = model.scan([("02:00:00:00:00:03", -112.0)]).unwrap();
+        let lone = model.scan([("02:00:00:00:00:04", -112.0)]).unwrap();
         assert!(model.locate(&lone, Query::default()).unwrap().position.is_some());
     }
 }

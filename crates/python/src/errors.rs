@@ -18,7 +18,8 @@ fn of_kind(kind: Option<io::ErrorKind>, error: impl ToString) -> PyErr {
 }
 
 pub fn reading(error: ingest::Error) -> PyErr {
-    of_kind(error.io.or(error.unavailable.then_some(io::ErrorKind::NotFound)), error)
+    let kind = error.io.or(error.unavailable.then_some(io::ErrorKind::NotFound));
+    of_kind(kind, error.to(ingest::Audience::ALL_KEYWORDS))
 }
 
 pub fn locating(error: locator::Error) -> PyErr {

@@ -6,6 +6,7 @@ mod environment;
 mod errors;
 mod model;
 mod scans;
+mod score;
 mod waiting;
 
 use pyo3::prelude::*;
@@ -15,7 +16,9 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{belief::Belief, environment::Environment, model::Model, scans::Scans};
+    use crate::{
+        belief::Belief, environment::Environment, model::Model, scans::Scans, score::score,
+    };
 
     /// Runs the command line, and returns its exit status.
     #[pyfunction]

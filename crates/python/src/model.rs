@@ -24,17 +24,21 @@ impl Model {
         py: Python,
         scans: &Scans,
         settings: &str,
+        files: Vec<PathBuf>,
         show: Option<&Bound<PyAny>>,
     ) -> PyResult<Self> {
         let mut settings: Settings = serde_json::from_str::<Value>(settings)
             .and_then(serde_json::from_value)
             .map_err(value)?;
         settings.missing = settings.missing.or(scans.0.missing.filter(|&marker| marker != 100.0));
-        let survey = ingest::Table::clone(&scans.0).into_survey().map_err(reading)?;
+        let mut table = ingest::Table::clone(&scans.0);
+        table.recording.remove_placeholders();
+        let survey = table.into_survey().map_err(reading)?;
         Ok(Self(
             wait(py, show, move |watch| {
                 settings.fit_with(&survey, &|share| watch.report(share)).map_err(locating)
             })?
+            .as_private_as(files)
             .into(),
         ))
     }

@@ -80,7 +80,7 @@ impl Scans {
         };
         let mut table = py
             .detach(|| ingest::from_matrix(columns, &values, &markers))
-            .map_err(in_rows)
+            .map_err(|error| in_rows(error).to(ingest::Audience::Keywords(&["missing"])))
             .map_err(reading)?;
         table.recording.frame = serde_json::from_str(frame).map_err(value)?;
         let (observations, scans) =

@@ -1,6 +1,6 @@
 //! Accepting, limiting and closing connections.
 
-use std::io::{self, Write};
+use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,7 +22,7 @@ use crate::{Limits, Service};
 
 /// At shutdown, a connection stays open this long for a request that is already on its way.
 const GRACE: Duration = Duration::from_millis(500);
-/// Refusals in hand at a time. Beyond them, the answer is written without waiting for it to arrive.
+/// Refusals in hand at a time. Beyond them, clients wait in the system's queue.
 const REFUSALS: usize = 256;
 const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
@@ -73,46 +73,38 @@ impl Server {
     pub fn run_until(self, stop: impl Future<Output = ()>) {
         let Self { runtime, listener, router, limits, .. } = self;
         let (stopping, stopped) = watch::channel(false);
-        let (slots, refusals) =
-            (Arc::new(Semaphore::new(limits.connections)), Arc::new(Semaphore::new(REFUSALS)));
-        let admit = |stream: TcpStream| {
-            if let Ok(slot) = slots.clone().try_acquire_owned() {
-                let serving = serve(stream, router.clone(), limits.patience, stopped.clone());
-                tokio::spawn(async move {
-                    serving.await;
-                    drop(slot);
-                });
-            } else if let Ok(slot) = refusals.clone().try_acquire_owned() {
-                tokio::spawn(async move {
-                    timeout(GRACE, refuse(stream)).await.ok();
-                    drop(slot);
-                });
-            } else {
-                stream.into_std().and_then(|mut stream| stream.write(BUSY)).ok();
-            }
+        let [slots, sockets] =
+            [0, REFUSALS].map(|more| Arc::new(Semaphore::new(limits.connections + more)));
+        let accept = async || {
+            let socket = sockets.clone().acquire_owned().await.map_err(io::Error::other)?;
+            let (stream, _) = listener.accept().await?;
+            let (slot, router, stopped) =
+                (slots.clone().try_acquire_owned(), router.clone(), stopped.clone());
+            tokio::spawn(async move {
+                match &slot {
+                    Ok(_) => serve(stream, router, limits.patience, stopped).await,
+                    Err(_) => drop(timeout(GRACE, refuse(stream)).await),
+                }
+                drop((slot, socket));
+            });
+            io::Result::Ok(())
         };
         runtime.block_on(async {
             let mut stop = std::pin::pin!(stop);
             loop {
                 tokio::select! {
                     () = &mut stop => break,
-                    accepted = listener.accept() => match accepted {
-                        Ok((stream, _)) => admit(stream),
-                        // Out of file descriptors, most likely; some will come back.
-                        Err(_) => sleep(Duration::from_millis(20)).await,
-                    },
+                    // Out of file descriptors, most likely; some will come back.
+                    accepted = accept() => if accepted.is_err() { sleep(Duration::from_millis(20)).await },
                 }
             }
             // The system has already told these clients that they are connected.
             for _ in 0..limits.connections {
-                let Ok(Ok((stream, _))) =
-                    timeout(Duration::from_millis(1), listener.accept()).await
-                else {
-                    break;
-                };
-                admit(stream);
+                let Ok(Ok(())) = timeout(Duration::from_millis(1), accept()).await else { break };
             }
-            drop(listener);
+        });
+        drop(listener);
+        runtime.block_on(async {
             stopping.send_replace(true);
             slots.acquire_many(limits.connections as u32).await.map(drop).ok();
         });

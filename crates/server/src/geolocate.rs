@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use locator::{Query, Status};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use survey::Frame;
+use survey::{Frame, stale};
 
 use crate::Service;
 use crate::body::Body;
@@ -18,8 +18,6 @@ use crate::failure::Failure;
 const COVERAGE: f64 = 0.95;
 /// An access point without a strength was heard, and most that are heard are weak.
 const UNMEASURED_DBM: f32 = -80.0;
-/// A reading this much older than the newest was heard somewhere else.
-const STALE_MS: f64 = 10_000.0;
 
 /// Cell towers, beacons and fallbacks are not read.
 #[derive(Default, Deserialize)]
@@ -34,7 +32,18 @@ struct AccessPoint {
     mac_address: Option<String>,
     signal_strength: Option<Number>,
     age: Option<Number>,
+    /// These two only tell the band, so whatever else they hold is no reason to refuse.
+    channel: Option<Value>,
+    frequency: Option<Value>,
     ssid: Option<String>,
+}
+
+impl AccessPoint {
+    fn band(&self) -> Option<u8> {
+        let number = |value: &Option<Value>| Some(Number::try_from(value.clone()?).ok()?.0);
+        let of_channel = number(&self.channel).map(|channel| if channel <= 14.0 { 2 } else { 5 });
+        number(&self.frequency).map(stale::band).or(of_channel)
+    }
 }
 
 /// Shell scripts and small devices often put numbers in quotes.
@@ -71,13 +80,16 @@ pub(crate) async fn geolocate(
     }
     let newest =
         points.iter().filter_map(|point| Some(point.age.as_ref()?.0)).fold(f64::INFINITY, f64::min);
+    let age = |point: &AccessPoint| Some((point.band(), (point.age.as_ref()?.0 - newest) / 1e3));
+    let is_stale = stale::test(points.iter().filter_map(age));
     let heard = points.iter().filter_map(|point| {
-        let stale = point.age.as_ref().is_some_and(|age| age.0 > newest + STALE_MS);
+        let stale = age(point).is_some_and(|(band, age)| is_stale(&band, age));
         let opted_out = point.ssid.as_deref().is_some_and(survey::opts_out);
         // Clients send 0 for a strength that they do not have.
         let dbm = point.signal_strength.as_ref().map(|dbm| dbm.0 as f32).filter(|&dbm| dbm != 0.0);
         let address = point.mac_address.as_ref().filter(|_| !stale && !opted_out)?;
-        Some((address, dbm.unwrap_or(UNMEASURED_DBM)))
+        // A value above that is on some other scale, and the rest of the scan can do without it.
+        Some((address, dbm.unwrap_or(UNMEASURED_DBM))).filter(|&(_, dbm)| dbm < 0.0)
     });
     let fix = model.locate(&model.scan(heard)?, Query { coverage: COVERAGE, resolution: None })?;
     let metres =
@@ -87,8 +99,14 @@ pub(crate) async fn geolocate(
         Status::Unfamiliar => {
             "The scan is unfamiliar: it fits no surveyed place, so it may be from another floor or building"
         }
-        Status::NoSignal if points.is_empty() => "The request lists no Wi-Fi access point",
-        Status::NoSignal => "The scan heard no access point that the model knows",
+        _ if points.is_empty() => "The request lists no Wi-Fi access point",
+        _ if points
+            .iter()
+            .all(|point| point.signal_strength.as_ref().is_some_and(|dbm| dbm.0 > 0.0)) =>
+        {
+            "No signalStrength is in dBm, which are below 0"
+        }
+        _ => "The scan heard no access point that the model knows",
     };
     let (at, accuracy) = fix
         .degrees

@@ -53,9 +53,9 @@ pub(crate) async fn locate(
     // A search takes well under a millisecond, less than handing it to another thread is worth.
     let fix = model.locate(&scan, query)?;
     let square = |&SearchWindow { window, probability }: &SearchWindow| Square {
-        x: window.centre.x,
-        y: window.centre.y,
-        radius: window.radius,
+        x: model.rounded(window.centre.x),
+        y: model.rounded(window.centre.y),
+        radius: model.rounded(window.radius),
         probability,
     };
     let belief = belief.then(|| model.belief(&scan)).transpose()?;

@@ -87,9 +87,10 @@ fn locate_gives_the_librarys_answer() {
         json!({ "readings": readings(&survey).collect::<Value>() }).to_string(),
     );
     let fix = model(&survey).locate(&survey.records[9].scan, Query::default()).unwrap();
+    let millimetres = |length: f64| json!((1e3 * length).round() / 1e3);
     assert_eq!(
         (status, &reply["x"], &reply["radius"]),
-        (200, &json!(fix.position.unwrap().x), &json!(fix.radius))
+        (200, &millimetres(fix.position.unwrap().x), &millimetres(fix.radius.unwrap()))
     );
     let windows = reply["windows"].as_array().unwrap();
     assert_eq!(
@@ -146,6 +147,12 @@ fn geolocate_speaks_the_format_of_google_and_ichnaea() {
             .to_string();
 
     let (status, reply) = server.post("/v1/geolocate?key=any", "", &body);
+    let with_percent = body.replacen(
+        r#"Points":["#,
+        r#"Points":[{"macAddress": "02:00:00:00:00:02", "signalStrength": 45},"#,
+        1,
+    );
+    assert_eq!(server.post("/v1/geolocate", "", with_percent).1, reply);
     let fix = model(&survey)
         .locate(&survey.records[9].scan, Query { coverage: 0.95, resolution: None })
         .unwrap();

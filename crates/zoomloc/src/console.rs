@@ -13,6 +13,20 @@ pub fn note(text: impl Display) {
     writeln!(std::io::stderr(), "{}", printable(text)).ok();
 }
 
+/// polars panics on some damaged files. The reader catches that and says what is wrong with the file, so a
+/// program has no fault of its own to report.
+pub fn hide_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let in_polars = |name: Option<&str>| name.is_some_and(|name| name.contains("polars"));
+        if !in_polars(panic.location().map(|at| at.file()))
+            && !in_polars(std::thread::current().name())
+        {
+            report(panic);
+        }
+    }));
+}
+
 /// The error of a call that is wrong whatever the files hold.
 pub fn wrong_call(message: impl Display) -> anyhow::Error {
     clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{message}\n")).into()

@@ -8,12 +8,14 @@ use anyhow::{Context, Result, bail};
 
 use crate::console::wrong_call;
 
+/// The file behind an input's `name`, which may be `-`.
+pub fn file_of(name: &Path) -> &Path {
+    if name == "-" { Path::new("/dev/stdin") } else { name }
+}
+
 /// Fails if `output` is one of the `inputs`, under any name, or cannot be written.
 pub fn output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let real = |path: &Path| {
-        let path = if path == "-" { Path::new("/dev/stdin") } else { path };
-        path.canonicalize().ok().filter(|path| path.is_file())
-    };
+    let real = |path: &Path| file_of(path).canonicalize().ok().filter(|path| path.is_file());
     let name = output.display();
     if output == "-" {
         return Err(wrong_call("the output must be a file, not `-`"));

@@ -17,7 +17,7 @@ pub struct Reading {
     /// Positions are in a second file, row by row
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
-    /// Roles of the columns of a file with no header (of --positions, if given); `_` skips one
+    /// Roles of the columns of a file with no header (of --positions, if given); `_` skips one, and `*` is the readings
     #[arg(long, value_name = "x,y,_,floor")]
     columns: Option<String>,
     /// Roles of headers that are not recognised
@@ -36,17 +36,17 @@ pub struct Reading {
     markers: Markers,
 }
 
-fn source(name: &Path) -> Source {
+pub fn source(name: &Path) -> Source {
     if name == "-" { Source::Stdin } else { Source::File(name.into()) }
 }
 
-fn noted(table: Table) -> Table {
+pub fn noted(table: Table) -> Table {
     table.notes.iter().for_each(|text| note(format_args!("note: {}: {text}", table.name)));
     table
 }
 
 impl Reading {
-    fn options(&self) -> Result<Options> {
+    pub fn options(&self) -> Result<Options> {
         let map = (!self.map.is_empty()).then(|| self.map.join(","));
         let named = [
             ("columns", &self.columns),
@@ -97,13 +97,19 @@ impl Reading {
             .try_fold(self.table(&names[0])?, |all, name| Ok(all.join(self.table(name)?)?))
     }
 
-    /// Reads scans to locate, and hands each table to `each` as it arrives.
-    pub fn scans(&self, name: &Path, mut each: impl FnMut(Table) -> Result<()>) -> Result<()> {
-        let options = self.options()?;
+    /// Reads scans to locate, and hands `each` every table as it arrives, or the error of a line of a stream.
+    pub fn scans(
+        &self,
+        name: &Path,
+        mut each: impl FnMut(Result<Table, ingest::Error>) -> Result<()>,
+    ) -> Result<()> {
+        let (options, source) = (self.options()?, source(name));
         match self.data_set(name)? {
-            Some(table) => each(table),
-            None => ingest::read_scans(&source(name), &options)
-                .try_for_each(|table| each(noted(table?))),
+            Some(table) => each(Ok(table)),
+            None => ingest::read_scans(&source, &options).try_for_each(|table| match table {
+                Err(error) if !error.passing => Err(error.into()),
+                table => each(table.map(noted)),
+            }),
         }
     }
 

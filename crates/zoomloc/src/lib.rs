@@ -7,6 +7,7 @@ mod facts;
 mod guard;
 mod input;
 pub mod progress;
+mod radio;
 mod rows;
 
 use std::ffi::OsString;
@@ -28,7 +29,11 @@ enum Command {
     Locate(commands::locate::Args),
     /// Measure a model on scans whose positions are known
     Evaluate(commands::evaluate::Args),
-    /// Add the scan on standard input to a survey
+    /// Judge anyone's predictions on a survey, and compare them
+    Score(commands::score::Args),
+    /// Scan with this machine's radio, and print JSON Lines for `record` and `locate`
+    Scan(commands::scan::Args),
+    /// Add the scans on standard input to a survey
     Record(commands::record::Args),
     /// Write a survey of a simulated building
     Simulate(commands::simulate::Args),
@@ -39,12 +44,15 @@ enum Command {
 /// Runs the command line `args`, whose first is the program's name. Returns the exit status: 0, 2
 /// for a wrong call, or 1.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    console::hide_caught_panics();
     let command = Command::try_parse_from(args).map_err(anyhow::Error::from);
     console::exit_status(command.and_then(|command| match command {
         Command::Inspect(args) => args.run(),
         Command::Train(args) => args.run(),
         Command::Locate(args) => args.run(),
         Command::Evaluate(args) => args.run(),
+        Command::Score(args) => args.run(),
+        Command::Scan(args) => args.run(),
         Command::Record(args) => args.run(),
         Command::Simulate(args) => args.run(),
         Command::Serve(args) => args.run(),

@@ -3,9 +3,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use locator::{Evaluation, Model, Query};
+use locator::{Evaluation, Model, Query, Summary};
 use plot::{Figure, Ink, Mark, Panel};
-use survey::{Point, Survey};
+use survey::{Point, Score, Survey};
 
 use super::{Asking, floors_to_draw, length, percent};
 use crate::console::{note, table};
@@ -23,7 +23,7 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     asking: Asking,
-    /// Draw the CDF and a map of the errors, as .svg or .png
+    /// Draw the CDF and a map of the errors, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
@@ -87,37 +87,46 @@ impl Args {
     }
 }
 
+/// A table with a row for each name, without the columns that apply to none.
+pub fn figures(named: impl IntoIterator<Item = (String, Summary)>) -> String {
+    let header = [
+        "", "scans", "mean", "median", "p75", "p95", "evaal", "floor", "building", "room",
+        "covered", "radius",
+    ];
+    let mut rows = vec![header.map(String::from).to_vec()];
+    for (name, s) in named {
+        let errors = [s.mean, s.median, s.p75, s.p95, s.evaal].map(length);
+        let shares = [s.floor_hit, s.building_hit, s.room_hit, s.coverage].map(percent);
+        rows.push(
+            [&[name, s.scans.to_string()][..], &errors, &shares, &[length(s.mean_radius)]].concat(),
+        );
+    }
+    for column in (1..header.len()).rev() {
+        if rows[1..].iter().all(|row| row[column] == "-") {
+            rows.iter_mut().for_each(|row| drop(row.remove(column)));
+        }
+    }
+    table(&rows)
+}
+
+/// The distribution of each named set of errors.
+pub fn cdf(scores: &[(&str, Score)], unit: &str) -> Panel {
+    let widest = scores.iter().filter_map(|(_, score)| score.quantile(0.99)).fold(0.0, f64::max);
+    Panel::new(&format!("error ({unit})"), "share of scans")
+        .y_range(0.0, 1.0)
+        .x_range(0.0, if widest > 0.0 { 1.05 * widest } else { 1.0 })
+        .with_all(
+            (0..)
+                .zip(scores)
+                .map(|(series, (name, score))| Mark::cdf(name, series, score.errors())),
+        )
+}
+
 fn describe(evaluation: &Evaluation, query: Query) -> String {
     let (all, unit) = (evaluation.summary(|_| true), evaluation.survey.frame.unit());
     let groups = [evaluation.by_floor(), evaluation.by_device()];
     let groups = groups.into_iter().filter(|groups| groups.len() > 1).flatten();
-    let mut rows = vec![
-        [
-            "", "scans", "mean", "median", "p75", "p95", "floor", "building", "room", "covered",
-            "radius",
-        ]
-        .map(String::from)
-        .to_vec(),
-    ];
-    for (name, s) in [("all".into(), all.clone())].into_iter().chain(groups) {
-        let (errors, shares) = (
-            [s.mean, s.median, s.p75, s.p95],
-            [s.floor_hit, s.building_hit, s.room_hit, s.coverage],
-        );
-        rows.push(
-            [name, s.scans.to_string()]
-                .into_iter()
-                .chain(errors.map(length))
-                .chain(shares.map(percent))
-                .chain([length(s.mean_radius)])
-                .collect(),
-        );
-    }
-    for column in (0..rows[0].len()).rev() {
-        if rows[1][column] == "-" {
-            rows.iter_mut().for_each(|row| drop(row.remove(column)));
-        }
-    }
+    let figures = figures([("all".into(), all.clone())].into_iter().chain(groups));
     let (silent, asked) = (all.scans - all.located, percent(Some(query.coverage)));
     let statuses = format!(
         "Unfamiliar scans: {}. Scans that heard no known access point: {silent}.",
@@ -130,19 +139,13 @@ fn describe(evaluation: &Evaluation, query: Query) -> String {
         .map(|p| format!(" The floor was said to be right at {}.", percent(Some(p))));
     let floors = floors.unwrap_or_default();
     format!(
-        "{}\nErrors and radii are in {unit}; the radius is to cover {asked}.{floors}\n{statuses}\n",
-        table(&rows)
+        "{figures}\nErrors and radii are in {unit}; the radius is to cover {asked}.{floors}\n{statuses}\n"
     )
 }
 
 fn draw(model: &Model, evaluation: &Evaluation) -> Figure {
     let (score, located) = (evaluation.score(|_| true), evaluation.located());
-    let cdf = Panel::new(&format!("error ({})", model.survey().frame.unit()), "share of scans")
-        .titled("All scans")
-        .y_range(0.0, 1.0);
-    let cdf = cdf
-        .with(Mark::cdf("", 0, score.errors()))
-        .x_range(0.0, score.quantile(0.99).filter(|&error| error > 0.0).unwrap_or(1.0) * 1.05);
+    let cdf = cdf(&[("", score.clone())], model.frame().unit()).titled("All scans");
     let steps = [0.5, 0.75, 0.9, 0.97].map(|p| score.quantile(p).unwrap_or_default());
     let levels = floors_to_draw(evaluation.survey.levels());
     let truths: Vec<_> =

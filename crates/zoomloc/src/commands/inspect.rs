@@ -22,7 +22,7 @@ pub struct Args {
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
-    /// Draw the surveyed places, as .svg or .png
+    /// Draw the surveyed places, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]

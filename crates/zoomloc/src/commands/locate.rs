@@ -1,16 +1,16 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use locator::{Belief, Fix, Model, Status};
 use plot::{Figure, Ink, Mark, Panel};
-use survey::Window;
+use survey::{Tags, Window};
 
 use super::{Asking, floors_to_draw, percent};
 use crate::console::{note, wrong_call};
 use crate::guard;
 use crate::input::Reading;
-use crate::rows::Rows;
+use crate::rows::{Format, Rows};
 
 /// Up to this many scans are drawn with their searches. More are drawn as dots.
 const MOST_SEARCHES: usize = 6;
@@ -28,10 +28,10 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     asking: Asking,
-    /// Draw the answers, as .svg or .png
+    /// Draw the answers, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
-    /// Write the rows to a file, not to standard output
+    /// Write the rows to a file, as its name says: .csv, .tsv, .json, .jsonl or .geojson
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -51,24 +51,32 @@ impl Args {
                 return Err(wrong_call("--out and --plot name the same file"));
             }
         }
+        let format = Format::of(out.map(PathBuf::as_path), self.json)?;
         let model = Model::load(&self.model)?;
         let reading = self.reading.following(model.markers());
 
-        let (mut rows, mut drawn, mut beliefs) = (Rows::new(self.json), Vec::new(), Vec::new());
+        let mut rows = Rows::new(&model, query, format)?;
+        let (mut drawn, mut beliefs, mut invalid) = (Vec::new(), Vec::new(), 0);
         let flush = |rows: &mut Rows| match out {
             None => Ok(std::io::stdout().write_all(&std::mem::take(&mut rows.text))?),
             Some(_) => anyhow::Ok(()),
         };
         reading.scans(&self.scans, |table| {
+            let Ok(table) = table.inspect_err(|error| note(format_args!("warning: {error}")))
+            else {
+                invalid += 1;
+                rows.push(&Fix { status: Status::Invalid, ..Fix::default() }, &Tags::default())?;
+                return flush(&mut rows);
+            };
             let input = &table.recording;
             let scans =
                 model.scans(&input.access_points, input.scans()).context(table.name.clone())?;
-            rows.begin(&model, query, input)?;
+            rows.begin(input)?;
             let mut located = 0;
             for scans in scans.chunks(BATCH) {
                 let fixes = model.locate_all(scans, query)?;
                 for (scan, fix) in scans.iter().zip(&fixes) {
-                    rows.push(model.row(fix, query), &scan.tags)?;
+                    rows.push(fix, &scan.tags)?;
                     if self.plot.is_some() && beliefs.len() < MOST_SEARCHES {
                         beliefs.extend(model.belief(scan)?);
                     }
@@ -85,10 +93,14 @@ impl Args {
             }
             flush(&mut rows)
         })?;
+        rows.end()?;
+        flush(&mut rows)?;
         if let Some(out) = out {
             store::replace(out, &rows.text).with_context(|| out.display().to_string())?;
         }
-        self.plot.iter().try_for_each(|path| draw(&model, &drawn, &beliefs, path))
+        self.plot.iter().try_for_each(|path| draw(&model, &drawn, &beliefs, path))?;
+        ensure!(invalid == 0, "{invalid} line(s) could not be read, and have the status `invalid`");
+        Ok(())
     }
 }
 

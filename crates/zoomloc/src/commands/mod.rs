@@ -4,6 +4,8 @@ pub mod evaluate;
 pub mod inspect;
 pub mod locate;
 pub mod record;
+pub mod scan;
+pub mod score;
 pub mod serve;
 pub mod simulate;
 pub mod train;

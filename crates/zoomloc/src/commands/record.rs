@@ -1,19 +1,17 @@
+use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use ingest::Annotation;
+use ingest::{Annotation, Recorded, Source};
 use survey::{Level, Markers, Point};
 
 use crate::console::{note, wrong_call};
 use crate::guard;
-use crate::input::Reading;
+use crate::input::{Reading, noted};
 
-const SCANNERS: &str = "  A scan is the output of one of these, when it has heard something:
-    iw dev wlan0 scan
-    nmcli --mode multiline --fields BSSID,SSID,SIGNAL device wifi list --rescan yes
-    netsh wlan show networks mode=bssid
-    termux-wifi-scaninfo";
+const SCANNERS: &str =
+    "  A scan is the output of `zoomloc scan`, or of a scanner such as iw, nmcli or netsh.";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("position").required(true).args(["at", "lat"]))]
@@ -62,35 +60,41 @@ impl Args {
         }
         if self.survey == Path::new("-") || std::io::stdin().is_terminal() {
             return Err(wrong_call(
-                "the survey is a file, and the scan comes on standard input\n  iw dev wlan0 scan | zoomloc record survey.csv --at 3.5,7",
+                "the survey is a file, and the scan comes on standard input\n  zoomloc scan | zoomloc record survey.csv --at 3.5,7",
             ));
         }
         guard::output(&self.survey, [&"-".into()])?;
-        // Whether a very weak value is a marker shows only in the whole survey, so it is recorded.
-        let reading = self.reading.following(Markers { weak_radio: true, ..Markers::default() });
-        let scans =
-            reading.table(Path::new("-")).map_err(|error| anyhow!("{error}\n{SCANNERS}"))?;
-        if scans.recording.has_positions() {
-            bail!(
-                "standard input is a survey with positions of its own, not a scan\n  `zoomloc train` takes several surveys."
-            );
-        }
         let [floor, building, room, device] =
             [self.floor, self.building, self.room, self.device].map(|text| survey::label(&text?));
         let annotation = Annotation {
-            position: self.at.or(degrees).unwrap_or_default(),
+            position: self.at.or(degrees),
             degrees: degrees.is_some(),
             level: Level { building, floor },
             room,
             device,
         };
-        let survey = ingest::record(&self.survey, &scans, &annotation)?;
-        let readings: usize = scans.recording.scans().map(|scan| scan.readings().len()).sum();
-        let (name, scans, places) =
-            (self.survey.display(), survey.records.len(), survey.places().len());
-        note(format_args!(
-            "recorded {readings} readings; {name} now has {scans} scan(s) at {places} place(s)"
-        ));
+        // Whether a very weak value is a marker shows only in the whole survey, so it is recorded.
+        let options =
+            self.reading.following(Markers { weak_radio: true, ..Markers::default() }).options()?;
+        for scans in ingest::read_each(&Source::Stdin, &options) {
+            let scans = noted(scans.map_err(|error| anyhow!("{error}\n{SCANNERS}"))?);
+            if scans.recording.has_positions() {
+                bail!(
+                    "standard input is a survey with positions of its own, not a scan\n  `zoomloc train` takes several surveys."
+                );
+            }
+            let readings: usize = scans.recording.scans().map(|scan| scan.readings().len()).sum();
+            let state = describe(&ingest::record(&self.survey, &scans, &annotation)?);
+            note(format_args!("recorded {readings} readings; {} {state}", self.survey.display()));
+        }
         Ok(())
     }
+}
+
+fn describe(Recorded { id, survey }: &Recorded) -> String {
+    let Some(survey) = survey else { return format!("has them as scan {id}") };
+    let truths = survey.observations.iter().map(|observation| &observation.truth);
+    let places: HashSet<_> =
+        truths.map(|at| (at.position.map(Point::key).ok_or(&at.room), &at.level)).collect();
+    format!("now has {} scan(s) at {} place(s)", survey.observations.len(), places.len())
 }

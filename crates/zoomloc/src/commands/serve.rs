@@ -2,7 +2,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ingest::{Options, Source};
+use ingest::{Audience, Options, Source};
 use locator::{Model, Query};
 use server::{Limits, Server, Service};
 
@@ -34,10 +34,10 @@ fn address(text: &str) -> Result<SocketAddr, std::net::AddrParseError> {
 /// Reads what was pasted into the page.
 fn read_scan(text: &str) -> Result<Vec<(String, f32)>, String> {
     let source = Source::Bytes { name: "the scan".into(), bytes: format!("\u{feff}{text}").into() };
-    // The model decides later whether a very weak value is a reading.
-    let options = Options { weak_radio: true, ..Options::default() };
+    // The model decides later whether a very weak value is a reading, and a placeholder an access point.
+    let options = Options { weak_radio: true, placeholders: true, ..Options::default() };
     let table = ingest::read_scans(&source, &options).next().ok_or("there is no scan")?;
-    let pasted = table.map_err(|error| error.to_string())?.recording;
+    let pasted = table.map_err(|error| error.to(Audience::NO_OPTIONS).to_string())?.recording;
     let [only] = &pasted.observations[..] else {
         return Err(format!("this is {} scans; paste one", pasted.observations.len()));
     };

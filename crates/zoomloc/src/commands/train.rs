@@ -66,7 +66,10 @@ impl Args {
         drop(progress);
         let names: Vec<String> =
             self.surveys.iter().map(|name| name.display().to_string()).collect();
-        let model = model.with_context(|| names.join(", "))?;
+        let sources = self.surveys.iter().chain(self.reading.positions());
+        let model = model
+            .with_context(|| names.join(", "))?
+            .as_private_as(sources.map(|name| guard::file_of(name)));
         model.save(&self.out)?;
         model.findings().iter().for_each(|finding| note(format_args!("warning: {finding}")));
         let text = if self.json {

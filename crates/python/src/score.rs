@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use ingest::Source;
+use locator::Evaluation;
+use pyo3::prelude::*;
+
+use crate::errors::{reading, value};
+use crate::scans::Scans;
+use crate::waiting::wait;
+
+/// A file of predictions, or the text of one.
+#[derive(FromPyObject)]
+pub enum Predictions {
+    Csv(Vec<u8>),
+    File(PathBuf),
+}
+
+/// The figures of `zoomloc score --json` and each file's errors, as JSON.
+#[pyfunction]
+pub fn score(py: Python, scans: &Scans, named: Vec<(String, Predictions)>) -> PyResult<String> {
+    let survey = ingest::Table::clone(&scans.0).into_survey().map_err(reading)?;
+    wait(py, None, move |_| {
+        let mut all = Vec::new();
+        for (name, predictions) in named {
+            let source = match predictions {
+                Predictions::Csv(bytes) => Source::Bytes { name: name.clone(), bytes },
+                Predictions::File(path) => Source::File(path),
+            };
+            let predictions = ingest::read_predictions(&source, survey.frame).map_err(reading)?;
+            let evaluation = Evaluation::of_predictions(survey.clone(), predictions);
+            all.push((
+                name.clone(),
+                evaluation.map_err(|error| value(format!("{name}: {error}")))?,
+            ));
+        }
+        let errors: Vec<_> =
+            all.iter().map(|(_, own)| own.score(|_| true).errors().to_vec()).collect();
+        Ok(serde_json::json!([Evaluation::side_by_side(&all), errors]).to_string())
+    })
+}

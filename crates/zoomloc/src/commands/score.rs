@@ -1,0 +1,92 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use locator::{Comparison, Evaluation, HeldOutBy};
+use plot::Figure;
+
+use super::evaluate::{cdf, figures};
+use crate::console::{note, printable};
+use crate::guard;
+use crate::input::{Reading, source};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scans with positions: a file, `-`, or a data set. The reading options are for this
+    survey: PathBuf,
+    /// Tables with x and y, and perhaps scan, floor, building and room. Each is compared with the first
+    #[arg(required = true)]
+    predictions: Vec<PathBuf>,
+    /// Print a line of JSON for each
+    #[arg(long)]
+    json: bool,
+    /// Draw the CDFs of the errors, as .svg, .png or .pdf
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let inputs = self.predictions.iter().chain([&self.survey]).chain(self.reading.positions());
+        guard::plot(self.plot.as_ref(), inputs)?;
+        let survey = self.reading.table(&self.survey)?.into_survey()?;
+        let mut all = Vec::new();
+        for path in &self.predictions {
+            let (name, predictions) = (
+                path.display().to_string(),
+                ingest::read_predictions(&source(path), survey.frame)?,
+            );
+            let evaluation =
+                Evaluation::of_predictions(survey.clone(), predictions).context(name.clone())?;
+            let summary = evaluation.summary(|_| true);
+            if let left @ 1.. = summary.scans - summary.located {
+                note(format_args!(
+                    "warning: {name}: {left} of {} scans have no answer, and the figures are over the others",
+                    summary.scans
+                ));
+            }
+            all.push((name, evaluation));
+        }
+        if let Some(path) = &self.plot {
+            let scores: Vec<_> =
+                all.iter().map(|(name, own)| (name.as_str(), own.score(|_| true))).collect();
+            Figure::new("Errors of the predictions", 1, vec![cdf(&scores, survey.frame.unit())])
+                .save(path)?;
+        }
+        let text = if self.json {
+            Evaluation::side_by_side(&all).iter().map(|line| format!("{line}\n")).collect()
+        } else {
+            let table =
+                figures(all.iter().map(|(name, own)| (name.clone(), own.summary(|_| true))));
+            let comparisons: String = all[1..].iter().map(|own| compare(own, &all[0])).collect();
+            printable(format!("{table}\nErrors are in {}.\n{comparisons}", survey.frame.unit()))
+        };
+        Ok(std::io::stdout().write_all(text.as_bytes())?)
+    }
+}
+
+fn compare((name, own): &(String, Evaluation), (first, baseline): &(String, Evaluation)) -> String {
+    let Some(Comparison { difference, interval, by, groups, scans }) = own.compared_with(baseline)
+    else {
+        return format!("{name} and {first} answer no scan in common.\n");
+    };
+    let by = if by == HeldOutBy::Walks { "walks" } else { "places" };
+    let verdict = match interval {
+        None => "One place gives no interval.".into(),
+        Some([low, high]) => {
+            let verdict = if high < 0.0 {
+                "better"
+            } else if low > 0.0 {
+                "worse"
+            } else {
+                "too close to call"
+            };
+            format!(
+                "95% interval {low:+.2} to {high:+.2}, by a paired bootstrap over {groups} {by}: {verdict}."
+            )
+        }
+    };
+    format!("{name} against {first}: mean error {difference:+.2} on {scans} scans.\n  {verdict}\n")
+}

@@ -1,0 +1,75 @@
+//! `zoomloc scan`, with stand-ins for the scanners.
+
+#![cfg(unix)]
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+use zoomloc_tests::{Ended, Folder};
+
+/// Runs `zoomloc scan` with nothing on the path but these shell scripts, and gives the calls that they got.
+fn scan(options: &str, programs: &[(&str, &str)]) -> (Ended, String) {
+    let folder = Folder::default();
+    folder.write("calls", "");
+    for (name, script) in programs {
+        folder.write(name, format!("#!/bin/sh\necho \"$LC_ALL {name} $*\" >> calls\n{script}\n"));
+        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let mut command = folder.command(&format!("zoomloc scan{options}"));
+    let ended =
+        command.env("PATH", folder.path("")).env("LC_ALL", "de_DE.UTF-8").output().unwrap().into();
+    (ended, folder.text("calls"))
+}
+
+const IW: &str = r#"case "$*" in
+dev) printf 'phy#0\n\tInterface wlp2s0\n';;
+*flush) echo 'command failed: Operation not supported (-95)' >&2; exit 161;;
+*) printf 'BSS 04:00:00:00:00:01(on wlp2s0)\n\tsignal: -70.00 dBm\n\tSSID: secret\n';;
+esac"#;
+const NOT_ROOT: &str = "echo 'command failed: Operation not permitted (-1)' >&2; exit 255";
+const NMCLI: &str = r"printf 'BSSID: 04:00:00:00:00:01\nSSID: a\nSIGNAL: 50\n'";
+const WPA_CLI: &str = r#"case "$*" in
+*scan_results) echo 'bssid / frequency / signal level / flags / ssid'
+    if [ -f swept ]; then printf '04:00:00:00:00:01\t2412\t-70\t[ESS]\ta\n'; fi;;
+*only_new=1) echo OK; : > swept;;
+esac"#;
+const NETSH: &str = r#"if [ -f swept ]; then q=60; else q=10; fi
+printf 'SSID 1 : a\r\n  BSSID 1 : 04:00:00:00:00:01\r\n    Signal : %s%%\r\n' $q"#;
+const TERMUX: &str = r#"echo '[{"bssid": "04:00:00:00:00:01", "rssi": -70}]'"#;
+
+#[test]
+fn each_scanner_is_asked_for_a_fresh_sweep_in_our_locale() {
+    for (options, programs, call) in [
+        ("", &[("iw", IW)][..], "C iw dev wlp2s0 scan flush"),
+        (
+            " --interface w1",
+            &[("iw", NOT_ROOT), ("nmcli", NMCLI)],
+            "wifi list --rescan yes ifname w1",
+        ),
+        (" --interface w1", &[("wpa_cli", WPA_CLI)], "C wpa_cli -i w1 bss_flush 0"),
+        ("", &[("netsh", NETSH), ("powershell", ": > swept")], "WlanScan"),
+        ("", &[("termux-wifi-scaninfo", TERMUX)], "C termux"),
+    ] {
+        let (ended, calls) = scan(options, programs);
+        let line = ended.json();
+        assert_eq!(line["readings"], json!({ "04:00:00:00:00:01": -70 }), "{calls}");
+        assert!(line["time"].as_f64() > Some(1.7e9) && calls.contains(call), "{calls}");
+    }
+}
+
+#[test]
+fn a_failure_names_its_cause() {
+    scan("", &[("iw", NOT_ROOT)]).0.fails(1, "iw: command failed: Operation not permitted");
+    let refusal = "echo 'start ms-settings:privacy-location'; exit 1";
+    scan("", &[("netsh", refusal), ("powershell", "")]).0.fails(1, "location permission");
+    scan("", &[]).0.fails(1, "scanner");
+    scan(" --interface=-x", &[("iw", IW)]).0.fails(2, "adapter");
+}
+
+#[test]
+fn its_lines_are_recorded_one_by_one() {
+    let (lines, folder) =
+        (scan(" --every 0.01 --count 3", &[("nmcli", NMCLI)]).0.ok(), Folder::default());
+    let recorded = folder.pipe(&lines, "zoomloc record survey.csv --at 1,2");
+    assert!(recorded.err.ends_with("now has 3 scan(s) at 1 place(s)\n"), "{recorded:?}");
+}
