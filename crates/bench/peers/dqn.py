@@ -1,4 +1,4 @@
-"""The paper's agent with hard scaling on the lockstep schedule, in PyTorch, with batched episodes."""
+"""The paper's agent with hard scaling, in PyTorch, with batched episodes."""
 
 import numpy as np
 import torch
@@ -51,7 +51,7 @@ class Training:
         self.site = (high - low).max() / 2 + TARGET
         self.learner = Learner(rssi.shape[1] + 3 + ACTIONS * HISTORY, dropout=0.1)
         self.random = np.random.default_rng(1)
-        self.epsilon = 1.0
+        self.epsilon, self.together = 1.0, TOGETHER
 
     def iterate(self) -> float:
         """One iteration and its greedy pass. Returns that pass's mean IoW."""
@@ -77,13 +77,14 @@ class Training:
         observe(np.arange(count))
         waiting, rows = self.random.permutation(count), np.zeros(0, int)
         while len(rows) or len(waiting):
-            room = TOGETHER - len(rows)
+            room = self.together - len(rows)
             rows, waiting = np.concatenate([rows, waiting[:room]]), waiting[room:]
             before, iow_before = torch.from_numpy(states[rows]), iow[rows]
             actions = self.random.integers(ACTIONS, size=len(rows))
             greedy = self.random.random(len(rows)) >= epsilon
-            with torch.inference_mode():
-                actions[greedy] = self.learner.without_dropout(before[greedy]).argmax(1).numpy()
+            if greedy.any():
+                with torch.inference_mode():
+                    actions[greedy] = self.learner.without_dropout(before[greedy]).argmax(1).numpy()
 
             windows[rows, :2] += DIRECTIONS[actions] * windows[rows, 2:] / 2
             windows[rows, 2] /= 2
@@ -95,7 +96,7 @@ class Training:
             if learn:
                 rewards = np.select([found, closer], [3, 1], -3).astype(np.float32)
                 columns = (actions, rewards, states[rows], closer.astype(np.float32))
-                updates = (self.learner.seen % TOGETHER + len(rows)) // TOGETHER
+                updates = (self.learner.seen % self.together + len(rows)) // self.together
                 self.learner.remember(before, *map(torch.from_numpy, columns))
                 for _ in range(updates):
                     self.learner.update()

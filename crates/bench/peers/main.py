@@ -74,6 +74,16 @@ def iterations(count: int) -> Timed:
     return timed(lambda: [run.iterate() for _ in range(count)])
 
 
+def online(episodes: int, epsilon: float) -> Timed:
+    """Plays one episode at a time from our learner's state. Returns their mean number of steps."""
+    run = Training(*survey("train"))
+    chosen = run.random.permutation(len(run.rssi))[:episodes]
+    run.rssi, run.positions = run.rssi[chosen], run.positions[chosen]
+    run.learner, run.together = our_learner(dropout=0.1), 1
+    before = run.learner.seen
+    return timed(lambda: run.play(epsilon, learn=True))[0], [(run.learner.seen - before) / episodes]
+
+
 def scaled(rssi: np.ndarray, metric: str) -> np.ndarray:
     return rssi if metric == "euclidean" else (rssi.astype(float) / 105) ** np.e
 
@@ -114,6 +124,7 @@ FUNCTIONS: dict[str, Callable[..., Timed]] = {
     "losses": losses,
     "updates": updates,
     "iterations": iterations,
+    "online": online,
     "sklearn_euclidean": functools.partial(sklearn_batch, "euclidean"),
     "sklearn_sorensen": functools.partial(sklearn_batch, "braycurtis"),
     "sklearn_one_by_one": sklearn_one_by_one,

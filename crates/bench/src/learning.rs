@@ -1,6 +1,6 @@
 //! Training the paper's agent.
 
-use agent::{Settings, Training};
+use agent::{Schedule, Settings, Training};
 use anyhow::{Result, ensure};
 use dqn::{Backend, Entry, Learner, Rows, Scratch, Transition};
 use ingest::datasets::{Library, Part};
@@ -17,6 +17,10 @@ const MID_TRAINING: usize = 400;
 const UPDATES: usize = 100;
 /// A curve runs in slices of this many iterations, ours and the peer's by turns.
 const SLICE: usize = 50;
+
+/// `online` is timed over this many episodes, after so many iterations of them.
+const ONLINE_EPISODES: usize = 100;
+const ONLINE_ITERATIONS: usize = 60;
 
 /// The training scans of Fig. 5.
 fn floor(library: &Library) -> Result<Survey> {
@@ -136,6 +140,43 @@ pub fn curve(library: &Library, peer: &mut Peer) -> Result<()> {
         &format!("A whole Fig. 5 curve (final IoW {ours:.2}; the peer's {theirs:.2})"),
         "PyTorch",
     );
+    Ok(())
+}
+
+/// Algorithm 1 to the letter, which acts on one state at a time and updates after every step. Both sides go
+/// on from the same network and memory, in the middle of our own run with ε falling faster.
+pub fn online(library: &Library, peer: &mut Peer) -> Result<()> {
+    let survey = floor(library)?;
+    let learner = dqn::Settings { epsilon_decay: 0.9, ..Default::default() };
+    let settings = Settings {
+        schedule: Schedule::Online,
+        episodes: Some(ONLINE_EPISODES),
+        learner,
+        ..Settings::default()
+    };
+    let (mut training, mut archive) = (Training::new(&settings, &survey, 1)?, Archive::default());
+    while training.iteration() < ONLINE_ITERATIONS {
+        training.iterate()?;
+    }
+    training.save(&mut archive)?;
+    let transitions: Vec<Transition> = training.learner().replay().iter().cloned().collect();
+    put_transitions(&mut archive, &transitions, training.learner().network().inputs());
+    put_survey(&mut archive, "train", &survey, &survey);
+    peer.share(&archive)?;
+    let epsilon = settings.learner.epsilon(ONLINE_ITERATIONS);
+    let rounds = Rounds::run(5, || {
+        training.restore(&archive)?;
+        let mut steps = 0.0;
+        let ours = timed(|| Ok(training.iterate().map(|means| steps = means.steps)?))?;
+        let (theirs, their_steps) = peer.call("online", json!([ONLINE_EPISODES, epsilon]))?;
+        ensure!(
+            (their_steps[0] / steps - 1.0).abs() < 0.25,
+            "episodes take {steps} steps here, {} in PyTorch",
+            their_steps[0]
+        );
+        Ok((ours / steps, theirs / their_steps[0]))
+    })?;
+    rounds.print("One step of `online`, with its update", "PyTorch", ONLINE_EPISODES);
     Ok(())
 }
 

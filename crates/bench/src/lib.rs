@@ -16,9 +16,9 @@ use ingest::datasets::{Library, Manifest, Part};
 use peer::Peer;
 use survey::Survey;
 
-/// What can be measured. The first five are the default; the others take minutes.
-pub const WORKS: [&str; 9] =
-    ["update", "threads", "knn", "locate", "read", "dueling", "curve", "scale", "serve"];
+/// What can be measured. The first six are the default; the others take minutes.
+pub const WORKS: [&str; 10] =
+    ["update", "online", "threads", "knn", "locate", "read", "dueling", "curve", "scale", "serve"];
 /// polars sizes its pool from this variable alone, once.
 const POLARS_THREADS: &str = "POLARS_MAX_THREADS";
 
@@ -45,7 +45,7 @@ pub fn run(works: &[String], python: &Path, library: &Library) -> Result<()> {
         return again_with(POLARS_THREADS, "1");
     }
     let works: Vec<&str> = if works.is_empty() {
-        WORKS[..5].into()
+        WORKS[..6].into()
     } else {
         works.iter().map(String::as_str).collect()
     };
@@ -66,6 +66,7 @@ pub fn run(works: &[String], python: &Path, library: &Library) -> Result<()> {
                 let peer = &mut Peer::start(python)?;
                 match work {
                     "update" => learning::update(library, peer)?,
+                    "online" => learning::online(library, peer)?,
                     "curve" => learning::curve(library, peer)?,
                     "knn" => one_thread.install(|| searching::knn(library, peer))?,
                     "locate" => searching::locate(library, peer)?,

@@ -36,5 +36,16 @@ fn one_place_and_no_values_still_make_a_picture() {
     assert!(!figure.svg().contains("NaN"));
     figure.save(&folder.path().join("a.PNG")).unwrap();
     assert!(std::fs::read(folder.path().join("a.PNG")).unwrap().starts_with(b"\x89PNG"));
-    assert!(figure.save(&folder.path().join("a.pdf")).is_err());
+    assert!(figure.render("a.pdf".as_ref()).unwrap().starts_with(b"%PDF"));
+    assert!(figure.save(&folder.path().join("a.gif")).is_err());
+}
+
+#[test]
+fn a_png_shapes_its_text() {
+    let png = |title: &str| {
+        Figure::new(title, 1, vec![Panel::new("x", "y")]).render("a.png".as_ref()).unwrap()
+    };
+    // The same Arabic word as letters, and as their joined forms. DejaVu, which is built in, has both.
+    assert!(png("\u{628}\u{64a}\u{62a}") == png("\u{fe91}\u{fef4}\u{fe96}"));
+    assert!(png("\u{628}\u{64a}\u{62a}") != png("\u{62a}\u{64a}\u{628}"));
 }

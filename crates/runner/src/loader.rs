@@ -127,8 +127,9 @@ impl<'a> Loader<'a> {
         paths: &[PathBuf],
         options: &Options,
     ) -> Result<(Survey, Vec<(String, String)>), Error> {
+        let for_toml = |error: ingest::Error| error.to(ingest::Audience::ALL_KEYWORDS);
         let read = |path: &PathBuf| {
-            let table = ingest::read(&Source::File(path.clone()), options)?;
+            let table = ingest::read(&Source::File(path.clone()), options).map_err(for_toml)?;
             for note in &table.notes {
                 (self.events)(Event::Note(format!("note: {}: {note}", table.name)));
             }
@@ -136,7 +137,7 @@ impl<'a> Loader<'a> {
         };
         let all =
             paths[1..].iter().try_fold(read(&paths[0])?, |all, path| all.join(read(path)?))?;
-        let survey = all.into_survey()?;
+        let survey = all.into_survey().map_err(for_toml)?;
         for finding in locator::upkeep::audit(&survey) {
             if finding.is_fatal() {
                 return Err(Error::in_file(&paths[0], finding));

@@ -75,6 +75,13 @@ fn a_misspelt_key_or_a_value_out_of_range_is_named() {
         ("data.flor = 1", "flor"),
         ("measure.k = 0", "measure.k"),
         ("series = [{ name = 'a' }, { name = 'a' }]", "`name` is a"),
+        ("agent.learner.target = { every = 0 }", "target.every"),
+        (
+            "series = [{ name = 'zoom', locator.method = 'zoom' }]",
+            "`locator.method` would be ignored",
+        ),
+        ("locator.method = 'knn'", "`locator.method` would be ignored"),
+        ("sweep.locator.knn.k = [1, 2]", "`locator.knn.k` would be ignored"),
     ] {
         let error = parse(&format!("title = ''\nkind = 'curves'\ndata.set = 'simulated'\n{line}"))
             .unwrap_err();
@@ -94,12 +101,12 @@ fn a_run_is_shared_until_its_settings_data_or_seed_change() {
         (curves.replace("floor = 1", "floor = 2"), 1),
     ] {
         let (_, notes) = reproduce(out.path(), &text);
-        assert!(notes.starts_with(&format!("runs to do: {new_runs};")), "{text}: {notes}");
+        assert!(notes.contains(&format!("runs to do: {new_runs};")), "{text}: {notes}");
     }
     for run in std::fs::read_dir(out.path().join("runs")).unwrap() {
         std::fs::write(run.unwrap().path(), "half written").unwrap();
     }
-    assert!(reproduce(out.path(), &curves).1.starts_with("runs to do: 1;"));
+    assert!(reproduce(out.path(), &curves).1.contains("runs to do: 1;"));
 }
 
 #[test]
@@ -120,7 +127,7 @@ fn every_kind_writes_its_figure_numbers_and_report() {
     ];
     for (kind, rows) in kinds {
         let text = format!(
-            "{TINY}kind = '{kind}'\nseeds = 2\nseries = [{{ name = '=a|b' }}, {{ name = 'c', agent.noise = 1, tune_knn = true }}]"
+            "{TINY}kind = '{kind}'\nseeds = 2\nseries = [{{ name = '=a|b_%' }}, {{ name = 'c', tune_knn = true }}]"
         );
         let folder = reproduce(out.path(), &text).0.folder;
         let read = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
@@ -128,6 +135,10 @@ fn every_kind_writes_its_figure_numbers_and_report() {
         assert_eq!(numbers.lines().count(), rows + 1, "{kind}");
         assert!(!numbers.contains("\n=") && !numbers.contains(",=") && !numbers.contains("NaN"));
         assert!(read("tiny.svg").contains("simulated") && folder.join("tiny.png").is_file());
+        assert!(folder.join("tiny.pdf").is_file() && read("table.tex").contains(r"\bottomrule"));
+        assert!(
+            !read("table.tex").contains("b_") && read("errors.csv").lines().count() == 1 + 4 * 72
+        );
         assert!(read("report.md").contains("no verdict") && !read("report.md").contains("Holds"));
         std::fs::remove_dir_all(folder).unwrap();
     }
@@ -145,13 +156,20 @@ fn each_split_of_a_sweep_has_a_baseline_of_its_own() {
 }
 
 #[test]
-fn a_suite_reads_the_agents_settings_and_a_sweep_that_changes_nothing_is_named() {
+fn a_suite_reads_the_agents_settings_and_what_changes_nothing_is_named() {
     let out = tempfile::tempdir().unwrap();
     let suite =
         format!("{TINY}kind = 'suite'\nlocator.method = 'paper'\nsweep.agent.noise = [0, 9]");
-    assert!(reproduce(out.path(), &suite).1.starts_with("runs to do: 2;"));
-    let curves = format!("{TINY}kind = 'curves'\nsweep.locator.knn.k = [1, 2]");
-    assert!(reproduce(out.path(), &curves).1.contains("`k = 1` and `k = 2` differ in nothing"));
+    assert!(reproduce(out.path(), &suite).1.contains("runs to do: 2;"));
+    let notes = reproduce(
+        out.path(),
+        &format!("{TINY}kind = 'curves'\nseries = [{{ name = 'a' }}, {{ name = 'b' }}]"),
+    )
+    .1;
+    assert!(
+        notes.contains("`a` and `b` differ in nothing")
+            && notes.contains("not read `locator.zoom.hidden`")
+    );
 }
 
 #[test]

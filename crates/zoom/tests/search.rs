@@ -1,4 +1,4 @@
-//! The search learns, beats KNN where it was not surveyed, and shows a true path.
+//! The search learns, beats KNN where it was not surveyed, and moves as the paper does.
 
 use env::Action;
 use store::Archive;

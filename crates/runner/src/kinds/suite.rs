@@ -45,9 +45,15 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
             }
             metrics
                 .push((format!("{method} error on {set}"), grid.sample(set, method, error).mean()));
-            let coverage = grid.sample(set, method, &|m| m.summary()?.coverage);
-            metrics.push((format!("{method} coverage on {set}"), coverage.mean()));
         }
+    }
+    // One set's coverage turns on a few held-out places, so the check compares the mean over the sets.
+    for method in &grid.methods {
+        let of = |set: &String| grid.sample(set, method, &|m| m.summary()?.coverage).mean();
+        metrics.push((
+            format!("{method} coverage"),
+            grid.sets.iter().map(of).collect::<Sample>().mean(),
+        ));
     }
     let group = |set: &String| {
         (
