@@ -30,6 +30,7 @@ fn main() {
         (
             "METHOD_SOURCES",
             &[
+                "src/tasks/along.rs",
                 "src/tasks/method.rs",
                 "src/tasks/reliability.rs",
                 "src/tasks/tuning.rs",

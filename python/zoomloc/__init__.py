@@ -1,7 +1,8 @@
 """Wi-Fi fingerprint positioning.
 
 `read_survey` reads a survey, `Locator` is a scikit-learn estimator that learns positions from it,
-and `WindowEnv` is the shrinking-window search as a Gymnasium environment.
+`RoomClassifier` one that learns rooms, and `WindowEnv` is the shrinking-window search as a
+Gymnasium environment.
 """
 
 from importlib import import_module
@@ -13,16 +14,18 @@ if TYPE_CHECKING:
     from .belief import Belief
     from .environment import WindowEnv
     from .locator import Locator, load
+    from .rooms import RoomClassifier
     from .scoring import score
     from .survey import Survey, read_survey
 
 __version__ = VERSION
-__all__ = ["Belief", "Locator", "Survey", "WindowEnv", "load", "read_survey", "score"]
+__all__ = ["Belief", "Locator", "RoomClassifier", "Survey", "WindowEnv", "load", "read_survey", "score"]
 
 _MODULES = {
     "Belief": "belief",
     "Locator": "locator",
     "load": "locator",
+    "RoomClassifier": "rooms",
     "score": "scoring",
     "Survey": "survey",
     "read_survey": "survey",

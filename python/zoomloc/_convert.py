@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ._native import Scans
 
+LABELS = ("floor", "building", "room", "device", "time", "scan", "walk")
 PLANE = json.dumps("plane")
 # A model's marker for "not heard", and whether its radio reports readings of −105 and below.
 Markers = tuple[float | None, bool]
@@ -73,6 +74,8 @@ def scans(
     markers: Markers = NO_MARKERS,
 ) -> Scans:
     """Scans by the rules of the file reader. With `all_readings`, no name rules a column out."""
+    if unknown := set(labels or {}) - set(LABELS):
+        raise TypeError(f"{unknown.pop()} is no label of a scan; those are {', '.join(LABELS)}")
     given = {
         kind: [None if pd.isna(label) else str(label) for label in values]
         for kind, values in (labels or {}).items()

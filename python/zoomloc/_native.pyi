@@ -59,11 +59,13 @@ class Model:
     def locate(
         self,
         scans: Scans,
-        coverage: float,
-        resolution: float | None,
+        query: tuple[float, float | None],
+        along: tuple[bool, bool],
         show: Callable[[float], None] | None,
     ) -> str: ...
-    def evaluate(self, scans: Scans, coverage: float, own_frame: bool) -> str: ...
+    def evaluate(
+        self, scans: Scans, coverage: float, along: tuple[bool, bool], own_frame: bool
+    ) -> str: ...
 
 @final
 class Environment:

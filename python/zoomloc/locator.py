@@ -1,25 +1,21 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn estimator of positions."""
 
 import json
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
-from tqdm.auto import tqdm
+from sklearn.base import RegressorMixin
 
 from . import _convert
-from ._native import Model, Scans
+from ._estimator import Estimator
+from ._native import Model
 from .belief import Belief
+from .rooms import RoomClassifier
 from .survey import Path, Survey
 
 
-class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class Locator(RegressorMixin, Estimator):  # type: ignore[misc]
     """Learns positions from Wi-Fi scans, and how far to trust them.
 
     `X` is a `Survey`, or scans × access points in dBm with NaN for "not heard": a numpy array, or a
@@ -40,21 +36,6 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         feature_names_in_: Their names, if they have any.
     """
 
-    def __init__(
-        self,
-        method: str = "zoom",
-        *,
-        seed: int = 0,
-        settings: Mapping[str, Any] | None = None,
-        missing: float | None = None,
-        progress: bool = True,
-    ) -> None:
-        self.method = method
-        self.seed = seed
-        self.settings = settings
-        self.missing = missing
-        self.progress = progress
-
     def fit(
         self,
         X: Any,
@@ -73,45 +54,15 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         labels = {"floor": floor, "building": building, "room": room, "walk": walk}
         if y is None and not isinstance(X, Survey):
             raise ValueError("Locator requires y to be passed, but the target y is None")
+        if y is None and X.y is None and X.room is not None:
+            raise ValueError("the survey has rooms and no positions: use RoomClassifier")
         if y is not None:
             _convert.refuse_degrees(y)
-        scans = self._scans(X, y, labels, None, _convert.NO_MARKERS)
-        settings: dict[str, Any] = {
-            "method": self.method,
-            "seed": self.seed,
-            self.method: dict(self.settings or {}),
-        }
-        settings["missing"] = X.missing if isinstance(X, Survey) else None
-        files = X.files if isinstance(X, Survey) else []
-        with self._bar("training") as show:
-            model = Model.fit(scans, _convert.to_json(settings), files, show)
-        for finding in json.loads(model.describe())["findings"]:
-            warnings.warn(finding, stacklevel=2)
-        return self._adopt(model)
+        return self._fit(X, self._scans(X, y, labels, None, _convert.NO_MARKERS))
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """Positions, scans × 2. They are NaN for a scan that heard no known access point."""
         return np.array(self.locate(X)[["x", "y"]], dtype=float)
-
-    def locate(
-        self, X: Any, coverage: float = 0.9, resolution: float | None = None
-    ) -> pd.DataFrame:
-        """The columns of `zoomloc locate`, with a row for each scan.
-
-        Args:
-            X: The scans.
-            coverage: The probability with which `radius` holds the true position.
-            resolution: Stops the search at windows of this radius.
-        """
-        scans = self._known_scans(X)
-        with self._bar("locating") as show:
-            columns, rows = json.loads(self._model.locate(scans, coverage, resolution, show))
-        table = pd.DataFrame(rows, X.index if isinstance(X, pd.DataFrame) else None, columns)
-        for name in ("scan", "device", "time", "walk"):
-            if isinstance(X, Survey) and getattr(X, name) is not None:
-                table[name] = getattr(X, name)
-        labels = ("status", "floor", "building", "room")
-        return table.astype({name: float for name in columns if name not in labels})
 
     def belief(self, X: Any) -> list[Belief | None]:
         """What `locate` reads each answer from. A scan without a position has none."""
@@ -119,92 +70,53 @@ class Locator(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return [None if belief is None else Belief(belief) for belief in self._model.beliefs(scans)]
 
     def evaluate(
-        self, X: Any, y: Any = None, floor: Any = None, building: Any = None, coverage: float = 0.9
-    ) -> dict[str, Any]:
-        """The figures of `zoomloc evaluate --json`."""
-        scans = self._known_scans(X, y, {"floor": floor, "building": building})
-        return dict(json.loads(self._model.evaluate(scans, coverage, isinstance(X, Survey))))
-
-    def score(self, X: Any, y: Any = None) -> float:
-        """Minus the mean error, so that higher is better, over the scans that get a position."""
-        error = self.evaluate(X, y)["mean"]
-        return np.nan if error is None else -float(error)
-
-    def save(self, path: Path) -> None:
-        """Writes the model file that the command line reads."""
-        check_is_fitted(self)
-        self._model.save(path)
-
-    def _scans(
         self,
         X: Any,
-        y: Any,
-        labels: Mapping[str, Any],
-        names: list[str] | None,
-        markers: _convert.Markers,
-    ) -> Scans:
-        if isinstance(X, Survey):
-            given = {name: value for name, value in {"y": y, **labels}.items() if value is not None}
-            return Survey(**(vars(X) | given))._scans()
-        own = _convert.column_names(X)
-        return _convert.scans(
-            X,
-            own or names,
-            self.missing,
-            y,
-            labels,
-            all_readings=own is None,
-            markers=markers,
-        )
+        y: Any = None,
+        floor: Any = None,
+        building: Any = None,
+        coverage: float = 0.9,
+        *,
+        track: bool = False,
+        smooth: bool = False,
+        **labels: Any,
+    ) -> dict[str, Any]:
+        """The figures of `zoomloc evaluate --json`.
 
-    def _known_scans(self, X: Any, y: Any = None, labels: Mapping[str, Any] | None = None) -> Scans:
-        """Columns without names are taken in the model's own order."""
-        check_is_fitted(self)
-        return self._scans(X, y, labels or {}, self._access_points, self._markers)
+        `track` and `smooth` are those of `locate`. Further labels are `room`, `time`, `walk` and
+        `device`.
+        """
+        scans = self._known_scans(X, y, {"floor": floor, "building": building, **labels})
+        return self._evaluate(X, scans, coverage, (track, smooth))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the mean error, so that higher is better, over the scans that get a position."""
+        if sample_weight is None:
+            error = self.evaluate(X, y)["mean"]
+            return np.nan if error is None else -float(error)
+        if y is None:
+            raise ValueError("sample_weight needs y")
+        errors = np.hypot(*(self.predict(X) - _convert.positions(y)).T)
+        return -float(np.ma.average(np.ma.masked_invalid(errors), weights=sample_weight))
 
     def _adopt(self, model: Model) -> Self:
-        about = json.loads(model.describe())
-        self._model: Model = model
-        self._access_points: list[str] = about["access_points"]
-        self.held_out_error_: float = about["held_out_error"]
-        self.held_out_by_: str = about["held_out_by"]
-        self.n_features_in_ = len(self._access_points)
-        self._markers: _convert.Markers = (about["settings"]["missing"], about["weak_radio"])
-        self.__dict__.pop("feature_names_in_", None)
-        if not about["numbered"]:
-            self.feature_names_in_ = np.array(self._access_points, dtype=object)
+        super()._adopt(model)
+        self.held_out_error_: float = self._about["held_out_error"]
         return self
-
-    @contextmanager
-    def _bar(self, what: str) -> Iterator[Callable[[float], None] | None]:
-        if not self.progress:
-            yield None
-            return
-        layout = "{l_bar}{bar}| {elapsed}, {remaining} left"
-        with tqdm(
-            desc=what, total=1000, delay=2, mininterval=1, leave=False, bar_format=layout
-        ) as bar:
-            yield lambda share: bar.update(int(1000 * share) - bar.n)
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        return state | ({"_model": self._model.to_bytes()} if "_model" in state else {})
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "_model" in state:
-            self._adopt(Model.from_bytes(state["_model"]))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.target_tags.multi_output, tags.target_tags.single_output = True, False
         return tags
 
 
-def load(path: Path) -> Locator:
-    """Opens a model file, from `Locator.save` or from `zoomloc train`."""
+def load(path: Path) -> Locator | RoomClassifier:
+    """Opens a model file, from `save` or from `zoomloc train`.
+
+    The model of a survey without positions is a `RoomClassifier`.
+    """
     model = Model.load(path)
-    settings = json.loads(model.describe())["settings"]
+    about = json.loads(model.describe())
+    kind, settings = Locator if about["has_positions"] else RoomClassifier, about["settings"]
     method = settings["method"]
-    return Locator(method, seed=settings["seed"], settings=settings[method])._adopt(model)
+    return kind(method, seed=settings["seed"], settings=settings[method])._adopt(model)

@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _convert
+from ._convert import LABELS
 from ._native import Scans
 
-LABELS = ("floor", "building", "room", "device", "time", "scan", "walk")
 Labels = NDArray[np.object_] | None
 Path = str | os.PathLike[str]
 

@@ -1,3 +1,4 @@
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use survey::{Level, Point};
@@ -116,6 +117,28 @@ impl Belief {
         let here = || self.components.iter().filter(|component| component.level == self.best.0);
         let distance: f64 = here().map(|c| c.probability * c.centre.distance(self.best.1)).sum();
         distance / here().map(|component| component.probability).sum::<f64>()
+    }
+
+    /// `count` points that are spread over the likeliest level as the belief is, with its deviations times
+    /// `narrowing`. They are the same every time, and more even than random ones.
+    pub fn samples(&self, count: usize, narrowing: f64) -> Vec<Point> {
+        let mut here = self.components.iter().filter(|component| component.level == self.best.0);
+        let (total, mut passed, mut current) = (self.level().1, 0.0, None);
+        let sample = |number: usize| {
+            while passed <= (number as f64 + 0.5) / count as f64 * total
+                && let Some(next) = here.next()
+            {
+                (passed, current) = (passed + next.probability, Some(next));
+            }
+            // Roberts's sequence in two dimensions, through Box and Muller's transform.
+            let [u, v] =
+                [0.754_877_666, 0.569_840_291].map(|step| (0.5 + step * number as f64).fract());
+            let Component { centre, deviation, .. } = *current?;
+            let (reach, (sin, cos)) =
+                (narrowing * deviation * (-2.0 * (1.0 - u).ln()).sqrt(), (TAU * v).sin_cos());
+            Some(Point::new(centre.x + reach * cos, centre.y + reach * sin))
+        };
+        (0..count).filter_map(sample).collect()
     }
 
     /// The belief with an error added that is a mixture of Gaussians, each given as its share and

@@ -134,6 +134,15 @@ impl Layout {
         )
     }
 
+    /// The belief that the device is at `centre`, on each level with its share.
+    pub fn belief_at(&self, centre: Point, shares: &[f64]) -> Option<Belief> {
+        let least = NEGLIGIBLE * shares.iter().copied().fold(0.0, f64::max);
+        let likely = shares.iter().enumerate().filter(|&(_, &share)| share > least);
+        let component =
+            |(level, &probability)| Component { level, centre, deviation: 0.0, probability };
+        Belief::new(self.levels.clone(), likely.map(component).collect(), Estimate::Mean)
+    }
+
     /// [`Belief::search`] from the whole site down to a window far smaller than any error.
     pub fn search(&self, belief: &Belief) -> Vec<SearchWindow> {
         belief.search(self.site, self.finest)

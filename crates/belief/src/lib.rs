@@ -2,11 +2,17 @@
 
 mod belief;
 mod circle;
+mod gaits;
+mod kalman;
 mod layout;
+mod motion;
 mod normal;
+mod track;
 mod windows;
 
 pub use belief::{Belief, Component, Estimate};
 pub use layout::{Evidence, Layout};
+pub use motion::{Gait, Motion};
 pub use survey;
+pub use track::{Sighting, Track, Tracked, smooth};
 pub use windows::SearchWindow;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use ingest::datasets::{Library, Manifest, Part};
 use ingest::{Options, Source};
-use locator::{Model, Query};
+use locator::{Model, Query, Tracker};
 use serde_json::json;
 use store::Archive;
 use survey::{Point, Scan, Score, Survey};
@@ -88,6 +88,33 @@ pub fn locate(library: &Library, peer: &mut Peer) -> Result<()> {
         Ok((timed(one_by_one)?, peer.call("sklearn_one_by_one", json!([records.len()]))?.0))
     })?;
     rounds.print("One scan located by `zoom`", "scikit-learn's KNN `predict`", records.len());
+
+    let walks = survey::Simulation::default().walks(2000, 1);
+    let small = locator::Settings::default().fit(&walks.filter(|scan, _| scan < 1000))?;
+    track("A scan of a simulated walk, tracked", &small, &scans(&walks)[1000..])?;
+    // In the order of the file its scans are leaps, after which the filter would keep starting again.
+    let mut by_place = test.records.clone();
+    by_place.sort_by_key(|record| (record.level.to_string(), record.position.key()));
+    by_place.iter_mut().for_each(|record| record.scan.tags.time = None);
+    track("A scan of UJIIndoorLoc, tracked", &model, &scans(&test.with(by_place)))
+}
+
+fn track(work: &str, model: &Model, scans: &[&Scan]) -> Result<()> {
+    let query = Query::default();
+    let tracked = || {
+        let mut tracker = Tracker::default();
+        scans
+            .iter()
+            .map(|scan| Ok(model.track(&mut tracker, scan, query)?))
+            .collect::<Result<Vec<_>>>()
+    };
+    let single =
+        || scans.iter().map(|scan| Ok(model.locate(scan, query)?)).collect::<Result<Vec<_>>>();
+    Rounds::run(5, || Ok((timed(tracked)?, timed(single)?)))?.print(
+        work,
+        "The same scan alone",
+        scans.len(),
+    );
     Ok(())
 }
 

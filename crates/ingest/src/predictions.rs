@@ -14,9 +14,10 @@ pub(crate) const STATED: [&str; 3] = ["radius", "floor_probability", "status"];
 /// A row's cells under [`STATED`].
 pub(crate) type Stated = [Option<String>; 3];
 
-/// Reads a table or JSON with `x` and `y`, or `lat` and `lon`, and puts the positions in `frame`. A row
+/// Reads a table or JSON with `x` and `y`, or `lat` and `lon`, for the scans of a `survey`, in its frame. A row
 /// without a position is a scan that was not answered.
-pub fn read_predictions(source: &Source, frame: Frame) -> Result<Vec<Prediction>, Error> {
+pub fn read_predictions(source: &Source, survey: &Table) -> Result<Vec<Prediction>, Error> {
+    let frame = survey.recording.frame;
     // A model of a survey in degrees has an origin of its own, so its x and y would be of no use.
     let wanted = Wanted::Predictions { prefer_degrees: matches!(frame, Frame::Local(_)) };
     let read = || {
@@ -26,6 +27,13 @@ pub fn read_predictions(source: &Source, frame: Frame) -> Result<Vec<Prediction>
             _ => None,
         }
         .map_or_else(|| tables::read(content, &Options::default(), wanted), Ok)?;
+        if let Some((own, other)) = table.unit.zip(survey.unit).filter(|(own, other)| own != other)
+        {
+            return Err(Error::new(
+                format!("its positions are in {own}, and the survey's in {other}"),
+                "Give both in one unit.",
+            ));
+        }
         let are_degrees = table.understood.iter().any(|(topic, _)| *topic == Role::Lat.name());
         let rows = table.recording.observations.drain(..).zip(table.stated);
         rows.map(|(row, stated)| prediction(row, stated, are_degrees.then_some(frame))).collect()

@@ -51,12 +51,23 @@ impl Table {
     pub fn into_survey(self) -> Result<Survey, Error> {
         let remedy = match self.understood.iter().any(|(topic, _)| *topic == "readings") {
             true => {
-                "Name their columns with `--map x=HEADER,y=HEADER`, or with `--columns` if there is no header.\nIf they are in a second file, give it with `--positions`."
+                "Name their columns with `--map x=HEADER,y=HEADER`, or with `--columns` if there is no header.\nIf they are in a second file, give it with `--positions`.\nA column `room` will do in their place for a model of rooms."
             }
-            false => "Give each its `x` and `y`, or its `lat` and `lon`; `zoomloc record` does.",
+            false => {
+                "Give each its `x` and `y`, or its `lat` and `lon`, or its `room`; `zoomloc record` does."
+            }
         };
         let error = Error::new("the scans have no positions", remedy);
         self.recording.into_survey().ok_or_else(|| error.inside(&self.name))
+    }
+
+    /// The survey, if the scans have positions or else rooms.
+    pub fn into_survey_or_rooms(self) -> Result<Survey, Error> {
+        let has_rooms = self.recording.observations.iter().any(|scan| scan.truth.room.is_some());
+        if self.recording.has_positions() || !has_rooms {
+            return self.into_survey();
+        }
+        Ok(Survey::of_rooms(self.recording).unwrap_or_default())
     }
 
     /// Reads all dates in one order of day and month, and notes the times that leave a doubt.
@@ -68,7 +79,7 @@ impl Table {
 
     fn into_tagged_survey(self) -> Result<Survey, Error> {
         let file: std::sync::Arc<str> = self.name.as_str().into();
-        let mut survey = self.into_survey()?;
+        let mut survey = self.into_survey_or_rooms()?;
         for record in &mut survey.records {
             record.scan.tags.file.get_or_insert_with(|| file.clone());
         }

@@ -5,20 +5,22 @@
 //! grows with their spread and with how poorly the scan fits, and is as wide as it takes for the
 //! belief's 90% circle to hold 90% of the held-out scans.
 
-use belief::{Belief, Layout};
+use belief::{Belief, Layout, Sighting};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use survey::{Score, mean, quantile};
+use survey::{Record, Score, Survey, mean, quantile};
 
 use crate::Error;
 use crate::familiarity::Resemblance;
 use crate::folds::Folds;
 use crate::holdout::{HeldOut, HeldOutScan};
-use crate::level_odds::LevelOdds;
 use crate::method::Prediction;
+use crate::odds::{Case, Odds};
+use crate::rooms::{RoomFigures, RoomMap};
+use crate::tracking::{Movement, Step};
 
 /// No real scan matches better than this, unless the survey repeats it at another place.
-const LEAST_MISMATCH: f64 = 0.02;
+pub(crate) const LEAST_MISMATCH: f64 = 0.02;
 /// Real change misleads more than noise that matches as badly, so errors grow at least with this power.
 const LEAST_GROWTH: f64 = 0.5;
 /// A scan is unfamiliar when it is less than `FAMILIAR` times as familiar as the poorest `POOREST` of
@@ -35,6 +37,11 @@ const ENOUGH_DRAWS: f64 = 30.0;
 /// The narrowest and widest blur, in units of [`Scale::of`].
 const WIDTHS: (f64, f64) = (0.03, 100.0);
 
+/// Rooms end at walls and errors do not, so a belief may give truer odds for rooms if it is this much narrower.
+const NARROWINGS: [f64; 4] = [0.3, 0.5, 0.7, 1.0];
+/// That is tried on at most this many scans.
+const ROOM_SCANS: usize = 2000;
+
 /// Gaussians, each as its share and its deviation in units of [`Scale::of`].
 type Blur = [(f64, f64); 2];
 
@@ -47,8 +54,11 @@ pub(crate) struct Calibration {
     pub held_out: HeldOut,
     pub scale: Scale,
     blur: Blur,
-    levels: LevelOdds,
+    levels: Odds,
     least_familiarity: f64,
+    /// What the belief's deviations are multiplied by before it is shared among rooms.
+    pub room_narrowing: f64,
+    pub movement: Movement,
 }
 
 /// How large an error to expect of a prediction, up to a factor.
@@ -77,31 +87,81 @@ impl Scale {
 /// A held-out scan's belief before it is blurred, and the error of its position.
 struct Outcome<'a> {
     sample: &'a HeldOutScan,
+    truth: &'a Record,
     belief: Belief,
     error: f64,
 }
 
+impl Outcome<'_> {
+    fn scale(&self, scale: Scale) -> f64 {
+        scale.of(&self.belief, &self.sample.prediction, self.sample.fit)
+    }
+
+    /// What it says to a tracker, over the levels of the whole survey's `layout`.
+    fn step(&self, layout: &Layout, scale: Scale) -> Option<Step> {
+        let number = |wanted| layout.levels().iter().position(|level| level == wanted);
+        let mut shares = vec![0.0; layout.levels().len()];
+        for (level, share) in self.belief.levels().iter().zip(self.belief.level_probabilities()) {
+            shares[number(level)?] = share;
+        }
+        let sighting = Sighting {
+            shares,
+            point: Some((self.belief.position(), self.scale(scale))),
+            ..Sighting::default()
+        };
+        let Record { position, level, .. } = self.truth;
+        Some(Step {
+            record: self.sample.record,
+            sighting,
+            position: *position,
+            level: number(level)?,
+        })
+    }
+}
+
 impl Calibration {
-    pub fn new(folds: &Folds, samples: &[HeldOutScan]) -> Result<Self, Error> {
+    pub fn new(survey: &Survey, folds: &Folds, samples: &[HeldOutScan]) -> Result<Self, Error> {
         let fresh = || samples.iter().filter(|sample| !sample.aged);
         let mismatch = quantile(fresh().map(|sample| sample.fit.mismatch), 0.5).ok_or_else(|| {
             Error::Survey("no held-out place shares an access point with the others, so the error cannot be measured\n  Survey places closer together.".into())
         })?;
         let mut scale = Scale { error: 0.0, mismatch: mismatch.max(LEAST_MISMATCH), growth: 0.0 };
-        let levels = LevelOdds::fit(samples, folds.count, |fit| scale.misfit(fit));
+        let case = |sample: &HeldOutScan| {
+            let mut possible = sample.layout.possible_levels(&sample.prediction.evidence);
+            let level = sample
+                .layout
+                .levels()
+                .iter()
+                .position(|level| *level == survey.records[sample.record].level)?;
+            let (misfit, weight) =
+                (scale.misfit(sample.fit), folds.count as f64 / samples.len() as f64);
+            Some(Case {
+                right: possible[level].take()?,
+                others: possible.into_iter().flatten().collect(),
+                misfit,
+                weight,
+            })
+        };
+        let levels = Odds::fit(samples.iter().filter_map(case));
         let outcomes = samples.par_iter().filter_map(|sample| {
-            let HeldOutScan { prediction, fit, layout, position, .. } = sample;
+            let (HeldOutScan { prediction, fit, layout, .. }, truth) =
+                (sample, &survey.records[sample.record]);
             let belief =
                 layout.belief(&prediction.evidence, levels.calibrate(scale.misfit(*fit)))?;
-            Some(Outcome { sample, error: belief.position().distance(*position), belief })
+            Some(Outcome {
+                sample,
+                truth,
+                error: belief.position().distance(truth.position),
+                belief,
+            })
         });
         let mut outcomes: Vec<Outcome> = outcomes.collect();
 
         let fresh_outcomes = || outcomes.iter().filter(|outcome| !outcome.sample.aged);
         let score =
-            Score::of(fresh_outcomes().map(|o| (Some(o.belief.position()), o.sample.position)));
+            Score::of(fresh_outcomes().map(|o| (Some(o.belief.position()), o.truth.position)));
         let level_hit =
-            mean(fresh_outcomes().map(|o| f64::from(*o.belief.level().0 == o.sample.level)));
+            mean(fresh_outcomes().map(|o| f64::from(*o.belief.level().0 == o.truth.level)));
         scale.error = score
             .quantile(0.5)
             .unwrap_or_default()
@@ -112,14 +172,22 @@ impl Calibration {
         outcomes.retain(|outcome| !outcome.sample.aged);
         let poorest =
             quantile(fresh().map(|sample| sample.fit.familiarity), POOREST).unwrap_or_default();
+        let blur = fit_blur(&outcomes, scale, folds.count);
+        let (room_narrowing, rooms) = fit_rooms(survey, &outcomes, scale, blur);
+        let layout = Layout::of(survey).ok_or(knn_init::Error::Empty)?;
+        let steps: Vec<Step> =
+            outcomes.iter().filter_map(|outcome| outcome.step(&layout, scale)).collect();
         Ok(Self {
+            movement: Movement::fit(survey, &steps, layout.gap(), scale.error, folds.count),
+            room_narrowing,
             held_out: HeldOut {
                 by: folds.by,
                 count: folds.count,
                 score,
                 level_hit: level_hit.unwrap_or_default(),
+                rooms,
             },
-            blur: fit_blur(&outcomes, scale, folds.count),
+            blur,
             scale,
             levels,
             least_familiarity: FAMILIAR * poorest,
@@ -135,17 +203,25 @@ impl Calibration {
             && (core + tail - 1.0).abs() < 1e-9
             && mismatch >= LEAST_MISMATCH
             && self.levels.is_sound()
+            && self.movement.is_sound()
+            && (0.0..=1.0).contains(&self.room_narrowing)
     }
 
-    pub fn belief(
+    /// A prediction's belief before it is blurred, and how large an error to expect of it.
+    pub fn sharp(
         &self,
         layout: &Layout,
         prediction: &Prediction,
         fit: Resemblance,
-    ) -> Option<Belief> {
+    ) -> Option<(Belief, f64)> {
         let belief =
             layout.belief(&prediction.evidence, self.levels.calibrate(self.scale.misfit(fit)))?;
-        Some(blurred(&belief, self.blur, self.scale.of(&belief, prediction, fit)))
+        let scale = self.scale.of(&belief, prediction, fit);
+        Some((belief, scale))
+    }
+
+    pub fn blurred(&self, sharp: &Belief, scale: f64) -> Belief {
+        blurred(sharp, self.blur, scale)
     }
 
     /// Sets the blur so that, over the `predictions`, the radius is usually `ratio` times the scale.
@@ -182,7 +258,7 @@ fn blurred(belief: &Belief, blur: Blur, scale: f64) -> Belief {
 
 /// The slope of the errors against the misfit, both as logarithms.
 fn growth(outcomes: &[Outcome], scale: Scale) -> f64 {
-    let point = |Outcome { sample, belief, error }: &Outcome| {
+    let point = |Outcome { sample, belief, error, .. }: &Outcome| {
         let ratio = error / scale.of(belief, &sample.prediction, sample.fit);
         // An error of nearly zero would weigh like a thousand others.
         (scale.misfit(sample.fit).ln(), (ratio + 0.25).ln())
@@ -201,7 +277,7 @@ fn growth(outcomes: &[Outcome], scale: Scale) -> f64 {
 fn fit_blur(outcomes: &[Outcome], scale: Scale, draws: usize) -> Blur {
     // For each scan, the probability of the smallest circle that holds the truth.
     let needed = |blur: Blur| -> Vec<f64> {
-        let needed = |Outcome { sample, belief, error }: &Outcome| {
+        let needed = |Outcome { sample, belief, error, .. }: &Outcome| {
             let belief = blurred(belief, blur, scale.of(belief, &sample.prediction, sample.fit));
             belief.probability_within(belief.position(), *error)
         };
@@ -219,6 +295,38 @@ fn fit_blur(outcomes: &[Outcome], scale: Scale, draws: usize) -> Blur {
     };
     TAIL.1
         .map(with_tail)
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|best| best.1)
+        .unwrap_or_default()
+}
+
+/// The narrowing with the least Brier score for the rooms of the `outcomes`, and how each room then fares.
+fn fit_rooms(
+    survey: &Survey,
+    outcomes: &[Outcome],
+    scale: Scale,
+    blur: Blur,
+) -> (f64, Vec<RoomFigures>) {
+    let truths = survey.records.iter().map(|r| (r.position, r.level.clone(), r.room.clone()));
+    let Some(map) = RoomMap::new(truths) else { return (1.0, Vec::new()) };
+    let tried = || outcomes.iter().step_by(outcomes.len().div_ceil(ROOM_SCANS).max(1));
+    let with = |narrowing: f64| {
+        let (mut loss, mut pairs) = (0.0, Vec::new());
+        for outcome @ Outcome { truth, belief, .. } in tried() {
+            let shares = map.probabilities(&blurred(belief, blur, outcome.scale(scale)), narrowing);
+            let is_right = |room: usize| f64::from(map.rooms[room].1 == truth.room);
+            loss += shares
+                .iter()
+                .map(|&(room, share)| share * (share - 2.0 * is_right(room)))
+                .sum::<f64>();
+            let best = shares.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+            pairs.extend(best.map(|best| (&truth.room, &map.rooms[best.0].1)));
+        }
+        (loss, (narrowing, RoomFigures::of(pairs)))
+    };
+    NARROWINGS
+        .map(with)
         .into_iter()
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map(|best| best.1)

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use survey::{Label, Level, Survey};
 use upkeep::Finding;
 
-use crate::Error;
+use crate::{Error, Method};
 
 /// With fewer places, none can be held out and still leave something to tell apart.
 const FEWEST_PLACES: usize = 3;
@@ -27,6 +27,34 @@ pub fn audited(survey: &Survey) -> Result<(Cow<'_, Survey>, Vec<Finding>), Error
             .map_err(|error| Error::Survey(format!("{first}. Without that, {error}")))?;
     }
     Ok((repaired, findings))
+}
+
+/// As [`audited`] for a survey of rooms alone.
+pub(crate) fn with_rooms(
+    survey: &Survey,
+    method: Method,
+) -> Result<(Cow<'_, Survey>, Vec<String>), Error> {
+    if method == Method::Paper {
+        return Err(Error::Survey("the method `paper` searches coordinates, and the survey has rooms alone\n  Use `zoom` or `knn`.".into()));
+    }
+    check_values(survey)?;
+    check_label("room", survey.records.iter().map(|record| &record.room).collect())?;
+    let kept = survey.filter(|_, record| record.room.is_some() && !record.scan.is_empty());
+    let rooms: BTreeSet<_> = kept
+        .records
+        .iter()
+        .map(|record| (&record.level.building, &record.level.floor, &record.room))
+        .collect();
+    if rooms.len() < 2 {
+        return Err(Error::Survey(format!(
+            "the survey has readings in {} room(s), and two are needed\n  Record scans in another.",
+            rooms.len()
+        )));
+    }
+    let left = survey.records.len() - kept.records.len();
+    let finding = (left > 0)
+        .then(|| format!("{left} scan(s) name no room or heard nothing, and are left out"));
+    Ok((Cow::Owned(kept), finding.into_iter().collect()))
 }
 
 fn check_values(survey: &Survey) -> Result<(), Error> {
@@ -64,21 +92,22 @@ fn check_places(survey: &Survey) -> Result<(), Error> {
 /// A spreadsheet's merged cells name a floor in their first row alone. The rest would become one
 /// floor without a name.
 fn check_labels(survey: &Survey) -> Result<(), Error> {
-    let check = |what: &str, labels: Vec<&Label>| {
-        let named: Vec<_> = labels.iter().copied().flatten().collect();
-        let (all, blank) = (labels.len(), labels.len() - named.len());
-        let once_each = named.iter().collect::<BTreeSet<_>>().len() == named.len();
-        if !named.is_empty() && once_each && blank > named.len() {
-            return Err(Error::Survey(format!(
-                "{blank} of {all} scans name no {what}, while the others do\n  Give every scan its {what}. Merged cells fill only their first row."
-            )));
-        }
-        Ok(())
-    };
     let mut floors: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for Level { building, floor } in survey.records.iter().map(|record| &record.level) {
         floors.entry(building).or_default().push(floor);
     }
-    check("building", survey.records.iter().map(|record| &record.level.building).collect())?;
-    floors.into_values().try_for_each(|floors| check("floor", floors))
+    check_label("building", survey.records.iter().map(|record| &record.level.building).collect())?;
+    floors.into_values().try_for_each(|floors| check_label("floor", floors))
+}
+
+fn check_label(what: &str, labels: Vec<&Label>) -> Result<(), Error> {
+    let named: Vec<_> = labels.iter().copied().flatten().collect();
+    let (all, blank) = (labels.len(), labels.len() - named.len());
+    let once_each = named.iter().collect::<BTreeSet<_>>().len() == named.len();
+    if !named.is_empty() && once_each && blank > named.len() {
+        return Err(Error::Survey(format!(
+            "{blank} of {all} scans name no {what}, while the others do\n  Give every scan its {what}. Merged cells fill only their first row."
+        )));
+    }
+    Ok(())
 }

@@ -30,7 +30,11 @@ impl Evaluation {
     /// Compares these answers with a `baseline`'s for the same survey, if any scan has both.
     pub fn compared_with(&self, baseline: &Self) -> Option<Comparison> {
         let error = |of: &Self, scan: usize| {
-            Score::of([(of.fixes.get(scan)?.position, self.survey.records[scan].position)]).mean()
+            Score::of([(
+                of.fixes.get(scan)?.position.filter(|_| self.survey.has_positions()),
+                self.survey.records[scan].position,
+            )])
+            .mean()
         };
         let total = |group: &Vec<usize>| {
             let differences =

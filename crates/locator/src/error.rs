@@ -21,6 +21,9 @@ pub enum Error {
     /// KNN failed.
     #[error(transparent)]
     Knn(#[from] knn_init::Error),
+    /// A network failed.
+    #[error(transparent)]
+    Network(#[from] nn::Error),
     /// The paper's agent failed.
     #[error(transparent)]
     Paper(#[from] agent::Error),

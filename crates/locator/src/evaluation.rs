@@ -2,9 +2,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use survey::{Label, Level, Record, Scan, Score, Survey, mean, quantile};
+use survey::{Label, Level, Point, Record, Scan, Score, Survey, mean, quantile};
 
-use crate::{Error, Fix, Model, Query, Status};
+use crate::{Error, Fix, Model, Query, RoomFigures, Status, Tracking};
 
 /// A model's answers for scans whose positions are known.
 pub struct Evaluation {
@@ -23,7 +23,7 @@ pub struct Evaluation {
 pub struct Summary {
     /// How many scans there are.
     pub scans: usize,
-    /// How many were given a position. The other figures are over these.
+    /// How many were given a position or a room. The other figures are over these.
     pub located: usize,
     /// The mean error.
     pub mean: Option<f64>,
@@ -44,6 +44,8 @@ pub struct Summary {
     pub building_hit: Option<f64>,
     /// The share with the right room.
     pub room_hit: Option<f64>,
+    /// The mean probability that was given to the room.
+    pub room_probability: Option<f64>,
     /// The share whose radius holds the truth.
     pub coverage: Option<f64>,
     /// The mean radius.
@@ -60,10 +62,30 @@ const LABELS: [fn(&Record) -> &Label; 3] = [|r| &r.level.floor, |r| &r.level.bui
 impl Model {
     /// Locates every scan of `survey`.
     pub fn evaluate(&self, survey: Survey, query: Query) -> Result<Evaluation, Error> {
-        let survey = survey.aligned_with(self.survey())?;
+        self.evaluate_along(survey, Tracking::Off, query)
+    }
+
+    /// The same, along each of its sequences.
+    pub fn evaluate_along(
+        &self,
+        survey: Survey,
+        tracking: Tracking,
+        query: Query,
+    ) -> Result<Evaluation, Error> {
+        let mut survey = survey.aligned_with(self.survey())?;
+        if !survey.has_positions() {
+            if self.rooms().is_empty() || survey.records.iter().all(|record| record.room.is_none())
+            {
+                return Err(Error::Survey(
+                    "one of the model and the scans has positions alone, and the other rooms alone"
+                        .into(),
+                ));
+            }
+            survey.records.iter_mut().for_each(|record| record.position = Point::default());
+        }
         let scans: Vec<Scan> = survey.records.iter().map(|record| record.scan.clone()).collect();
         Ok(Evaluation {
-            fixes: self.locate_all(&scans, query)?,
+            fixes: self.locate_along(&scans, tracking, query)?,
             in_training: in_training(self.survey(), &survey),
             knows: LABELS
                 .map(|label| self.survey().records.iter().any(|record| label(record).is_some())),
@@ -94,7 +116,7 @@ fn in_training(trained: &Survey, test: &Survey) -> usize {
 impl Evaluation {
     /// The errors of the scans for which `keep` holds.
     pub fn score(&self, keep: impl Fn(&Record) -> bool) -> Score {
-        score(self.pairs().filter(|(record, _)| keep(record)))
+        self.errors(self.pairs().filter(|(record, _)| keep(record)))
     }
 
     /// Each scan that was given a position, with its answer and its error.
@@ -117,6 +139,12 @@ impl Evaluation {
         self.survey.levels().into_iter().map(floor).collect()
     }
 
+    /// How each room's scans were answered, the worst room first.
+    pub fn by_room(&self) -> Vec<RoomFigures> {
+        let answered = self.pairs().filter(|(_, fix)| fix.is_answer() && self.knows[2]);
+        RoomFigures::of(answered.map(|(record, fix)| (&record.room, &fix.room)))
+    }
+
     /// The name and figures of each device.
     pub fn by_device(&self) -> Vec<(String, Summary)> {
         let mut devices: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -135,15 +163,19 @@ impl Evaluation {
         };
         let mut json = json!(self.summary(|_| true));
         json["in_training"] = json!(self.in_training);
+        let changes = self.room_changes();
+        json["room_changes"] = json!(changes.map(|changes| changes.answered));
+        json["true_room_changes"] = json!(changes.map(|changes| changes.real));
+        json["room_change_delay"] = json!(changes.and_then(|changes| changes.delay));
+        json["by_room"] = json!(self.by_room());
         json["by_floor"] = by_name(self.by_floor());
         json["by_device"] = by_name(self.by_device());
         json
     }
 
     fn summarise(&self, pairs: &[(&Record, &Fix)]) -> Summary {
-        let score = score(pairs.iter().copied());
-        let located: Vec<_> =
-            pairs.iter().copied().filter(|(_, fix)| fix.position.is_some()).collect();
+        let score = self.errors(pairs.iter().copied());
+        let located: Vec<_> = pairs.iter().copied().filter(|(_, fix)| fix.is_answer()).collect();
         let [floor_hit, building_hit, room_hit] = [0, 1, 2].map(|kind| {
             let hit = |(record, fix): &(&Record, &Fix)| {
                 let answer = [&fix.level.floor, &fix.level.building, &fix.room][kind];
@@ -151,7 +183,8 @@ impl Evaluation {
             };
             mean(located.iter().filter_map(hit)).filter(|_| self.knows[kind])
         });
-        let with_errors = || located.iter().zip(score.errors());
+        let with_errors =
+            || located.iter().filter(|(_, fix)| fix.position.is_some()).zip(score.errors());
         let penalised =
             with_errors().map(|((record, fix), error)| Some(error + self.penalty(record, fix)?));
         let radii = || with_errors().filter_map(|((_, fix), &error)| Some((fix.radius?, error)));
@@ -167,6 +200,7 @@ impl Evaluation {
             floor_probability: mean(located.iter().filter_map(|(_, fix)| fix.floor_probability)),
             building_hit,
             room_hit,
+            room_probability: mean(located.iter().filter_map(|(_, fix)| fix.room_probability)),
             coverage: mean(radii().map(|(radius, error)| f64::from(error <= radius))),
             mean_radius: mean(radii().map(|(radius, _)| radius)),
             unfamiliar: located.iter().filter(|(_, fix)| fix.status == Status::Unfamiliar).count(),
@@ -189,11 +223,13 @@ impl Evaluation {
         Some(PENALTIES.0 * floors + PENALTIES.1 * f64::from(is_elsewhere))
     }
 
+    fn errors<'a>(&self, pairs: impl Iterator<Item = (&'a Record, &'a Fix)>) -> Score {
+        Score::of(pairs.map(|(record, fix)| {
+            (fix.position.filter(|_| self.survey.has_positions()), record.position)
+        }))
+    }
+
     fn pairs(&self) -> impl Iterator<Item = (&Record, &Fix)> {
         self.survey.records.iter().zip(&self.fixes)
     }
-}
-
-fn score<'a>(pairs: impl Iterator<Item = (&'a Record, &'a Fix)>) -> Score {
-    Score::of(pairs.map(|(record, fix)| (fix.position, record.position)))
 }

@@ -4,9 +4,12 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use store::{Archive, Readers, Staged};
+use survey::Frame;
 
 use crate::calibration::Calibration;
+use crate::model::Engine;
 use crate::predictor::Predictor;
+use crate::rooms::Classifier;
 use crate::stored_survey::StoredSurvey;
 use crate::{Error, Model, Settings, format_1};
 
@@ -50,9 +53,14 @@ impl Model {
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut archive = Archive::default();
         archive.put_json("settings", &self.settings.to_json());
-        archive.put_json("calibration", &self.calibration);
         self.stored.save(&mut archive);
-        self.predictor.save(&mut archive)?;
+        match &self.engine {
+            Engine::Points { predictor, calibration, .. } => {
+                archive.put_json("calibration", calibration);
+                predictor.save(&mut archive)?;
+            }
+            Engine::Rooms(classifier) => classifier.save(&mut archive)?,
+        }
         Ok(archive.to_bytes(KIND))
     }
 
@@ -68,12 +76,16 @@ impl Model {
         if format == 1 {
             return Ok(Self { format, ..format_1::convert(settings, &mut archive)? });
         }
+        let stored = StoredSurvey::load(&mut archive)?;
+        let survey = || stored.unpack().lifted(stored.lift());
+        if stored.header.frame == Frame::Rooms {
+            let engine = Engine::Rooms(Classifier::load(&settings, &survey(), &archive)?.into());
+            return Ok(Self::new(settings, stored, engine));
+        }
         let calibration: Calibration = archive.get_json("calibration")?;
         store::Error::unless(calibration.is_sound(), "calibration")?;
-        let stored = StoredSurvey::load(&mut archive)?;
-        let predictor =
-            Predictor::load(&settings, || stored.unpack().lifted(stored.lift()), &mut archive)?;
-        Ok(Self::new(settings, stored, predictor, calibration))
+        let predictor = Predictor::load(&settings, survey, &mut archive)?;
+        Ok(Self::of_points(settings, stored, predictor, calibration))
     }
 }
 

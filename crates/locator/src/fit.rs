@@ -8,7 +8,9 @@ use crate::calibration::Calibration;
 use crate::folds::Folds;
 use crate::holdout;
 use crate::method::Progress;
+use crate::model::Engine;
 use crate::predictor::Predictor;
+use crate::rooms::Classifier;
 use crate::stored_survey::StoredSurvey;
 use crate::{Error, Model, Settings, checks};
 
@@ -29,20 +31,29 @@ impl Settings {
         progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Model, Error> {
         self.validate()?;
-        let (survey, findings) = checks::audited(survey)?;
-        let stored = StoredSurvey::new(&survey, findings.iter().map(ToString::to_string).collect());
+        let (survey, findings) = if survey.has_positions() {
+            let (survey, findings) = checks::audited(survey)?;
+            (survey, findings.iter().map(ToString::to_string).collect())
+        } else {
+            checks::with_rooms(survey, self.method)?
+        };
+        let stored = StoredSurvey::new(&survey, findings);
         let survey = if stored.has_weak_readings() {
             Cow::Owned(survey.into_owned().lifted(stored.lift()))
         } else {
             survey
         };
+        if !survey.has_positions() {
+            let engine = Engine::Rooms(Classifier::fit(self, &survey, progress)?.into());
+            return Ok(Model::new(self.clone(), stored, engine));
+        }
 
         let report = in_parts(2, progress);
         let (predictor, calibration) = rayon::join(
             || Predictor::fit(self, &survey, &|share| report(0, share)),
             || self.calibrate(&survey, &|share| report(1, share)),
         );
-        Ok(Model::new(self.clone(), stored, predictor?, calibration?))
+        Ok(Model::of_points(self.clone(), stored, predictor?, calibration?))
     }
 
     pub(crate) fn calibrate(
@@ -60,7 +71,7 @@ impl Settings {
         };
         let samples: Vec<_> =
             folds.folds.par_iter().enumerate().map(try_fold).collect::<Result<_, _>>()?;
-        Calibration::new(&folds, &samples.into_iter().flatten().collect::<Vec<_>>())
+        Calibration::new(survey, &folds, &samples.into_iter().flatten().collect::<Vec<_>>())
     }
 }
 

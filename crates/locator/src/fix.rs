@@ -59,10 +59,21 @@ pub struct Fix {
     pub level: Level,
     /// The probability of that floor in that building, if the survey names either.
     pub floor_probability: Option<f64>,
-    /// The room of the nearest surveyed place on that floor.
+    /// The likeliest room.
     pub room: Label,
+    /// Its probability.
+    pub room_probability: Option<f64>,
+    /// Each room that has any probability, by its number in [`Model::rooms`](crate::Model::rooms).
+    pub rooms: Vec<(usize, f64)>,
     /// The position on Earth, if the survey is georeferenced.
     pub degrees: Option<LatLon>,
     /// The windows of the search. The last is centred on the position.
     pub windows: Vec<SearchWindow>,
+}
+
+impl Fix {
+    /// Whether it gives a position or a room.
+    pub fn is_answer(&self) -> bool {
+        matches!(self.status, Status::Ok | Status::Unfamiliar)
+    }
 }

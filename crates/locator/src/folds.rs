@@ -52,7 +52,7 @@ impl Folds {
             // Each fold is another training, and the paper's takes as long on a small survey as on a large.
             (Method::Paper, _) => to_hold(ENOUGH_FOR_PAPER, all_places.len()),
             (_, HeldOutBy::Walks) => to_hold(ENOUGH.0, all),
-            (_, HeldOutBy::Places) => to_hold(ENOUGH.0, places.len()).max(to_hold(ENOUGH.1, all)),
+            _ => to_hold(ENOUGH.0, places.len()).max(to_hold(ENOUGH.1, all)),
         });
         let count = match by {
             HeldOutBy::Places => {
@@ -60,7 +60,7 @@ impl Folds {
                 let is_held = |place: &&Place| place.records.iter().any(|&r| fold_of[r].is_some());
                 all_places.iter().filter(is_held).count()
             }
-            HeldOutBy::Walks => (0..all).filter(|group| group % turns < folds.len()).count(),
+            _ => (0..all).filter(|group| group % turns < folds.len()).count(),
         };
         Self { by, count, folds }
     }

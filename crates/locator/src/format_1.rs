@@ -74,9 +74,10 @@ pub(crate) fn convert(settings: Settings, archive: &mut Archive) -> Result<Model
             ratio,
         );
     }
-    calibration.held_out = HeldOut { by: HeldOutBy::Places, count: places, score, level_hit };
+    calibration.held_out =
+        HeldOut { by: HeldOutBy::Places, count: places, score, level_hit, rooms: Vec::new() };
     store::Error::unless(calibration.is_sound(), "calibration")?;
-    Ok(Model::new(settings, StoredSurvey::new(&survey, Vec::new()), predictor, calibration))
+    Ok(Model::of_points(settings, StoredSurvey::new(&survey, Vec::new()), predictor, calibration))
 }
 
 fn survey(archive: &Archive) -> Result<Survey, store::Error> {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use belief::Layout;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use survey::{Damage, Level, Point, Record, Score, Survey, split};
+use survey::{Damage, Record, Score, Survey, split};
 
 use crate::familiarity::Resemblance;
 use crate::method::{Prediction, Progress};
 use crate::predictor::Predictor;
-use crate::{Error, Settings};
+use crate::{Error, RoomFigures, Settings};
 
 /// Scans at one place are much alike, so a few of them stand for it, and each place counts about
 /// the same. More scans in a fold than the second number would add time, and no precision that matters.
@@ -28,6 +28,8 @@ pub enum HeldOutBy {
     Places,
     /// Walks. The scans of one share a device, a minute and cached readings.
     Walks,
+    /// Stretches of the time that was spent in each room.
+    Time,
 }
 
 /// How the method did on scans that it was not trained on.
@@ -41,6 +43,23 @@ pub struct HeldOut {
     pub score: Score,
     /// The share of those that were put on the right floor of the right building.
     pub level_hit: f64,
+    /// How each room's scans were answered, the worst room first.
+    pub rooms: Vec<RoomFigures>,
+}
+
+impl HeldOut {
+    /// How many scans were tried.
+    pub fn scans(&self) -> usize {
+        self.score.errors().len().max(self.rooms.iter().map(|room| room.scans).sum())
+    }
+
+    /// The share that were put in the right room, of those that name one.
+    pub fn room_hit(&self) -> Option<f64> {
+        let scans: usize = self.rooms.iter().map(|room| room.scans).sum();
+        (scans > 0).then(|| {
+            self.rooms.iter().map(|room| room.hit * room.scans as f64).sum::<f64>() / scans as f64
+        })
+    }
 }
 
 /// A prediction for a held-out scan, and the truth.
@@ -49,8 +68,8 @@ pub(crate) struct HeldOutScan {
     pub fit: Resemblance,
     /// That of the copy, which may lack a level.
     pub layout: Arc<Layout>,
-    pub position: Point,
-    pub level: Level,
+    /// Its number in the survey.
+    pub record: usize,
     /// Whether the scan was altered by [`AGEING`].
     pub aged: bool,
 }
@@ -71,28 +90,26 @@ pub(crate) fn samples(
         place.records.into_iter().step_by(stride)
     };
     let tried: Vec<usize> = held.places().into_iter().flat_map(few).collect();
-    let held = held.with(
-        tried.iter().step_by(tried.len().div_ceil(SCANS.1)).map(|&i| held.records[i].clone()),
-    );
+    let tried: Vec<usize> = tried.iter().copied().step_by(tried.len().div_ceil(SCANS.1)).collect();
+    let held = held.with(tried.iter().map(|&i| held.records[i].clone()));
     let aged = aged(&held, settings.seed ^ fold[0] as u64);
 
-    let sample = |(Record { scan, position, level, .. }, aged): (Record, bool)| {
+    let mut numbers = fold.to_vec();
+    numbers.sort_unstable();
+    let sample = |((Record { scan, .. }, &number), aged): ((Record, &usize), bool)| {
         let sample = |(prediction, fit)| HeldOutScan {
             prediction,
             fit,
             layout: layout.clone(),
-            position,
-            level,
+            record: numbers[number],
             aged,
         };
         predictor.predict(&scan, None).map(|predicted| predicted.map(sample)).transpose()
     };
-    let both = held
-        .records
-        .into_par_iter()
-        .map(|r| (r, false))
-        .chain(aged.records.into_par_iter().map(|r| (r, true)));
-    both.filter_map(sample).collect()
+    let [fresh, aged] = [(held, false), (aged, true)].map(|(scans, aged)| {
+        scans.records.into_par_iter().zip(&tried).map(move |scan| (scan, aged))
+    });
+    fresh.chain(aged).filter_map(sample).collect()
 }
 
 /// The scans as they might be on another day.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod answer;
 mod calibration;
 mod checks;
 mod comparison;
@@ -12,14 +13,16 @@ mod fix;
 mod folds;
 mod format_1;
 mod holdout;
-mod level_odds;
 mod method;
 mod model;
+mod odds;
 mod predictions;
 mod predictor;
 mod rooms;
+mod row;
 mod settings;
 mod stored_survey;
+mod tracking;
 
 pub use belief::{Belief, SearchWindow};
 pub use checks::audited;
@@ -29,6 +32,13 @@ pub use evaluation::{Evaluation, Summary};
 pub use fix::{Fix, Query, Status};
 pub use holdout::{HeldOut, HeldOutBy};
 pub use model::Model;
+pub use rooms::{Room, RoomChanges, RoomFigures};
 pub use settings::{Method, Settings};
 pub use stored_survey::TrainingFile;
+pub use tracking::{Tracker, Trackers, Tracking};
 pub use {agent, belief, knn_init, nn::Backend, survey, upkeep, zoom};
+
+/// The number of the largest of `shares`; the last, if several are.
+fn likeliest(shares: &[f64]) -> usize {
+    (0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b])).unwrap_or(0)
+}

@@ -74,6 +74,27 @@ pub fn error_map(errors: &[(Point, f64)], steps: [f64; 4]) -> impl Iterator<Item
     })
 }
 
+/// The `answers` along one walk, and the `truths` if there are any, over the places of a floor.
+pub fn trail_map(survey: &Survey, level: &Level, answers: &[Point], truths: &[Point]) -> Panel {
+    let (view, mut places) = (view(answers.iter().chain(truths).copied()), survey.places());
+    // A walk along a corridor would make a sliver of the panel.
+    let Window { centre, radius } = view.window(0.0);
+    let corner = |by: f64| Point::new(centre.x + by, centre.y + by);
+    let view = Bounds { min: corner(-radius), max: corner(radius) };
+    places.retain(|place| view.distance(place.position) == 0.0);
+    let trail = |(name, ink, points): (&str, Ink, &[Point])| {
+        [
+            Mark::line(name, ink, points.iter().copied()),
+            Mark::dots("", ink, 4.0, points.first().copied()),
+        ]
+    };
+    let trails =
+        [("truth", Ink::Black, truths), ("answers, from the dot", Ink::Series(1), answers)];
+    Panel::map(view, survey.frame.unit())
+        .with(surveyed(&places, level, Ink::Faint))
+        .with_all(trails.into_iter().filter(|trail| !trail.2.is_empty()).flat_map(trail))
+}
+
 /// The windows of one search, closing in over the places of a floor and over the `belief` that they
 /// were read from.
 pub fn search_map(

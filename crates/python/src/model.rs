@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use locator::{Fix, Query, Settings};
+use locator::{Fix, Query, Settings, Tracking};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
+use survey::Frame;
 
 use crate::belief::Belief;
 use crate::errors::{locating, reading, value};
@@ -33,7 +34,7 @@ impl Model {
         settings.missing = settings.missing.or(scans.0.missing.filter(|&marker| marker != 100.0));
         let mut table = ingest::Table::clone(&scans.0);
         table.recording.remove_placeholders();
-        let survey = table.into_survey().map_err(reading)?;
+        let survey = table.into_survey_or_rooms().map_err(reading)?;
         Ok(Self(
             wait(py, show, move |watch| {
                 settings.fit_with(&survey, &|share| watch.report(share)).map_err(locating)
@@ -72,6 +73,10 @@ impl Model {
             "numbered": access_points.numbered_width().is_some(),
             "weak_radio": model.markers().weak_radio,
             "held_out_error": model.held_out().score.mean(),
+            "held_out_room_hit": model.held_out().room_hit(),
+            "held_out_by_room": model.held_out().rooms,
+            "has_positions": model.frame() != Frame::Rooms,
+            "rooms": model.rooms().iter().map(|room| room.1.as_deref()).collect::<Vec<_>>(),
             "held_out_by": model.held_out().by,
             "findings": model.findings(),
         })
@@ -90,38 +95,35 @@ impl Model {
         })
     }
 
-    /// The names of the `locate` columns and a row for each scan, as JSON.
+    /// The names of the `locate` columns, a row for each scan, and each one's rooms, as JSON.
     fn locate(
         &self,
         py: Python,
         scans: &Scans,
-        coverage: f64,
-        resolution: Option<f64>,
+        query: (f64, Option<f64>),
+        along: (bool, bool),
         show: Option<&Bound<PyAny>>,
     ) -> PyResult<String> {
-        let (model, table, query) =
-            (self.0.clone(), scans.0.clone(), Query { coverage, resolution });
+        let (model, table) = (self.0.clone(), scans.0.clone());
+        let (query, tracking) =
+            (Query { coverage: query.0, resolution: query.1 }, Tracking::of(along.0, along.1));
         wait(py, show, move |watch| {
             query.validate().map_err(value)?;
-            let (scans, mut rows) = (
-                model
-                    .scans(&table.recording.access_points, table.recording.scans())
-                    .map_err(locating)?,
-                Vec::<Vec<Value>>::new(),
-            );
-            for batch in scans.chunks(BATCH) {
-                rows.extend(
-                    model
-                        .locate_all(batch, query)
-                        .map_err(locating)?
-                        .iter()
-                        .map(|fix| model.row(fix, query).into_values().collect()),
-                );
+            let scans = model
+                .scans(&table.recording.access_points, table.recording.scans())
+                .map_err(locating)?;
+            let (mut rows, mut rooms) = (Vec::<Vec<Value>>::new(), Vec::new());
+            // A sequence may run through the whole table.
+            for batch in scans.chunks(if tracking == Tracking::Off { BATCH } else { usize::MAX }) {
+                for fix in model.locate_along(batch, tracking, query).map_err(locating)? {
+                    rows.push(model.row(&fix, query).into_values().collect());
+                    rooms.push(fix.rooms);
+                }
                 if !watch.report(rows.len() as f64 / scans.len() as f64) {
                     break;
                 }
             }
-            Ok(json!([model.row(&Fix::default(), query).keys().collect::<Vec<_>>(), rows])
+            Ok(json!([model.row(&Fix::default(), query).keys().collect::<Vec<_>>(), rows, rooms])
                 .to_string())
         })
     }
@@ -132,17 +134,22 @@ impl Model {
         py: Python,
         scans: &Scans,
         coverage: f64,
+        along: (bool, bool),
         own_frame: bool,
     ) -> PyResult<String> {
-        let (model, mut survey) =
-            (self.0.clone(), ingest::Table::clone(&scans.0).into_survey().map_err(reading)?);
-        if !own_frame {
+        let model = self.0.clone();
+        let mut survey = ingest::Table::clone(&scans.0).into_survey_or_rooms().map_err(reading)?;
+        if !own_frame && survey.has_positions() {
             survey.frame = model.frame();
         }
+        let (query, tracking) =
+            (Query { coverage, resolution: None }, Tracking::of(along.0, along.1));
         wait(py, None, move |_| {
-            let evaluation =
-                model.evaluate(survey, Query { coverage, resolution: None }).map_err(locating)?;
-            Ok(evaluation.to_json().to_string())
+            Ok(model
+                .evaluate_along(survey, tracking, query)
+                .map_err(locating)?
+                .to_json()
+                .to_string())
         })
     }
 }

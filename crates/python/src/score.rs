@@ -18,7 +18,8 @@ pub enum Predictions {
 /// The figures of `zoomloc score --json` and each file's errors, as JSON.
 #[pyfunction]
 pub fn score(py: Python, scans: &Scans, named: Vec<(String, Predictions)>) -> PyResult<String> {
-    let survey = ingest::Table::clone(&scans.0).into_survey().map_err(reading)?;
+    let survey = ingest::Table::clone(&scans.0).into_survey_or_rooms().map_err(reading)?;
+    let table = scans.0.clone();
     wait(py, None, move |_| {
         let mut all = Vec::new();
         for (name, predictions) in named {
@@ -26,7 +27,7 @@ pub fn score(py: Python, scans: &Scans, named: Vec<(String, Predictions)>) -> Py
                 Predictions::Csv(bytes) => Source::Bytes { name: name.clone(), bytes },
                 Predictions::File(path) => Source::File(path),
             };
-            let predictions = ingest::read_predictions(&source, survey.frame).map_err(reading)?;
+            let predictions = ingest::read_predictions(&source, &table).map_err(reading)?;
             let evaluation = Evaluation::of_predictions(survey.clone(), predictions);
             all.push((
                 name.clone(),

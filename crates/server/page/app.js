@@ -45,6 +45,7 @@ function showLevel(number, also = []) {
 }
 
 function draw() {
+  if (!map) return;
   const believed = shown?.belief.filter((component) => levelOf(component) === level()) ?? [];
   $("belief").replaceChildren(...(believed.length ? [heatMap(map, believed)] : []));
   $("places").replaceChildren(map.dots(survey.levels[level()].places, "place"));
@@ -64,11 +65,11 @@ function searchMarks() {
     const [[left, top], side] = [map.pixel([x - radius, y + radius]), 2 * radius * map.scale];
     return svg("rect", { class: "window", x: left, y: top, width: side, height: side });
   });
-  if (truth) marks.push(map.dots([[truth.x, truth.y]], "truth"));
+  if (truth?.x != null) marks.push(map.dots([[truth.x, truth.y]], "truth"));
   if (fix.x !== null && drawn >= fix.windows.length) {
     const [cx, cy] = map.pixel([fix.x, fix.y]);
     marks.push(svg("circle", { class: "estimate", cx, cy, r: fix.radius * map.scale }));
-    if (truth) marks.push(svg("path", { class: "miss", d: `M${cx},${cy}L${map.pixel([truth.x, truth.y])}` }));
+    if (truth?.x != null) marks.push(svg("path", { class: "miss", d: `M${cx},${cy}L${map.pixel([truth.x, truth.y])}` }));
     marks.push(map.dots([[fix.x, fix.y]], "estimate"));
   }
   return marks;
@@ -77,13 +78,14 @@ function searchMarks() {
 function describe() {
   const { fix, truth } = shown;
   const rows = [["Status", STATUS[fix.status]]];
+  if (fix.room) rows.push(["Room", `${fix.room} (${percent(fix.room_probability)})`]);
+  if (fix.room && truth?.room && truth.room !== fix.room) rows.push(["True room", truth.room]);
   if (fix.x !== null) {
     rows.push(["Position", `${fix.x.toFixed(1)}, ${fix.y.toFixed(1)}`], ["Radius", `${short(fix.radius)} ${survey.unit}`]);
     if (fix.lat !== undefined) rows.push(["Lat, lon", `${fix.lat.toFixed(6)}, ${fix.lon.toFixed(6)}`]);
     const sure = fix.floor_probability === null ? "" : ` (${percent(fix.floor_probability)})`;
     rows.push(["Floor", survey.levels[levelOf(fix)].name + sure]);
-    if (fix.room) rows.push(["Room", fix.room]);
-    if (truth) rows.push(["Error", short(Math.hypot(fix.x - truth.x, fix.y - truth.y))]);
+    if (truth?.x != null) rows.push(["Error", short(Math.hypot(fix.x - truth.x, fix.y - truth.y))]);
     if (truth && truth.level !== levelOf(fix)) rows.push(["True floor", survey.levels[truth.level].name]);
     const [{ radius, probability }, moves] = [fix.windows.at(-1), fix.windows.length - 1];
     const text = `radius ${Number(radius.toPrecision(2))} after ${moves} ${moves === 1 ? "move" : "moves"}; holds the device: ${percent(probability)}`;
@@ -104,7 +106,7 @@ async function locate(source, truth) {
   describe();
   if (fix.x === null) return draw();
   const circle = [-fix.radius, fix.radius].map((offset) => [fix.x + offset, fix.y + offset]);
-  showLevel(levelOf(fix), truth ? [...circle, [truth.x, truth.y]] : circle);
+  showLevel(levelOf(fix), truth?.x != null ? [...circle, [truth.x, truth.y]] : circle);
   while (shown === search && search.drawn < search.fix.windows.length) {
     search.drawn += 1;
     draw();
@@ -160,13 +162,17 @@ async function open() {
   survey = await ask("page/survey");
   located = survey.tests.map((test, number) => ({ ...test, number })).filter((test) => test.error !== null);
   const places = survey.levels.reduce((count, { places }) => count + places.length, 0);
-  $("about").textContent = `Method ${survey.method}, trained on ${survey.scans.toLocaleString("en")} scans at ${places.toLocaleString("en")} places`;
+  const extent = survey.has_positions ? `at ${places.toLocaleString("en")} places` : `in ${survey.rooms} rooms`;
+  $("about").textContent = `Method ${survey.method}, trained on ${survey.scans.toLocaleString("en")} scans ${extent}`;
   $("level").replaceChildren(...survey.levels.map(({ name }, number) => new Option(name, number)));
-  [$("unlock").hidden, $("main").hidden, $("paste").open] = [true, false, !located.length];
+  [$("unlock").hidden, $("main").hidden, $("paste").open] = [true, false, !survey.tests.length];
+  [$("stage").hidden, $("picking").hidden] = [!survey.has_positions, !survey.tests.length];
   if (located.length) showErrors();
-  map ??= new FloorMap($("map"), draw, pick);
-  showLevel(0);
-  if (located.length) await locateTest(located[0].number);
+  if (survey.has_positions) {
+    map ??= new FloorMap($("map"), draw, pick);
+    showLevel(0);
+  }
+  if (survey.tests.length) await locateTest(located[0]?.number ?? 0);
 }
 
 $("unlock").onsubmit = handler(open);

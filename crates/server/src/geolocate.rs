@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use locator::{Query, Status};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use survey::{Frame, stale};
+use survey::stale;
 
 use crate::Service;
 use crate::body::Body;
@@ -70,7 +70,7 @@ pub(crate) async fn geolocate(
     let (model, frame) = (&service.model, service.model.frame());
     let request: Request =
         if body.0.trim_ascii().is_empty() { Request::default() } else { body.json()? };
-    if frame == Frame::Plane {
+    if !frame.is_georeferenced() {
         let message = "This model is not georeferenced: train it on a survey with lat and lon, or ask /v1/locate";
         return Err(Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "notGeoreferenced", message));
     }

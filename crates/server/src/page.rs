@@ -43,8 +43,9 @@ pub(crate) async fn survey(State(service): State<Arc<Service>>) -> Json<Value> {
                 levels.push(record.level.clone());
                 levels.len() - 1
             });
-            let error = fix.position.and_then(|_| errors.next());
-            tests.push(json!({ "level": level, "x": record.position.x, "y": record.position.y, "error": error }));
+            let at = test.survey.has_positions().then_some(record.position);
+            let error = at.and(fix.position).and_then(|_| errors.next());
+            tests.push(json!({ "level": level, "x": at.map(|at| at.x), "y": at.map(|at| at.y), "room": record.room.as_deref(), "error": error }));
         }
     }
     let mut places = vec![Vec::new(); levels.len()];
@@ -56,6 +57,8 @@ pub(crate) async fn survey(State(service): State<Arc<Service>>) -> Json<Value> {
     Json(json!({
         "method": service.model.settings().method,
         "unit": survey.frame.unit(),
+        "has_positions": survey.has_positions(),
+        "rooms": service.model.rooms().len(),
         "scans": survey.records.len(),
         "levels": levels.iter().zip(places).map(level).collect::<Vec<_>>(),
         "tests": tests,

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::{get, post};
-use locator::{Evaluation, Model};
+use axum::{Extension, Router};
+use locator::{Evaluation, Model, Trackers};
 
 use crate::failure::Failure;
 use crate::{access, geolocate, locate, page};
@@ -23,12 +23,23 @@ pub struct Limits {
     pub connections: usize,
     /// The time to send a request's head, and again its body. An idle connection is closed after it.
     pub patience: Duration,
+    /// Devices that are tracked. One more takes the place of the one that has been idle longest.
+    pub devices: usize,
+    /// A tracked device is forgotten once it has been silent for this long.
+    pub idle: Duration,
 }
 
 impl Default for Limits {
     fn default() -> Self {
         // Half of the 1,024 files that a process may usually open.
-        Self { body: 1 << 20, readings: 2000, connections: 512, patience: Duration::from_secs(10) }
+        Self {
+            body: 1 << 20,
+            readings: 2000,
+            connections: 512,
+            patience: Duration::from_secs(10),
+            devices: 50_000,
+            idle: Duration::from_secs(600),
+        }
     }
 }
 
@@ -52,7 +63,8 @@ impl Service {
     pub fn into_router(self) -> Router {
         let service = Arc::new(self);
         let router = Router::new()
-            .route("/v1/locate", post(locate::locate))
+            .route("/v1/locate", post(locate::locate).layer(Extension(trackers(service.limits))))
+            .route("/v1/smooth", post(locate::smooth))
             .route("/v1/geolocate", post(geolocate::geolocate))
             .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
             .route("/page/survey", get(page::survey))
@@ -74,4 +86,16 @@ impl Service {
             None => router,
         }
     }
+}
+
+/// Trackers that forget idle devices, whether or not any request comes.
+fn trackers(Limits { devices, idle, .. }: Limits) -> Arc<Trackers<String>> {
+    let trackers = Arc::new(Trackers::new(devices));
+    let alive = Arc::downgrade(&trackers);
+    std::thread::spawn(move || {
+        while alive.upgrade().map(|trackers| trackers.forget_after(idle)).is_some() {
+            std::thread::sleep((idle / 10).max(Duration::from_millis(1)));
+        }
+    });
+    trackers
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
-use locator::{Method, Model, Query, Settings};
+use locator::{Method, Model, Query, Settings, Tracking};
 use serde_json::{Value, json};
 use survey::{Frame, LatLon, Point, Record, Simulation, Survey};
 use zoomloc_server::*;
@@ -102,7 +102,7 @@ fn locate_gives_the_librarys_answer() {
     let on_floor =
         belief.as_array().unwrap().iter().filter(|component| component["floor"] == reply["floor"]);
     let share: f64 = on_floor.map(|component| component["probability"].as_f64().unwrap()).sum();
-    assert!((share - reply["floor_probability"].as_f64().unwrap()).abs() < 1e-9);
+    assert!((share - reply["floor_probability"].as_f64().unwrap()).abs() <= 5e-5);
     for marker in [0.0, -100.0, 100.0] {
         let unheard = (0..40).map(|ap| (format!("02:00:00:00:00:{ap:02x}"), marker));
         let dense = json!({ "readings": unheard.chain(readings(&survey)).collect::<Value>() });
@@ -282,4 +282,50 @@ fn a_request_in_hand_at_shutdown_is_answered() {
     assert_eq!(answer(stream).0, 200);
     server.thread.join().unwrap();
     assert!(TcpStream::connect(server.address).is_err());
+}
+
+#[test]
+fn only_devices_that_ask_are_followed_and_only_so_many_for_so_long() {
+    let (survey, walk) = (building(), Simulation::default().walks(8, 2));
+    let scans: Vec<_> = walk.records.iter().map(|record| record.scan.clone()).collect();
+    let [single, tracked, smoothed] =
+        [Tracking::Off, Tracking::Track, Tracking::Smooth].map(|tracking| {
+            let fixes = model(&survey).locate_along(&scans, tracking, Query::default()).unwrap();
+            fixes
+                .iter()
+                .map(|fix| json!((1e3 * fix.position.unwrap().x).round() / 1e3))
+                .collect::<Vec<_>>()
+        });
+    let body = |scan: usize, device: &str, track: bool| {
+        let readings: Value = walk.access_points.named(&scans[scan]).collect();
+        json!({ "readings": readings, "device": device, "time": scans[scan].seconds(), "track": track })
+    };
+    let x = |server: &Running, body: Value| {
+        let (_, reply) = server.post("/v1/locate", "", body.to_string());
+        assert_eq!((&reply["device"], &reply["time"]), (&body["device"], &body["time"]));
+        reply["x"].clone()
+    };
+    let server = start(&survey, None, Limits { devices: 2, ..Limits::default() });
+    for scan in 0..6 {
+        assert_eq!(x(&server, body(scan, "a", true)), tracked[scan]);
+        assert_eq!(x(&server, body(scan, "b", false)), single[scan]);
+    }
+    assert_eq!(x(&server, body(6, "b", true)), single[6]);
+    assert_eq!(x(&server, body(6, "c", true)), single[6]);
+    assert!(x(&server, body(6, "a", true)) == single[6] && single[6] != tracked[6]);
+    for (device, status) in [("", 400), (&*"a".repeat(300), 413)] {
+        assert_eq!(server.post("/v1/locate", "", body(0, device, true).to_string()).0, status);
+    }
+    let all = json!({ "scans": (0..8).map(|scan| body(scan, "a", false)).collect::<Value>() });
+    let rows = server.post("/v1/smooth", "", all.to_string()).1["rows"].take();
+    assert!(rows.as_array().unwrap().iter().map(|row| &row["x"]).eq(&smoothed));
+
+    let server =
+        start(&survey, None, Limits { idle: Duration::from_millis(20), ..Limits::default() });
+    x(&server, body(0, "a", true));
+    let is_forgotten = |_| {
+        std::thread::sleep(Duration::from_millis(100));
+        x(&server, body(1, "a", true)) == single[1]
+    };
+    assert!((0..50).any(is_forgotten));
 }

@@ -26,6 +26,8 @@ pub enum Frame {
     WebMercator,
     /// Metres east and north of an origin.
     Local(LatLon),
+    /// The survey has rooms and no coordinates. Every position is the origin, and means nothing.
+    Rooms,
 }
 
 /// Metres in a degree of longitude and of latitude.
@@ -43,10 +45,15 @@ fn wrap(lon: f64) -> f64 {
 }
 
 impl Frame {
+    /// Whether its points lie on the Earth.
+    pub fn is_georeferenced(self) -> bool {
+        matches!(self, Self::WebMercator | Self::Local(_))
+    }
+
     /// Where `point` is on Earth.
     pub fn to_degrees(self, point: Point) -> Option<LatLon> {
         match self {
-            Self::Plane => None,
+            Self::Plane | Self::Rooms => None,
             Self::WebMercator => Some(LatLon {
                 lat: (point.y / EARTH).sinh().atan().to_degrees(),
                 lon: (point.x / EARTH).to_degrees(),
@@ -64,7 +71,7 @@ impl Frame {
     /// The point of this frame at `place`.
     pub fn project(self, place: LatLon) -> Option<Point> {
         match self {
-            Self::Plane => None,
+            Self::Plane | Self::Rooms => None,
             Self::WebMercator => Some(Point::new(
                 EARTH * place.lon.to_radians(),
                 EARTH * place.lat.to_radians().tan().asinh(),
@@ -83,7 +90,7 @@ impl Frame {
     /// Metres on the ground in one unit at `point`.
     pub fn metres_per_unit(self, point: Point) -> Option<f64> {
         match self {
-            Self::Plane => None,
+            Self::Plane | Self::Rooms => None,
             Self::WebMercator => Some(1.0 / (point.y / EARTH).cosh()),
             Self::Local(_) => Some(1.0),
         }
@@ -92,7 +99,7 @@ impl Frame {
     /// What to call a distance in this frame.
     pub fn unit(self) -> &'static str {
         match self {
-            Self::Plane => "survey units",
+            Self::Plane | Self::Rooms => "survey units",
             Self::WebMercator => "Web Mercator units",
             Self::Local(_) => "m",
         }

@@ -33,3 +33,4 @@ pub use score::{Score, mean, quantile};
 pub use simulation::Simulation;
 pub use survey::{Label, Level, Mismatch, Place, Record, Survey};
 pub use time::Time;
+pub use walks::sequences;

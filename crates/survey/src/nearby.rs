@@ -32,6 +32,15 @@ impl Nearby {
         nearest
     }
 
+    /// The number of a nearest point. It is quicker than [`Self::nearest`], and breaks ties as it may.
+    pub fn any_nearest(&self, to: Point) -> Option<usize> {
+        let query = [to.x, to.y];
+        Some(
+            self.tree.as_ref()?.query(&query).nearest_one::<SquaredEuclidean<f64>>().execute().item
+                as usize,
+        )
+    }
+
     /// The numbers and distances of the points at most `radius` away, ordered likewise.
     pub fn within(&self, to: Point, radius: f64) -> Vec<(usize, f64)> {
         let Some(tree) = &self.tree else { return Vec::new() };

@@ -92,11 +92,31 @@ impl Recording {
     }
 }
 
+impl Survey {
+    /// The scans of a `recording` under their rooms alone, if any names one.
+    pub fn of_rooms(Recording { access_points, observations, .. }: Recording) -> Option<Self> {
+        let record = |Observation { scan, truth: Truth { level, room, .. } }| Record {
+            scan,
+            position: Point::default(),
+            level,
+            room,
+        };
+        let records: Vec<Record> = observations.into_iter().map(record).collect();
+        let has_rooms = records.iter().any(|record| record.room.is_some());
+        has_rooms.then_some(Self { access_points, records, frame: Frame::Rooms })
+    }
+
+    /// Whether it has coordinates, and not rooms alone.
+    pub fn has_positions(&self) -> bool {
+        self.frame != Frame::Rooms
+    }
+}
+
 impl From<Survey> for Recording {
     fn from(Survey { access_points, records, frame }: Survey) -> Self {
         let observation = |Record { scan, position, level, room }| Observation {
             scan,
-            truth: Truth { position: Some(position), level, room },
+            truth: Truth { position: (frame != Frame::Rooms).then_some(position), level, room },
         };
         Self { access_points, observations: records.into_iter().map(observation).collect(), frame }
     }

@@ -100,6 +100,11 @@ pub enum Mismatch {
         "one survey is in degrees and the other in plane coordinates\n  Give both in the same coordinates."
     )]
     Frames,
+    /// Only one of them has coordinates.
+    #[error(
+        "one survey has positions, and the other rooms alone\n  Train on each by itself, or remove the positions."
+    )]
+    Positions,
 }
 
 /// Scans at known positions.
@@ -202,7 +207,9 @@ impl Survey {
         let numbers: Vec<u32> = names.iter().map(|name| access_points.add(name)).collect();
         // A file does not say that it is in Web Mercator, so plane coordinates are taken as they are.
         let local = |frame| matches!(frame, Frame::Local(_));
-        let moves = self.frame != other.frame && (local(self.frame) || local(other.frame));
+        let frame = if self.has_positions() { other.frame } else { Frame::Rooms };
+        let moves =
+            self.frame != frame && frame != Frame::Rooms && (local(self.frame) || local(frame));
         let mut spellings: [Spellings; 3] = Default::default();
         let mut respell = |level: &mut Level, room: &mut Label| {
             for (label, spellings) in
@@ -224,11 +231,14 @@ impl Survey {
                 record.position = moved.ok_or(Mismatch::Frames)?;
             }
         }
-        Ok(Self { access_points, records: self.records, frame: other.frame })
+        Ok(Self { access_points, records: self.records, frame })
     }
 
     /// Appends the records of `other`, matching access points by name.
     pub fn extend(&mut self, other: Self) -> Result<(), Mismatch> {
+        if self.has_positions() != other.has_positions() {
+            return Err(Mismatch::Positions);
+        }
         let other = other.aligned_with(self)?;
         self.access_points = other.access_points;
         self.records.extend(other.records);

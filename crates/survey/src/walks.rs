@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Survey, mean, quantile};
+use crate::{Scan, Survey, mean, quantile};
 
 /// Someone who walks scans at least this often, in seconds, and is somewhere else for this share of
 /// the scans. Someone who stands at each place does neither.
@@ -13,23 +13,28 @@ const PAUSE: f64 = 3.0;
 /// Fewer scans than this say nothing about the usual gap.
 const FEWEST_SCANS: usize = 10;
 
+/// The numbers of the `scans` of each device and walk of each file, in the order of time where all have
+/// one, and else in the file's.
+pub fn sequences<'a>(scans: impl IntoIterator<Item = &'a Scan>) -> Vec<Vec<usize>> {
+    let (mut sequences, mut seconds) = (BTreeMap::<_, Vec<usize>>::new(), Vec::new());
+    for (number, scan @ Scan { tags, .. }) in scans.into_iter().enumerate() {
+        sequences.entry((&tags.file, &tags.device, &tags.walk)).or_default().push(number);
+        seconds.push(scan.seconds().unwrap_or(f64::NAN));
+    }
+    let mut sequences: Vec<Vec<usize>> = sequences.into_values().collect();
+    sequences.sort_by_key(|sequence| sequence[0]);
+    for sequence in &mut sequences {
+        if sequence.iter().all(|&scan| seconds[scan].is_finite()) {
+            sequence.sort_by(|&a, &b| seconds[a].total_cmp(&seconds[b]));
+        }
+    }
+    sequences
+}
+
 impl Survey {
-    /// The records of each device and walk of each file, in the order of time where all have one,
-    /// and else in the file's.
+    /// The [`sequences`] of its records.
     pub fn sequences(&self) -> Vec<Vec<usize>> {
-        let mut sequences: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        for (number, record) in self.records.iter().enumerate() {
-            let tags = &record.scan.tags;
-            sequences.entry((&tags.file, &tags.device, &tags.walk)).or_default().push(number);
-        }
-        let mut sequences: Vec<Vec<usize>> = sequences.into_values().collect();
-        sequences.sort_by_key(|sequence| sequence[0]);
-        for sequence in &mut sequences {
-            if sequence.iter().all(|&record| self.seconds(record).is_finite()) {
-                sequence.sort_by(|&a, &b| self.seconds(a).total_cmp(&self.seconds(b)));
-            }
-        }
-        sequences
+        sequences(self.records.iter().map(|record| &record.scan))
     }
 
     /// The records of each walk: those that the survey names, and for scans without a name those

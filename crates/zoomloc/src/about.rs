@@ -1,10 +1,12 @@
 //! What `train` and `inspect` say about a model.
 
-use locator::{HeldOutBy, Method, Model, TrainingFile};
+use locator::{HeldOutBy, Method, Model, RoomFigures, TrainingFile};
 use serde::Serialize;
 use serde_json::Value;
+use survey::Survey;
 
 use crate::commands::{length, percent};
+use crate::rooms;
 
 /// A model, under the keys of `train --json` and `inspect --json`.
 #[derive(Serialize)]
@@ -12,7 +14,8 @@ pub struct ModelFacts<'a> {
     method: Method,
     format: u32,
     scans: usize,
-    places: usize,
+    places: Option<usize>,
+    rooms: usize,
     floors: usize,
     access_points: usize,
     surveys: &'a [TrainingFile],
@@ -23,6 +26,8 @@ pub struct ModelFacts<'a> {
     held_out_median: Option<f64>,
     held_out_p95: Option<f64>,
     held_out_floor_hit: Option<f64>,
+    held_out_room_hit: Option<f64>,
+    held_out_by_room: &'a [RoomFigures],
     findings: &'a [String],
     settings: Value,
 }
@@ -35,20 +40,32 @@ impl<'a> ModelFacts<'a> {
             method: model.settings().method,
             format: model.format(),
             scans: survey.records.len(),
-            places: survey.places().len(),
+            places: survey.has_positions().then(|| survey.places().len()),
+            rooms: rooms::sizes(survey).len(),
             floors,
             access_points: survey.places_hearing().into_iter().filter(|&places| places > 0).count(),
             surveys: model.sources(),
             held_out_by: held.by,
             held_out_count: held.count,
-            held_out_scans: held.score.errors().len(),
+            held_out_scans: held.scans(),
             held_out_mean: held.score.mean(),
             held_out_median: held.score.quantile(0.5),
             held_out_p95: held.score.quantile(0.95),
             held_out_floor_hit: (floors > 1).then_some(held.level_hit),
+            held_out_room_hit: held.room_hit(),
+            held_out_by_room: &held.rooms,
             findings: model.findings(),
             settings: model.settings().to_json(),
         }
+    }
+}
+
+/// Where the scans of a survey were taken: "at 40 places", or "in 3 rooms".
+pub fn extent(survey: &Survey) -> String {
+    if survey.has_positions() {
+        format!("at {} places", survey.places().len())
+    } else {
+        format!("in {} rooms", rooms::sizes(survey).len())
     }
 }
 
@@ -58,15 +75,22 @@ pub fn held_out(model: &Model) -> String {
     let [median, p95] = [0.5, 0.95].map(|p| length(held.score.quantile(p)));
     let floors = (model.survey().levels().len() > 1)
         .then(|| format!("; right floor {}", percent(Some(held.level_hit))));
+    let (floors, scans, room_hit) =
+        (floors.unwrap_or_default(), held.scans(), percent(held.room_hit()));
     let apart = match held.by {
         HeldOutBy::Places => format!("at {} held-out places", held.count),
         HeldOutBy::Walks => format!("of {} held-out walks", held.count),
+        HeldOutBy::Time => {
+            return format!(
+                "on {scans} scans of {} held-out stretches of time: right room {room_hit}{floors}",
+                held.count
+            );
+        }
     };
-    let (scans, mean, unit) =
-        (held.score.errors().len(), length(held.score.mean()), model.frame().unit());
+    let rooms = held.room_hit().map(|_| format!("; right room {room_hit}")).unwrap_or_default();
+    let (mean, unit) = (length(held.score.mean()), model.frame().unit());
     format!(
-        "error on {scans} scans {apart}: mean {mean} {unit}, median {median}, 95th percentile {p95}{}",
-        floors.unwrap_or_default()
+        "error on {scans} scans {apart}: mean {mean} {unit}, median {median}, 95th percentile {p95}{floors}{rooms}"
     )
 }
 
@@ -76,7 +100,6 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
         method,
         format,
         scans,
-        places,
         floors,
         access_points,
         surveys,
@@ -91,7 +114,8 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
         (
             "trained on",
             format!(
-                "{scans} scans at {places} places on {floors} floor(s), with {access_points} access points"
+                "{scans} scans {} on {floors} floor(s), with {access_points} access points",
+                extent(model.survey())
             ),
         ),
     ];

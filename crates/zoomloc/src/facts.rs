@@ -17,6 +17,7 @@ pub struct Facts {
     pub readings: usize,
     pub places: Option<usize>,
     pub floors: Option<usize>,
+    pub rooms: Option<usize>,
     pub rssi_min: Option<f32>,
     pub rssi_max: Option<f32>,
     pub width: Option<f64>,
@@ -30,15 +31,18 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// `survey` is the table's, if its scans have positions.
+    /// `survey` is the table's, if its scans have positions or rooms.
     pub fn of(Table { recording, understood, notes, .. }: &Table, survey: Option<&Survey>) -> Self {
+        let floors = survey.map(|survey| survey.levels().len());
+        let rooms = survey.map(|survey| crate::rooms::sizes(survey).len());
+        let survey = survey.filter(|survey| survey.has_positions());
         let readings = || recording.scans().flat_map(|scan| scan.readings());
         let dbm = || readings().map(|reading| reading.dbm);
         let (places, bounds) =
             (survey.map(|survey| survey.places().len()), survey.and_then(Survey::bounds));
         let distinct: HashSet<_> = (recording.observations.iter())
             .map(|Observation { scan, truth }| {
-                (scan.key(), truth.position.map(Point::key), &truth.level)
+                (scan.key(), truth.position.map(Point::key), &truth.level, &truth.room)
             })
             .collect();
         let hearing = survey.filter(|_| places > Some(RARE_BELOW)).map(Survey::places_hearing);
@@ -49,7 +53,8 @@ impl Facts {
             access_points: readings().map(|reading| reading.ap).collect::<HashSet<_>>().len(),
             readings: dbm().count(),
             places,
-            floors: survey.map(|survey| survey.levels().len()),
+            floors,
+            rooms,
             rssi_min: dbm().reduce(f32::min),
             rssi_max: dbm().reduce(f32::max),
             width: bounds.map(|bounds| bounds.width()),

@@ -4,10 +4,12 @@ mod about;
 mod commands;
 pub mod console;
 mod facts;
+mod figures;
 mod guard;
 mod input;
 pub mod progress;
 mod radio;
+mod rooms;
 mod rows;
 
 use std::ffi::OsString;

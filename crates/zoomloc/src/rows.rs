@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use locator::{Fix, Model, Query};
 use serde_json::{Map, Value, json};
-use survey::{Frame, Recording, Tags, Time};
+use survey::{Recording, Tags, Time};
 
 use crate::console::{note, wrong_call};
 
@@ -67,7 +67,7 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(model: &'a Model, query: Query, format: Format) -> Result<Self> {
-        if format == Format::GeoJson && model.frame() == Frame::Plane {
+        if format == Format::GeoJson && !model.frame().is_georeferenced() {
             bail!(
                 "GeoJSON is in degrees, and this model is not georeferenced\n  Train it on a survey with lat and lon, or write .json or .csv."
             );

@@ -56,7 +56,64 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             "Over the `test` files, the second method's mean error is **{overall:.3}** of the first's (geometric mean), and its \
             90% radius holds {coverage:.3} of the scans. The held-out error is the one that `train` prints."
         );
-        findings.sections.insert(0, (about, table));
+        let tracking = tracking(&grid, method, &mut findings.metrics);
+        findings.sections.splice(0..0, [(about, table)].into_iter().chain(tracking));
     }
     Ok(findings)
+}
+
+/// The `method` along the walks of those sites that have any.
+fn tracking(
+    grid: &Grid,
+    method: &str,
+    metrics: &mut Vec<(String, f64)>,
+) -> Option<(String, Table)> {
+    let baseline = &grid.methods[0];
+    let rival = format!("Kalman over {baseline}");
+    let mut table = Table::new(row![
+        "Site",
+        rival,
+        "Its smoother",
+        method,
+        "`--track`",
+        "`--smooth`",
+        "Ratios to single scans",
+        "Coverages"
+    ]);
+    let mut ratios = [Vec::new(), Vec::new()];
+    for site in
+        grid.sets.iter().filter(|site| grid.seeds(site, method).iter().any(|m| m.along().is_some()))
+    {
+        let single = grid.sample(site, method, &|m| m.score.mean());
+        let rivals =
+            [0, 1].map(|way| grid.sample(site, baseline, &|m| m.along()?.kalman[way]).show(2));
+        let errors = [0, 1].map(|way| grid.sample(site, method, &|m| m.along()?.own[way].mean));
+        let coverages =
+            [0, 1].map(|way| grid.sample(site, method, &|m| m.along()?.own[way].coverage).mean());
+        let own = [0, 1].map(|way| errors[way].mean() / single.mean());
+        ratios.iter_mut().zip(own).for_each(|(all, own)| all.push(own));
+        let pairs = [own, coverages].map(|[track, smooth]| format!("{track:.2}, {smooth:.2}"));
+        table.push(
+            [
+                row![site],
+                rivals.into(),
+                row![single.show(2)],
+                errors.map(|e| e.show(2)).into(),
+                pairs.into(),
+            ]
+            .concat(),
+        );
+    }
+    ratios[0].first()?;
+    let [track, smooth] = ratios.map(|all| Sample::from_iter(all).geometric_mean());
+    metrics.extend([
+        (format!("{method} tracked ÷ single"), track),
+        (format!("{method} smoothed ÷ single"), smooth),
+    ]);
+    let about = format!(
+        "Along the test walks, `--track` has **{track:.3}** of the error of the same model's single scans, and `--smooth` \
+        **{smooth:.3}** (geometric means). The rival is a constant-velocity Kalman filter at a walking pace, which takes \
+        errors as independent and as large as the held-out ones."
+    );
+    Some((about, table))
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use store::Archive;
 use survey::{Damage, Point, Scan, Score, Survey, mean};
 
+use super::along::Along;
 use super::reliability::Reliability;
 use super::tuning;
 use crate::Error;
@@ -50,6 +51,7 @@ pub(crate) struct Calibrated {
     pub wrong_floor_probability: Option<f64>,
     pub windows: Reliability,
     pub floors: Reliability,
+    pub along: Option<Along>,
 }
 
 impl Calibrated {
@@ -75,6 +77,7 @@ impl Calibrated {
             wrong_floor_probability: mean(floors().filter(|floor| !floor.1).map(|floor| floor.0)),
             windows: windows.collect(),
             floors: floors().collect(),
+            along: Along::new(model, &evaluation)?,
         })
     }
 }
@@ -86,6 +89,10 @@ impl Measured {
 
     pub fn radius_over_error(&self) -> Option<f64> {
         Some(self.summary()?.mean_radius? / self.score.mean()?)
+    }
+
+    pub fn along(&self) -> Option<&Along> {
+        self.calibrated.as_ref()?.along.as_ref()
     }
 
     pub fn summary(&self) -> Option<&Summary> {

@@ -1,5 +1,6 @@
 //! What runs compute. `build.rs` hashes these files, so a change here retrains.
 
+pub(crate) mod along;
 pub(crate) mod method;
 pub(crate) mod paper;
 pub(crate) mod reliability;

@@ -3,27 +3,27 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use locator::{Evaluation, Model, Query, Summary};
-use plot::{Figure, Ink, Mark, Panel};
-use survey::{Point, Score, Survey};
+use locator::{Evaluation, Model, Query, RoomChanges, Summary, Tracking};
+use survey::{Point, Recording, Survey};
 
-use super::{Asking, floors_to_draw, length, percent};
-use crate::console::{note, table};
-use crate::guard;
+use super::{Asking, length, percent};
+use crate::console::{note, printable, table};
+use crate::figures::{along, errors};
 use crate::input::Reading;
+use crate::{guard, rooms};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A model from `zoomloc train`
     model: PathBuf,
-    /// Scans with positions that the model was not trained on: a file, `-`, or a data set
+    /// Scans with positions or rooms that the model was not trained on: a file, `-`, or a data set
     survey: PathBuf,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     asking: Asking,
-    /// Draw the CDF and a map of the errors, as .svg, .png or .pdf
+    /// Draw the CDF and a map of the errors, or the trails or rooms beside the truth, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
@@ -31,9 +31,15 @@ pub struct Args {
 }
 
 /// Locates the scans of a test survey, and says what would make its figures mislead.
-pub fn evaluate(model: &Model, reading: &Reading, name: &Path, query: Query) -> Result<Evaluation> {
+pub fn evaluate(
+    model: &Model,
+    reading: &Reading,
+    name: &Path,
+    tracking: Tracking,
+    query: Query,
+) -> Result<Evaluation> {
     let evaluation = model
-        .evaluate(reading.table(name)?.into_survey()?, query)
+        .evaluate_along(reading.table(name)?.into_survey_or_rooms()?, tracking, query)
         .with_context(|| name.display().to_string())?;
     if evaluation.in_training > 0 {
         let (seen, scans) = (evaluation.in_training, evaluation.fixes.len());
@@ -47,7 +53,7 @@ pub fn evaluate(model: &Model, reading: &Reading, name: &Path, query: Query) -> 
 
 /// Positions and floors that no answer can match are more often mistakes in the test file.
 fn warn_of_strangers(trained: &Survey, test: &Survey) {
-    let site = trained.bounds().map(|bounds| bounds.window(0.0));
+    let site = trained.bounds().filter(|_| test.has_positions()).map(|bounds| bounds.window(0.0));
     let is_far =
         |&point: &Point| site.is_some_and(|site| site.radius_to(point) > 3.0 * site.radius);
     let far: Vec<Point> = test.positions().into_iter().filter(is_far).collect();
@@ -73,15 +79,25 @@ impl Args {
         guard::plot(self.plot.as_ref(), inputs())?;
         let model = Model::load(&self.model)?;
         let reading = self.reading.following(model.markers());
-        let evaluation = evaluate(&model, &reading, &self.survey, query)?;
+        let tracking = self.asking.tracking();
+        let evaluation = evaluate(&model, &reading, &self.survey, tracking, query)?;
 
         if let Some(path) = &self.plot {
-            draw(&model, &evaluation).save(path)?;
+            let figure = if tracking == Tracking::Off && evaluation.survey.has_positions() {
+                errors::draw(&model, &evaluation)
+            } else {
+                along::draw(
+                    &model,
+                    &Recording::from(evaluation.survey.clone()).observations,
+                    &evaluation.fixes,
+                )
+            };
+            figure.save(path)?;
         }
         let text = if self.json {
             format!("{}\n", evaluation.to_json())
         } else {
-            describe(&evaluation, query)
+            printable(describe(&model, &evaluation, query))
         };
         Ok(std::io::stdout().write_all(text.as_bytes())?)
     }
@@ -109,58 +125,38 @@ pub fn figures(named: impl IntoIterator<Item = (String, Summary)>) -> String {
     table(&rows)
 }
 
-/// The distribution of each named set of errors.
-pub fn cdf(scores: &[(&str, Score)], unit: &str) -> Panel {
-    let widest = scores.iter().filter_map(|(_, score)| score.quantile(0.99)).fold(0.0, f64::max);
-    Panel::new(&format!("error ({unit})"), "share of scans")
-        .y_range(0.0, 1.0)
-        .x_range(0.0, if widest > 0.0 { 1.05 * widest } else { 1.0 })
-        .with_all(
-            (0..)
-                .zip(scores)
-                .map(|(series, (name, score))| Mark::cdf(name, series, score.errors())),
-        )
-}
-
-fn describe(evaluation: &Evaluation, query: Query) -> String {
+fn describe(model: &Model, evaluation: &Evaluation, query: Query) -> String {
     let (all, unit) = (evaluation.summary(|_| true), evaluation.survey.frame.unit());
     let groups = [evaluation.by_floor(), evaluation.by_device()];
     let groups = groups.into_iter().filter(|groups| groups.len() > 1).flatten();
     let figures = figures([("all".into(), all.clone())].into_iter().chain(groups));
-    let (silent, asked) = (all.scans - all.located, percent(Some(query.coverage)));
-    let statuses = format!(
-        "Unfamiliar scans: {}. Scans that heard no known access point: {silent}.",
-        all.unfamiliar
-    );
-    let is_checked = all.floor_hit.is_some() && evaluation.survey.levels().len() > 1;
-    let floors = all
-        .floor_probability
-        .filter(|_| is_checked)
-        .map(|p| format!(" The floor was said to be right at {}.", percent(Some(p))));
-    let floors = floors.unwrap_or_default();
+    let said = |what: &str, probability: Option<f64>| {
+        probability.map(|p| format!("The {what} was said to be right at {}.", percent(Some(p))))
+    };
+    let has_floors = all.floor_hit.is_some() && evaluation.survey.levels().len() > 1;
+    let statements = [
+        all.mean.map(|_| {
+            format!(
+                "Errors and radii are in {unit}; the radius is to cover {}.",
+                percent(Some(query.coverage))
+            )
+        }),
+        said("floor", all.floor_probability.filter(|_| has_floors)),
+        said("room", all.room_hit.and(all.room_probability)),
+    ];
+    let changes = evaluation.room_changes().map(|RoomChanges { answered, real, delay }| {
+        let delay = delay.map(|delay| format!(" A true change shows after {delay:.1} scan(s)."));
+        format!(
+            "The room changes {answered} time(s), and in truth {real}.{}\n",
+            delay.unwrap_or_default()
+        )
+    });
     format!(
-        "{figures}\nErrors and radii are in {unit}; the radius is to cover {asked}.{floors}\n{statuses}\n"
-    )
-}
-
-fn draw(model: &Model, evaluation: &Evaluation) -> Figure {
-    let (score, located) = (evaluation.score(|_| true), evaluation.located());
-    let cdf = cdf(&[("", score.clone())], model.frame().unit()).titled("All scans");
-    let steps = [0.5, 0.75, 0.9, 0.97].map(|p| score.quantile(p).unwrap_or_default());
-    let levels = floors_to_draw(evaluation.survey.levels());
-    let truths: Vec<_> =
-        located.iter().map(|(record, ..)| (record.level.clone(), record.position)).collect();
-    let maps = plot::floor_maps(model.survey(), &levels, Ink::Faint, &truths)
-        .into_iter()
-        .zip(&levels)
-        .map(|(panel, level)| {
-            let here = located.iter().filter(|(record, ..)| record.level == *level);
-            let errors: Vec<_> = here.map(|(record, _, error)| (record.position, *error)).collect();
-            panel.with_all(plot::error_map(&errors, steps))
-        });
-    Figure::new(
-        "Errors, and where the scans were taken",
-        if levels.len() > 3 { 3 } else { 2 },
-        [cdf].into_iter().chain(maps).collect(),
+        "{figures}\n{}\nUnfamiliar scans: {}. Scans that heard no known access point: {}.\n{}{}",
+        statements.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        all.unfamiliar,
+        all.scans - all.located,
+        changes.unwrap_or_default(),
+        rooms::confusion(&evaluation.by_room(), model.survey()),
     )
 }

@@ -5,14 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ingest::Table;
 use locator::Model;
-use plot::{Figure, Ink};
 use survey::{Level, Survey};
 
-use super::floors_to_draw;
 use crate::console::{note, printable, table};
 use crate::facts::{Facts, RARE_BELOW};
 use crate::input::Reading;
-use crate::{about, guard};
+use crate::{about, figures, guard, rooms};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +52,7 @@ impl Args {
     }
 
     fn survey(&self, table: Table) -> Result<String> {
-        let survey = table.recording.clone().into_survey();
+        let survey = table.clone().into_survey_or_rooms().ok();
         let facts = Facts::of(&table, survey.as_ref());
         facts
             .findings
@@ -65,16 +63,14 @@ impl Args {
         } else {
             describe(&table, survey.as_ref(), &facts)
         };
-        self.draw(|| Ok(table.into_survey()?))?;
+        self.draw(|| Ok(table.into_survey_or_rooms()?))?;
         Ok(text)
     }
 
     fn draw(&self, survey: impl FnOnce() -> Result<Survey>) -> Result<()> {
         let Some(path) = &self.plot else { return Ok(()) };
         let (survey, name) = (survey()?, self.inputs[0].file_name().unwrap_or_default().display());
-        let panels =
-            plot::floor_maps(&survey, &floors_to_draw(survey.levels()), Ink::Series(0), &[]);
-        Ok(Figure::new(format!("Surveyed places of {name}"), 3, panels).save(path)?)
+        Ok(figures::surveyed(&survey, &name.to_string()).save(path)?)
     }
 }
 
@@ -106,16 +102,27 @@ fn describe(
     if let Some(walks @ 1..) = facts.walks {
         fact("walks", walks.to_string());
     }
+    if let Some(rooms @ 1..) = facts.rooms {
+        fact("rooms", rooms.to_string());
+    }
     if let (Some(survey), Some(places), Some(width), Some(height)) =
         (survey, facts.places, facts.width, facts.height)
     {
         fact("places", format!("{places}, over {width:.1} × {height:.1} {}", survey.frame.unit()));
-        lines.push(format!("\n{}", floors(survey)));
     }
+    lines.extend(survey.map(|survey| format!("\n{}", floors(survey))));
     lines.join("\n").trim_end().to_owned()
 }
 
+/// A row for each floor, or for each room of a survey without positions.
 fn floors(survey: &Survey) -> String {
+    if !survey.has_positions() {
+        let rooms =
+            rooms::sizes(survey).into_iter().map(|(room, scans)| vec![room, scans.to_string()]);
+        return table(
+            &[vec!["room".into(), "scans".into()]].into_iter().chain(rooms).collect::<Vec<_>>(),
+        );
+    }
     let mut by_level: HashMap<Level, Vec<survey::Place>> = HashMap::new();
     survey
         .places()

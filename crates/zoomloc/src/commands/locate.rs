@@ -2,20 +2,20 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use locator::{Belief, Fix, Model, Status};
-use plot::{Figure, Ink, Mark, Panel};
-use survey::{Tags, Window};
+use locator::{Belief, Fix, Model, Status, Trackers, Tracking};
+use survey::{Label, Observation, Recording, Scan, Tags};
 
-use super::{Asking, floors_to_draw, percent};
+use super::Asking;
 use crate::console::{note, wrong_call};
+use crate::figures::{along, answers};
 use crate::guard;
-use crate::input::Reading;
+use crate::input::{Reading, source};
 use crate::rows::{Format, Rows};
 
-/// Up to this many scans are drawn with their searches. More are drawn as dots.
-const MOST_SEARCHES: usize = 6;
 /// Scans located at a time, so that output starts early and paths do not pile up.
 const BATCH: usize = 4096;
+/// The most walks and devices that are followed at a time on a pipe.
+const SEQUENCES: usize = 100_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,107 +55,139 @@ impl Args {
         let model = Model::load(&self.model)?;
         let reading = self.reading.following(model.markers());
 
-        let mut rows = Rows::new(&model, query, format)?;
-        let (mut drawn, mut beliefs, mut invalid) = (Vec::new(), Vec::new(), 0);
-        let flush = |rows: &mut Rows| match out {
-            None => Ok(std::io::stdout().write_all(&std::mem::take(&mut rows.text))?),
-            Some(_) => anyhow::Ok(()),
+        let (tracking, trackers) =
+            (self.asking.tracking(), Trackers::<(Label, Label)>::new(SEQUENCES));
+        let mut output = Output {
+            model: &model,
+            rows: Rows::new(&model, query, format)?,
+            is_printed: out.is_none(),
+            drawn: self.plot.is_some().then(Drawn::default),
         };
+        // What waits for the end of the input. A line that could not be read is a scan that heard nothing.
+        let (mut waiting, mut invalid) = (Vec::new(), Vec::new());
         reading.scans(&self.scans, |table| {
             let Ok(table) = table.inspect_err(|error| note(format_args!("warning: {error}")))
             else {
-                invalid += 1;
-                rows.push(&Fix { status: Status::Invalid, ..Fix::default() }, &Tags::default())?;
-                return flush(&mut rows);
+                invalid.push(waiting.len());
+                if tracking == Tracking::Smooth {
+                    waiting.push(Scan::default());
+                    return Ok(());
+                }
+                return output.push(
+                    &[Scan::default()],
+                    vec![Fix { status: Status::Invalid, ..Fix::default() }],
+                );
             };
             let input = &table.recording;
             let scans =
                 model.scans(&input.access_points, input.scans()).context(table.name.clone())?;
-            rows.begin(input)?;
-            let mut located = 0;
-            for scans in scans.chunks(BATCH) {
-                let fixes = model.locate_all(scans, query)?;
-                for (scan, fix) in scans.iter().zip(&fixes) {
-                    rows.push(fix, &scan.tags)?;
-                    if self.plot.is_some() && beliefs.len() < MOST_SEARCHES {
-                        beliefs.extend(model.belief(scan)?);
-                    }
-                }
-                located += fixes.iter().filter(|fix| fix.position.is_some()).count();
-                drawn.extend(fixes.into_iter().filter(|_| self.plot.is_some()));
-                flush(&mut rows)?;
-            }
-            if located == 0 && scans.len() > 1 {
+            let known = model.access_points().len() as u32;
+            if scans.len() > 1
+                && scans.iter().flat_map(Scan::readings).all(|reading| reading.ap >= known)
+            {
                 note(format_args!(
                     "note: {}: no scan heard an access point that the model knows",
                     table.name
                 ));
             }
-            flush(&mut rows)
+            output.rows.begin(input)?;
+            match (tracking, &scans[..]) {
+                (Tracking::Off, _) => scans
+                    .chunks(BATCH)
+                    .try_for_each(|scans| output.push(scans, model.locate_all(scans, query)?)),
+                (Tracking::Smooth, _) => {
+                    waiting.extend(scans);
+                    Ok(())
+                }
+                // A pipe gives its scans one at a time, and a file all at once.
+                (Tracking::Track, [scan @ Scan { tags: Tags { device, walk, .. }, .. }]) => output
+                    .push(
+                        &scans,
+                        vec![trackers.track(
+                            &model,
+                            (device.clone(), walk.clone()),
+                            scan,
+                            query,
+                        )?],
+                    ),
+                (Tracking::Track, _) => {
+                    output.push(&scans, model.locate_along(&scans, tracking, query)?)
+                }
+            }
         })?;
-        rows.end()?;
-        flush(&mut rows)?;
-        if let Some(out) = out {
-            store::replace(out, &rows.text).with_context(|| out.display().to_string())?;
+        if !waiting.is_empty() {
+            let mut fixes = model.locate_along(&waiting, tracking, query)?;
+            invalid.iter().for_each(|&line| fixes[line].status = Status::Invalid);
+            output.push(&waiting, fixes)?;
         }
-        self.plot.iter().try_for_each(|path| draw(&model, &drawn, &beliefs, path))?;
-        ensure!(invalid == 0, "{invalid} line(s) could not be read, and have the status `invalid`");
+        output.rows.end()?;
+        output.flush()?;
+        if let Some(out) = out {
+            store::replace(out, &output.rows.text).with_context(|| out.display().to_string())?;
+        }
+        if let Some((path, Drawn { scans, fixes, beliefs })) = self.plot.as_ref().zip(output.drawn)
+        {
+            let figure = if tracking == Tracking::Off && model.survey().has_positions() {
+                answers::draw(&model, &fixes, &beliefs)
+            } else {
+                let known = truths(&model, &reading, &self.scans)
+                    .filter(|known| known.len() == scans.len());
+                along::draw(&model, &known.unwrap_or(scans), &fixes)
+            };
+            figure.save(path)?;
+        }
+        ensure!(
+            invalid.is_empty(),
+            "{} line(s) could not be read, and have the status `invalid`",
+            invalid.len()
+        );
         Ok(())
     }
 }
 
-/// `beliefs` are those of the first few scans that were given a position.
-fn draw(model: &Model, fixes: &[Fix], beliefs: &[Belief], path: &Path) -> Result<()> {
-    let survey = model.survey();
-    let located: Vec<_> = (1..).zip(fixes).filter(|(_, fix)| fix.position.is_some()).collect();
-    let figure = if (1..=MOST_SEARCHES).contains(&located.len()) {
-        let panels = located
-            .into_iter()
-            .zip(beliefs)
-            .flat_map(|((row, fix), belief)| search(model, row, fix, belief));
-        Figure::new("The belief, and the search through it", 2, panels.collect())
-    } else {
-        let levels = floors_to_draw(survey.levels());
-        let answers: Vec<_> =
-            fixes.iter().filter_map(|fix| Some((fix.level.clone(), fix.position?))).collect();
-        let panels = plot::floor_maps(survey, &levels, Ink::Faint, &answers)
-            .into_iter()
-            .zip(&levels)
-            .map(|(panel, level)| {
-                panel.with_all([("ok", Status::Ok, 0), ("unfamiliar", Status::Unfamiliar, 1)].map(
-                    |(name, status, series)| {
-                        let here =
-                            fixes.iter().filter(|fix| fix.level == *level && fix.status == status);
-                        Mark::dots(
-                            name,
-                            Ink::Series(series),
-                            2.5,
-                            here.filter_map(|fix| fix.position),
-                        )
-                    },
-                ))
-            });
-        Figure::new("Located scans", 3, panels.collect())
-    };
-    Ok(figure.save(path)?)
+/// The scans with their true positions or rooms, if they are in a file that is a survey too.
+fn truths(model: &Model, reading: &Reading, name: &Path) -> Option<Vec<Observation>> {
+    let table =
+        name.is_file().then(|| ingest::read(&source(name), &reading.options().ok()?).ok())??;
+    let survey = table.into_survey_or_rooms().ok()?.aligned_with(model.survey()).ok()?;
+    Some(Recording::from(survey).observations)
 }
 
-/// One scan's search over the whole site, and from the last window that is wider than its radius.
-fn search(model: &Model, row: usize, fix: &Fix, belief: &Belief) -> [Panel; 2] {
-    let windows: Vec<Window> = fix.windows.iter().map(|step| step.window).collect();
-    let (centre, radius) = fix.position.zip(fix.radius).unwrap_or_default();
-    let close = windows
-        .iter()
-        .rposition(|window| window.radius - window.radius_to(centre) >= radius)
-        .unwrap_or(0);
-    let panel = |from: usize| {
-        plot::search_map(model.survey(), &fix.level, &windows[from..], Some(belief), None)
-            .with(Mark::circle("radius", Ink::Series(3), centre, radius))
-    };
-    let floor = fix.floor_probability.map(|p| format!(": {} ({})", fix.level, percent(Some(p))));
-    let inside = percent(Some(fix.windows[close].probability));
-    [
-        panel(0).titled(format!("Row {row}{}", floor.unwrap_or_default())),
-        panel(close).titled(format!("After {close} move(s), the window holds it at {inside}")),
-    ]
+/// Where the answers go.
+struct Output<'a> {
+    model: &'a Model,
+    rows: Rows<'a>,
+    is_printed: bool,
+    drawn: Option<Drawn>,
+}
+
+/// What is kept for a figure.
+#[derive(Default)]
+struct Drawn {
+    /// Their tags alone.
+    scans: Vec<Observation>,
+    fixes: Vec<Fix>,
+    beliefs: Vec<Belief>,
+}
+
+impl Output<'_> {
+    fn push(&mut self, scans: &[Scan], fixes: Vec<Fix>) -> Result<()> {
+        for (scan, fix) in scans.iter().zip(fixes) {
+            self.rows.push(&fix, &scan.tags)?;
+            let Some(drawn) = &mut self.drawn else { continue };
+            if drawn.beliefs.len() < answers::MOST_SEARCHES {
+                drawn.beliefs.extend(self.model.belief(scan)?);
+            }
+            drawn.scans.push(Observation { scan: scan.with([]), ..Observation::default() });
+            drawn.fixes.push(fix);
+        }
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.is_printed {
+            std::io::stdout().write_all(&std::mem::take(&mut self.rows.text))?;
+        }
+        Ok(())
+    }
 }

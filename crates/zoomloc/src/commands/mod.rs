@@ -10,24 +10,9 @@ pub mod serve;
 pub mod simulate;
 pub mod train;
 
-use locator::Query;
-use survey::Level;
+use locator::{Query, Tracking};
 
-use crate::console::{note, wrong_call};
-
-/// A figure has a panel for at most this many floors.
-const MOST_FLOORS: usize = 24;
-
-fn floors_to_draw(mut levels: Vec<Level>) -> Vec<Level> {
-    if levels.len() > MOST_FLOORS {
-        note(format_args!(
-            "note: the figure shows the first {MOST_FLOORS} of {} floors",
-            levels.len()
-        ));
-        levels.truncate(MOST_FLOORS);
-    }
-    levels
-}
+use crate::console::wrong_call;
 
 /// A figure for a person to read, or a dash if it does not apply.
 pub fn length(value: Option<f64>) -> String {
@@ -50,9 +35,19 @@ struct Asking {
     /// Stop the search at windows of this radius
     #[arg(long, value_name = "R", allow_negative_numbers = true)]
     resolution: Option<f64>,
+    /// Follow each walk or device: an answer also uses the scans before it
+    #[arg(long, conflicts_with = "smooth")]
+    track: bool,
+    /// The same with the scans after it too, so nothing is answered until the input ends
+    #[arg(long)]
+    smooth: bool,
 }
 
 impl Asking {
+    fn tracking(&self) -> Tracking {
+        Tracking::of(self.track, self.smooth)
+    }
+
     fn query(&self) -> anyhow::Result<Query> {
         let query = Query { coverage: self.coverage, resolution: self.resolution };
         query.validate().map(|()| query).map_err(wrong_call)

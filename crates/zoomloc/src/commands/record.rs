@@ -14,7 +14,7 @@ const SCANNERS: &str =
     "  A scan is the output of `zoomloc scan`, or of a scanner such as iw, nmcli or netsh.";
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("position").required(true).args(["at", "lat"]))]
+#[command(group = clap::ArgGroup::new("where").required(true).multiple(true).args(["at", "lat", "room"]))]
 pub struct Args {
     /// The survey to add to; it is made if it does not exist
     survey: PathBuf,
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
     at: Option<Point>,
     /// The latitude, in place of --at
-    #[arg(long, requires = "lon", allow_negative_numbers = true)]
+    #[arg(long, requires = "lon", conflicts_with = "at", allow_negative_numbers = true)]
     lat: Option<f64>,
     /// The longitude
     #[arg(long, requires = "lat", conflicts_with = "at", allow_negative_numbers = true)]
@@ -33,7 +33,7 @@ pub struct Args {
     /// The building's name
     #[arg(long, allow_negative_numbers = true)]
     building: Option<String>,
-    /// The room's name
+    /// The room's name. It is enough by itself, for a survey of rooms
     #[arg(long, allow_negative_numbers = true)]
     room: Option<String>,
     /// The device that scanned
@@ -66,6 +66,9 @@ impl Args {
         guard::output(&self.survey, [&"-".into()])?;
         let [floor, building, room, device] =
             [self.floor, self.building, self.room, self.device].map(|text| survey::label(&text?));
+        if self.at.or(degrees).is_none() && room.is_none() {
+            return Err(wrong_call("--room needs a name"));
+        }
         let annotation = Annotation {
             position: self.at.or(degrees),
             degrees: degrees.is_some(),

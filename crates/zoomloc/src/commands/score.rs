@@ -5,8 +5,9 @@ use anyhow::{Context, Result};
 use locator::{Comparison, Evaluation, HeldOutBy};
 use plot::Figure;
 
-use super::evaluate::{cdf, figures};
+use super::evaluate::figures;
 use crate::console::{note, printable};
+use crate::figures::errors::cdf;
 use crate::guard;
 use crate::input::{Reading, source};
 
@@ -31,13 +32,17 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let inputs = self.predictions.iter().chain([&self.survey]).chain(self.reading.positions());
         guard::plot(self.plot.as_ref(), inputs)?;
-        let survey = self.reading.table(&self.survey)?.into_survey()?;
+        let table = self.reading.table(&self.survey)?;
+        // A CDF needs positions.
+        let survey = if self.plot.is_some() {
+            table.clone().into_survey()?
+        } else {
+            table.clone().into_survey_or_rooms()?
+        };
         let mut all = Vec::new();
         for path in &self.predictions {
-            let (name, predictions) = (
-                path.display().to_string(),
-                ingest::read_predictions(&source(path), survey.frame)?,
-            );
+            let (name, predictions) =
+                (path.display().to_string(), ingest::read_predictions(&source(path), &table)?);
             let evaluation =
                 Evaluation::of_predictions(survey.clone(), predictions).context(name.clone())?;
             let summary = evaluation.summary(|_| true);
@@ -60,6 +65,9 @@ impl Args {
         } else {
             let table =
                 figures(all.iter().map(|(name, own)| (name.clone(), own.summary(|_| true))));
+            if !survey.has_positions() {
+                return Ok(std::io::stdout().write_all(printable(table).as_bytes())?);
+            }
             let comparisons: String = all[1..].iter().map(|own| compare(own, &all[0])).collect();
             printable(format!("{table}\nErrors are in {}.\n{comparisons}", survey.frame.unit()))
         };

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use ingest::{Audience, Options, Source};
-use locator::{Model, Query};
+use locator::{Model, Query, Tracking};
 use server::{Limits, Server, Service};
 
 use super::evaluate::evaluate;
@@ -60,7 +60,7 @@ impl Args {
         let reading = self.reading.following(model.markers());
         let test = self
             .test
-            .map(|name| evaluate(&model, &reading, &name, Query::default()))
+            .map(|name| evaluate(&model, &reading, &name, Tracking::Off, Query::default()))
             .transpose()?;
         let service = Service { model, test, token, read_scan, limits: Limits::default() };
         let server = Server::bind(self.listen, service)

@@ -5,10 +5,10 @@ use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::{Backend, Method, Settings};
 
-use crate::console::{note, wrong_call};
+use crate::console::{note, printable, wrong_call};
 use crate::input::Reading;
 use crate::progress::Progress;
-use crate::{about, guard};
+use crate::{about, guard, rooms};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,11 +46,12 @@ impl Args {
         guard::replaceable(&self.out, "a model", store::Archive::may_begin_with)?;
         let (mut settings, table) = (self.settings()?, self.reading.joined(&self.surveys)?);
         settings.missing = table.missing.or(settings.missing);
-        let survey = table.into_survey()?;
-        let (scans, places) = (survey.records.len(), survey.places().len());
+        let survey = table.into_survey_or_rooms()?;
+        let scans = survey.records.len();
         note(format_args!(
-            "training {} on {scans} scans at {places} places",
-            settings.method.name()
+            "training {} on {scans} scans {}",
+            settings.method.name(),
+            about::extent(&survey)
         ));
         let unnamed = survey.records.iter().filter(|record| record.level.floor.is_none()).count();
         if (1..scans).contains(&unnamed) {
@@ -75,7 +76,8 @@ impl Args {
         let text = if self.json {
             serde_json::to_string(&about::ModelFacts::of(&model))?
         } else {
-            format!("{}\nwrote {}", about::held_out(&model), self.out.display())
+            let rooms = rooms::confusion(&model.held_out().rooms, model.survey());
+            printable(format!("{}\n{rooms}wrote {}", about::held_out(&model), self.out.display()))
         };
         Ok(writeln!(std::io::stdout(), "{text}")?)
     }

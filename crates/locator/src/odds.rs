@@ -1,47 +1,32 @@
-//! Calibrates the probability of each floor.
+//! Calibrates the probability of each floor, or of each room.
 
 use serde::{Deserialize, Serialize};
-
-use crate::familiarity::Resemblance;
-use crate::holdout::HeldOutScan;
 
 const SMOOTHINGS: [f64; 9] = [1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0];
 const POWERS: [f64; 6] = [0.5, 0.75, 1.0, 1.5, 2.0, 3.0];
 
-/// A level that a method gives the probability p gets the weight (p + smoothing × misfit)^power.
+/// What a method gives the probability p gets the weight (p + smoothing × misfit)^power.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct LevelOdds {
+pub(crate) struct Odds {
     smoothing: f64,
     power: f64,
 }
 
-/// What a method gave the true level and the other possible ones, the scan's misfit, and its weight.
-struct Case {
-    right: f64,
-    others: Vec<f64>,
-    misfit: f64,
-    weight: f64,
+/// What a method gave the true answer and the other possible ones, and the scan's misfit.
+pub(crate) struct Case {
+    pub right: f64,
+    pub others: Vec<f64>,
+    pub misfit: f64,
+    /// The share of one independent draw, such as a place or a walk, that it stands for.
+    pub weight: f64,
 }
 
-impl LevelOdds {
-    /// The odds with the least log loss on the `samples`, which come from so many independent `draws`.
-    pub fn fit(samples: &[HeldOutScan], draws: usize, misfit: impl Fn(Resemblance) -> f64) -> Self {
-        let case = |sample: &HeldOutScan| {
-            let mut possible = sample.layout.possible_levels(&sample.prediction.evidence);
-            let right = possible
-                [sample.layout.levels().iter().position(|level| *level == sample.level)?]
-            .take()?;
-            let weight = draws as f64 / samples.len() as f64;
-            Some(Case {
-                right,
-                others: possible.into_iter().flatten().collect(),
-                misfit: misfit(sample.fit),
-                weight,
-            })
-        };
+impl Odds {
+    /// The odds with the least log loss on the `cases`.
+    pub fn fit(cases: impl Iterator<Item = Case>) -> Self {
         // Half an imagined draw that is sure and wrong: holdouts without a mistake do not rule one out.
         let imagined = Case { right: 0.0, others: vec![1.0], misfit: 1.0, weight: 0.5 };
-        let cases: Vec<Case> = samples.iter().filter_map(case).chain([imagined]).collect();
+        let cases: Vec<Case> = cases.chain([imagined]).collect();
         let loss = |odds: Self| {
             let of = |case: &Case| {
                 let weight = odds.calibrate(case.misfit);

@@ -1,0 +1,77 @@
+use serde::{Deserialize, Serialize};
+
+/// One way in which a device may move, and in which the errors of its scans last. Times are in seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gait {
+    /// The deviation of its velocity along each axis, in units a second.
+    pub speed: f64,
+    /// How long it keeps a heading.
+    pub heading: f64,
+    /// What a sighting's deviation is multiplied by, to give that of its error along each axis.
+    pub noise: f64,
+    /// The share of that error's variance that is new in every scan.
+    pub fresh: f64,
+    /// How long the rest lasts.
+    pub lasting: f64,
+    /// How far a scan's readings lag behind its time.
+    pub lag: f64,
+    /// How far an answer goes from the scan's own position to the filter's. Where errors last as long as a
+    /// heading does, the filter has little to add, and its delay would do harm.
+    pub say: f64,
+}
+
+/// How devices move, between points and between floors or rooms.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Motion {
+    /// Walking, strolling and standing. Each has a filter, which counts by how well it has foreseen the
+    /// device's last scans. One that suits a device that stands trails far behind one that walks.
+    pub gaits: [Gait; 3],
+    /// The usual seconds between scans. Scans without a time are taken to be this far apart.
+    pub interval: f64,
+    /// How much a scan after that interval says about the floor or room, as a share of what it would alone.
+    pub trust: f64,
+    /// The seconds for which a device usually stays on one floor or in one room.
+    pub stay: f64,
+}
+
+impl Motion {
+    /// People who walk `pace` units a second, with Wi-Fi's lasting errors.
+    pub fn walking(pace: f64) -> Self {
+        let walking = Gait {
+            speed: 1.4 * pace,
+            heading: 12.0,
+            noise: 0.5,
+            fresh: 0.6,
+            lasting: 6.0,
+            lag: 0.5,
+            say: 1.0,
+        };
+        let strolling = Gait {
+            speed: 0.6 * pace,
+            heading: 3.0,
+            noise: 0.7,
+            fresh: 0.8,
+            lasting: 8.0,
+            lag: 0.0,
+            say: 1.0,
+        };
+        let standing = Gait { speed: 0.15 * pace, heading: 4.0, ..strolling };
+        Self { gaits: [walking, strolling, standing], interval: 2.0, trust: 0.6, stay: 180.0 }
+    }
+
+    /// Whether values that were read from a file can be used.
+    pub fn is_sound(&self) -> bool {
+        let (is_time, is_share) =
+            (|value: f64| (1e-3..1e9).contains(&value), |share: f64| (1e-3..=1.0).contains(&share));
+        let is_sound = |Gait { speed, heading, noise, fresh, lasting, lag, say }| {
+            [heading, noise, lasting].into_iter().all(is_time)
+                && [fresh, say].into_iter().all(is_share)
+                && (1e-15..1e15).contains(&speed)
+                && (0.0..=60.0).contains(&lag)
+        };
+        self.gaits.into_iter().all(is_sound)
+            && is_time(self.interval)
+            && is_time(self.stay)
+            && is_share(self.trust)
+    }
+}

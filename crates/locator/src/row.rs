@@ -1,0 +1,58 @@
+//! An answer as the command line, the server and Python all give it.
+
+use serde_json::{Map, Value, json};
+
+use crate::model::Engine;
+use crate::{Fix, Model, Query};
+
+/// A hundred-millionth of a degree is a millimetre.
+const DEGREE_DECIMALS: i32 = 8;
+const PROBABILITY_DECIMALS: i32 = 4;
+
+impl Model {
+    /// A coordinate or a length to the decimals that matter on this site: millimetres, for a building in metres.
+    pub fn rounded(&self, length: f64) -> f64 {
+        let Engine::Points { predictor, .. } = &self.engine else { return length };
+        rounded(length, (2.5 - predictor.layout.gap().log10()).ceil().clamp(3.0, 15.0) as i32)
+    }
+
+    /// A fix under its keys. Every fix of a model has the same keys for one `query`.
+    pub fn row(&self, fix: &Fix, query: Query) -> Map<String, Value> {
+        let length = |length: Option<f64>| json!(length.map(|length| self.rounded(length)));
+        let probability = |p: Option<f64>| json!(p.map(|p| rounded(p, PROBABILITY_DECIMALS)));
+        let mut row = vec![
+            ("status", json!(fix.status)),
+            ("x", length(fix.position.map(|position| position.x))),
+            ("y", length(fix.position.map(|position| position.y))),
+            ("radius", length(fix.radius)),
+            ("floor", json!(fix.level.floor.as_deref())),
+            ("building", json!(fix.level.building.as_deref())),
+        ];
+        if !self.rooms().is_empty() {
+            row.push(("room", json!(fix.room.as_deref())));
+        }
+        if self.frame().is_georeferenced() {
+            row.extend([
+                ("lat", json!(fix.degrees.map(|at| rounded(at.lat, DEGREE_DECIMALS)))),
+                ("lon", json!(fix.degrees.map(|at| rounded(at.lon, DEGREE_DECIMALS)))),
+            ]);
+        }
+        row.push(("floor_probability", probability(fix.floor_probability)));
+        if !self.rooms().is_empty() {
+            row.push(("room_probability", probability(fix.room_probability)));
+        }
+        if query.resolution.is_some() {
+            let last = fix.windows.last();
+            row.extend([
+                ("window_radius", length(last.map(|step| step.window.radius))),
+                ("window_probability", probability(last.map(|step| step.probability))),
+            ]);
+        }
+        row.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+    }
+}
+
+fn rounded(value: f64, decimals: i32) -> f64 {
+    // Adding zero turns −0 into 0.
+    (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0
+}

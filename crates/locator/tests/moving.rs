@@ -1,0 +1,174 @@
+//! Rooms and tracking, in the simulated building.
+
+use std::time::Duration;
+
+use zoomloc_locator::survey::{Frame, Point, Record, Scan, Simulation, Survey, Time, label};
+use zoomloc_locator::*;
+
+const FLAT: Simulation = Simulation {
+    width: 24.0,
+    height: 16.0,
+    floors: 1,
+    access_points: 8,
+    addresses: 1,
+    turnover: 0.0,
+    spacing: 2.0,
+    devices: 1,
+    layout: 3,
+};
+
+fn knn() -> Settings {
+    Settings { method: Method::Knn, ..Settings::default() }
+}
+
+fn scans(survey: &Survey) -> Vec<Scan> {
+    survey.records.iter().map(|record| record.scan.clone()).collect()
+}
+
+/// The building's walls stand every 8 m.
+fn with_rooms(mut survey: Survey) -> Survey {
+    for Record { position, room, .. } in &mut survey.records {
+        *room = label(&format!(
+            "{}{}",
+            ["A", "B", "C", "D"][position.x as usize / 8],
+            position.y as usize / 8
+        ));
+    }
+    survey
+}
+
+fn rooms_alone(survey: Survey) -> Survey {
+    let mut survey = Survey { frame: Frame::Rooms, ..with_rooms(survey) };
+    survey.records.iter_mut().for_each(|record| record.position = Point::default());
+    survey
+}
+
+fn summary(model: &Model, test: &Survey, tracking: Tracking) -> Summary {
+    model.evaluate_along(test.clone(), tracking, Query::default()).unwrap().summary(|_| true)
+}
+
+#[test]
+fn rooms_are_as_often_right_as_they_are_said_to_be_with_positions_or_without() {
+    let (train, test) = (FLAT.survey(600, 1), FLAT.survey(960, 2));
+    for label in [with_rooms, rooms_alone] {
+        let model = knn().fit(&label(train.clone())).unwrap();
+        let learned = Settings::default().fit(&rooms_alone(train.clone())).unwrap();
+        for model in [model, learned] {
+            let Summary { room_hit, room_probability, mean, .. } =
+                summary(&model, &label(test.clone()), Tracking::Off);
+            let (hit, said) = (room_hit.unwrap(), room_probability.unwrap());
+            assert!(hit > 0.75 && (hit - said).abs() < 0.08, "{hit} {said}");
+            assert_eq!(mean.is_some(), model.frame() != Frame::Rooms);
+            let opened = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+            assert_eq!(
+                summary(&opened, &label(test.clone()), Tracking::Off).room_probability,
+                room_probability
+            );
+        }
+    }
+}
+
+#[test]
+fn many_scans_of_one_room_do_not_drown_out_the_others() {
+    let (train, test) = (rooms_alone(FLAT.survey(9600, 1)), rooms_alone(FLAT.survey(960, 2)));
+    let [even, crowded] = [false, true].map(|crowds| {
+        let train =
+            train.filter(|scan, record| scan % 33 == 0 || crowds && record.room == label("B0"));
+        let model = Settings::default().fit(&train).unwrap();
+        summary(&model, &test.filter(|_, record| record.room != label("B0")), Tracking::Off)
+            .room_hit
+            .unwrap()
+    });
+    assert!(crowded > even - 0.04, "{even} {crowded}");
+}
+
+#[test]
+fn a_method_that_needs_coordinates_and_a_survey_of_one_room_say_so() {
+    let survey = rooms_alone(FLAT.survey(200, 1));
+    let refusal =
+        |settings: Settings, survey: &Survey| settings.fit(survey).err().unwrap().to_string();
+    assert!(refusal(Settings { method: Method::Paper, ..knn() }, &survey).contains("coordinates"));
+    assert!(
+        refusal(knn(), &survey.filter(|_, record| record.room == label("A0")))
+            .contains("two are needed")
+    );
+}
+
+#[test]
+fn tracking_lowers_the_error_and_keeps_the_radius_true() {
+    let building = Simulation { floors: 2, ..Simulation::default() };
+    let test = building.walks(2000, 2);
+    for train in [building.walks(1500, 1), building.survey(900, 1)] {
+        let model = knn().fit(&train).unwrap();
+        let [single, track, smooth] = [Tracking::Off, Tracking::Track, Tracking::Smooth]
+            .map(|own| summary(&model, &test, own));
+        let ratios = [&track, &smooth].map(|own| own.mean.unwrap() / single.mean.unwrap());
+        assert!(ratios[0] < 0.97 && ratios[1] < 0.85, "{ratios:?}");
+        for own in [track, smooth] {
+            assert!(
+                (0.8..0.98).contains(&own.coverage.unwrap()) && own.floor_hit >= single.floor_hit,
+                "{own:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn tracked_rooms_stop_flapping() {
+    let model = Settings::default().fit(&rooms_alone(FLAT.survey(600, 1))).unwrap();
+    // A minute at each of some places.
+    let mut test = rooms_alone(FLAT.survey(96 * 30, 2));
+    let stays = with_rooms(FLAT.survey(96 * 30, 2))
+        .places()
+        .into_iter()
+        .step_by(7)
+        .flat_map(|place| place.records);
+    test = test.with(stays.map(|record| test.records[record].clone()));
+    let [single, tracked] = [Tracking::Off, Tracking::Track].map(|own| {
+        model.evaluate_along(test.clone(), own, Query::default()).unwrap().room_changes().unwrap()
+    });
+    assert!(
+        2 * tracked.answered < single.answered && tracked.answered <= 2 * tracked.real,
+        "{single:?} {tracked:?}"
+    );
+}
+
+#[test]
+fn answers_follow_time_not_the_file_and_a_stream_gives_the_same() {
+    let model = knn().fit(&FLAT.walks(600, 1)).unwrap();
+    let (mut walks, query) = (scans(&FLAT.walks(60, 2)), Query::default());
+    let tracked = model.locate_along(&walks, Tracking::Track, query).unwrap();
+    let trackers = Trackers::new(2);
+    for (scan, fix) in walks.iter().zip(&tracked) {
+        assert_eq!(&trackers.track(&model, scan.tags.walk.clone(), scan, query).unwrap(), fix);
+    }
+    assert_eq!(trackers.count(), 2);
+    trackers.forget_after(Duration::ZERO);
+    assert_eq!(trackers.count(), 0);
+    // The first scan of a walk has no other to go by, and no later one counts.
+    assert_eq!(tracked[20], model.locate(&walks[20], query).unwrap());
+    assert_eq!(model.locate_along(&walks[..9], Tracking::Track, query).unwrap(), tracked[..9]);
+    walks.reverse();
+    assert!(model.locate_along(&walks, Tracking::Track, query).unwrap().iter().rev().eq(&tracked));
+}
+
+#[test]
+fn a_silent_or_a_repeated_scan_is_no_evidence() {
+    let model = knn().fit(&FLAT.walks(600, 1)).unwrap();
+    let (walk, query) = (scans(&FLAT.walks(10, 2)), Query::default());
+    let then = |extra: Vec<Scan>| {
+        model.locate_along(&[walk.clone(), extra].concat(), Tracking::Track, query).unwrap()
+    };
+    let later = |scan: &Scan, turn: i32| {
+        let mut scan = scan.clone();
+        scan.tags.time =
+            Some(Time::new(&(walk[9].seconds().unwrap() + 0.25 * f64::from(turn)).to_string()));
+        scan
+    };
+    let repeated = then((1..20).map(|turn| later(&walk[9], turn)).collect());
+    let alone = model.locate(&walk[9], query).unwrap();
+    assert!(repeated[10..].iter().all(|fix| fix.radius >= repeated[9].radius || *fix == alone));
+    let [with, without] =
+        [vec![later(&walk[9].with([]), 1), later(&walk[3], 2)], vec![later(&walk[3], 2)]].map(then);
+    assert_eq!((with[10].status, &with[11]), (Status::NoSignal, &without[10]));
+}

@@ -1,0 +1,67 @@
+//! A method along the test file's walks, beside a textbook Kalman filter over its answers.
+
+use locator::belief::{self, Gait, Motion, Sighting, Track};
+use locator::{Evaluation, Model, Query, Summary, Tracking};
+use serde::{Deserialize, Serialize};
+use survey::{Score, mean};
+
+use crate::Error;
+
+/// Each pair is for filtering, and for smoothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Along {
+    pub own: [Summary; 2],
+    /// The textbook filter's mean error.
+    pub kalman: [Option<f64>; 2],
+}
+
+impl Along {
+    /// `None` unless most of the scans of the model's `single` answers were taken on the move.
+    pub fn new(model: &Model, single: &Evaluation) -> Result<Option<Self>, Error> {
+        let test = &single.survey;
+        if 2 * test.walks().iter().map(Vec::len).sum::<usize>() < test.records.len() {
+            return Ok(None);
+        }
+        let [track, smooth] = [Tracking::Track, Tracking::Smooth]
+            .map(|tracking| model.evaluate_along(test.clone(), tracking, Query::default()));
+        let own = [track?, smooth?].map(|evaluation| evaluation.summary(|_| true));
+        Ok(Some(Self {
+            own,
+            kalman: [false, true].map(|smooths| kalman(model, single, smooths).mean()),
+        }))
+    }
+}
+
+/// Constant velocity at a walking pace, with errors that are independent and as large as the held-out ones.
+fn kalman(model: &Model, single: &Evaluation, smooths: bool) -> Score {
+    let usual = Motion::walking(1.0);
+    let motion =
+        Motion { gaits: [Gait { noise: 1.0, fresh: 1.0, lag: 0.0, ..usual.gaits[0] }; 3], ..usual };
+    let squares = model.held_out().score.errors().iter().map(|error| error * error / 2.0);
+    let deviation = mean(squares).unwrap_or(1.0).sqrt().max(1e-6);
+    let mut pairs = Vec::new();
+    for sequence in single.survey.sequences() {
+        let seen = |scan: usize| {
+            let (record, at) = (&single.survey.records[scan], single.fixes[scan].position?);
+            let sighting = Sighting {
+                seconds: record.scan.seconds(),
+                point: Some((at, deviation)),
+                ..Sighting::default()
+            };
+            Some((sighting, (at, record.position)))
+        };
+        let ((sightings, points), mut track): ((Vec<_>, Vec<_>), _) =
+            (sequence.into_iter().filter_map(seen).unzip(), Track::default());
+        let tracked = match smooths {
+            true => belief::smooth(&motion, &sightings),
+            false => sightings.iter().map(|sighting| track.update(&motion, sighting)).collect(),
+        };
+        pairs.extend(
+            tracked
+                .iter()
+                .zip(points)
+                .map(|(own, (at, truth))| (Some(own.point.map_or(at, |own| own.0)), truth)),
+        );
+    }
+    Score::of(pairs)
+}

@@ -1,0 +1,59 @@
+//! What is said about rooms.
+
+use std::collections::BTreeMap;
+
+use locator::RoomFigures;
+use survey::Survey;
+
+use crate::commands::percent;
+use crate::console::table;
+
+/// Rooms that are listed, and rooms that each is said to be taken for.
+const MOST: (usize, usize) = (15, 3);
+/// A room needs more scans if fewer than this share of them are right, or if it has fewer than these.
+const ENOUGH: (f64, usize) = (0.9, 10);
+
+/// The scans of each room.
+pub fn sizes(survey: &Survey) -> BTreeMap<String, usize> {
+    let mut sizes = BTreeMap::new();
+    for room in survey.records.iter().filter_map(|record| record.room.as_deref()) {
+        *sizes.entry(room.to_owned()).or_default() += 1;
+    }
+    sizes
+}
+
+/// A table of `rooms`, which begin with the worst, and where the `trained` survey needs more scans.
+pub fn confusion(rooms: &[RoomFigures], trained: &Survey) -> String {
+    if rooms.is_empty() {
+        return String::new();
+    }
+    let mut rows = vec![["room", "scans", "right", "taken for"].map(String::from).to_vec()];
+    for RoomFigures { room, scans, hit, taken_for } in rooms.iter().take(MOST.0) {
+        let others: Vec<_> = taken_for
+            .iter()
+            .take(MOST.1)
+            .map(|(other, count)| format!("{other} ({count})"))
+            .collect();
+        let others = if others.is_empty() { "-".into() } else { others.join(", ") };
+        rows.push(vec![room.clone(), scans.to_string(), percent(Some(*hit)), others]);
+    }
+    let mut text = format!("\n{}", table(&rows));
+    if let left @ 1.. = rooms.len().saturating_sub(MOST.0) {
+        text += &format!("{left} more room(s) do as well or better.\n");
+    }
+    let sizes = sizes(trained);
+    let confused = rooms.iter().filter(|own| own.hit < ENOUGH.0).map(|own| &own.room);
+    let mut needy: Vec<&str> = confused.take(MOST.0).map(String::as_str).collect();
+    // Where places have positions, a room of a few scans is as well known as its surroundings.
+    let small =
+        sizes.iter().filter(|(room, scans)| **scans < ENOUGH.1 && !needy.contains(&room.as_str()));
+    let small: Vec<&str> =
+        small.filter(|_| !trained.has_positions()).map(|(room, _)| room.as_str()).collect();
+    needy.extend(small);
+    needy.truncate(MOST.0);
+    if !needy.is_empty() {
+        text +=
+            &format!("Collect more scans, at other spots and times, in: {}.\n", needy.join(", "));
+    }
+    text
+}

@@ -1,0 +1,99 @@
+"""The scikit-learn classifier of rooms."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
+
+from . import _convert
+from ._estimator import Estimator
+from ._native import Model
+from .survey import Survey
+
+
+class RoomClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    """Learns rooms from Wi-Fi scans, with no coordinates.
+
+    `X` and the arguments are as for `Locator`. The method is `"zoom"` or `"knn"`.
+
+    Attributes:
+        classes_: The rooms, in the order of `predict_proba`'s columns.
+        held_out_accuracy_: The share of the scans held out while fitting that were put right.
+        held_out_by_room_: The same for each room, and which others it was taken for.
+    """
+
+    def fit(
+        self, X: Any, y: Any = None, floor: Any = None, building: Any = None, time: Any = None
+    ) -> Self:
+        """Trains on scans `X` taken in the rooms `y`. A `Survey` brings its own.
+
+        Stretches of each room's scans are held out, so give their `time` unless they are in order.
+        """
+        y = X.room if y is None and isinstance(X, Survey) else y
+        if y is None:
+            raise ValueError("RoomClassifier requires y to be passed, but the target y is None")
+        rooms = np.asarray(y)
+        if rooms.ndim != 1:
+            raise ValueError(f"y must be a room for each scan, but its shape is {rooms.shape}")
+        labels = {"room": rooms, "floor": floor, "building": building, "time": time}
+        scans = self._scans(X, None, labels, None, _convert.NO_MARKERS)
+        self._fit(X, scans)
+        # The model holds each room as text, in one spelling. The classes are as they were given.
+        given = dict(zip(scans.labels()["room"][::-1], rooms[::-1], strict=True))
+        self._name_rooms(np.unique(rooms[~pd.isna(rooms)]), given)
+        return self
+
+    def predict_proba(self, X: Any, **along: Any) -> NDArray[np.float64]:
+        """Scans × `classes_`. All are equal for a scan that heard no known access point.
+
+        The keywords are `track`, `smooth`, `time`, `walk` and `device`, as in `locate`.
+        """
+        shares = self._shares(X, **along)
+        shares[~shares.any(axis=1)] = 1
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+    def predict(self, X: Any, **along: Any) -> NDArray[Any]:
+        """Each scan's room, or `None` if it heard no known access point."""
+        shares = self._shares(X, **along)
+        rooms, heard = self.classes_[shares.argmax(axis=1)], shares.any(axis=1)
+        return np.asarray(rooms if heard.all() else np.where(heard, rooms, np.array(None)))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The share of scans that are put in their room. One without an answer is wrong."""
+        truth = np.asarray(X.room if y is None else y, dtype=object)
+        return float(np.average(self.predict(X) == truth, weights=sample_weight))
+
+    def evaluate(
+        self, X: Any, y: Any = None, *, track: bool = False, smooth: bool = False, **labels: Any
+    ) -> dict[str, Any]:
+        """The figures of `zoomloc evaluate --json`. `labels` are such as `time` and `device`."""
+        scans = self._known_scans(X, None, {"room": y, **labels})
+        return self._evaluate(X, scans, 0.9, (track, smooth))
+
+    def _shares(
+        self, X: Any, track: bool = False, smooth: bool = False, **tags: Any
+    ) -> NDArray[np.float64]:
+        rooms = self._locate(X, tags, along=(track, smooth))[1]
+        shares = np.zeros((len(rooms), len(self.classes_)))
+        for row, own in zip(shares, rooms, strict=True):
+            for room, probability in own:
+                if (column := self._columns[room]) is not None:
+                    row[column] += probability
+        return shares
+
+    def _name_rooms(self, classes: NDArray[Any], given: dict[Any, Any]) -> None:
+        columns = {room: column for column, room in enumerate(classes)}
+        self.classes_: NDArray[Any] = classes
+        self._columns = [columns.get(given.get(name)) for name in self._about["rooms"]]
+
+    def _adopt(self, model: Model) -> Self:
+        super()._adopt(model)
+        self.held_out_accuracy_: float = self._about["held_out_room_hit"]
+        self.held_out_by_room_: list[dict[str, Any]] = self._about["held_out_by_room"]
+        # One that is unpickled has its classes already.
+        if not hasattr(self, "classes_"):
+            names = {name: name for name in self._about["rooms"] if name is not None}
+            self._name_rooms(np.array(sorted(names), dtype=object), names)
+        return self
