@@ -22,7 +22,7 @@ fn scan(options: &str, programs: &[(&str, &str)]) -> (Ended, String) {
 }
 
 const IW: &str = r#"case "$*" in
-dev) printf 'phy#0\n\tInterface wlp2s0\n';;
+dev) printf 'phy#0\n\tInterface ap0\n\t\ttype AP\n\tInterface wlp2s0\n\t\ttype managed\n';;
 *flush) echo 'command failed: Operation not supported (-95)' >&2; exit 161;;
 *) printf 'BSS 04:00:00:00:00:01(on wlp2s0)\n\tsignal: -70.00 dBm\n\tSSID: secret\n';;
 esac"#;

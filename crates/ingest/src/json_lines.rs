@@ -1,10 +1,12 @@
 //! One scan a line: as `POST /v1/locate` takes it, with the keys of a table's columns beside the readings,
 //! or as find3 dumps it.
 
-use serde_json::{Map, Value};
-use survey::{Observation, ScanBuilder};
+use std::collections::BTreeSet;
 
-use crate::error::quoted;
+use serde_json::{Map, Value};
+use survey::ScanBuilder;
+
+use crate::error::{listed, quoted};
 use crate::lines::{Line, Lines};
 use crate::tables::{CellReader, Cells, Wanted, best_named};
 use crate::{Audience, Error, Options, Role, Table, limits};
@@ -12,8 +14,6 @@ use crate::{Audience, Error, Options, Role, Table, limits};
 pub(crate) type Object = Map<String, Value>;
 
 const FORM: &str = r#"Each line is one scan, such as {"readings": {"aa:bb:cc:dd:ee:ff": -61}}."#;
-/// A shell's prompt, or a stream that was joined in mid-line, puts a few other lines first.
-const OTHER_LINES: usize = 3;
 /// find3's keys, and those of its sensors that give dBm.
 const FIND3: [(Role, &str); 3] = [(Role::Device, "d"), (Role::Time, "t"), (Role::Room, "l")];
 const FIND3_RADIOS: [&str; 2] = ["wifi", "bluetooth"];
@@ -24,14 +24,17 @@ fn is_comment(line: &Line) -> bool {
 
 pub(crate) fn recognise(lines: &mut Lines) -> Result<bool, Error> {
     let mut others = 0;
-    // A line at a time, since a pipe may not have the next one yet.
+    // A line at a time, since a pipe may not have the next one yet. A shell's prompt or a device's boot log may
+    // come first.
     for count in 1..=limits::TITLE {
         let Some(line) = lines.peek(count)?.get(count - 1) else { break };
         others += usize::from(!is_comment(line));
-        if line.text.trim_start().starts_with('{') {
-            return Ok(others == 1 || line.text.contains(['"']) || line.text.trim() == "{");
-        } else if others > OTHER_LINES || line.text.trim() == "[" {
-            break;
+        match line.text.trim().strip_prefix('{').map(str::trim_start) {
+            Some(rest) if others == 1 || rest.is_empty() || rest.starts_with('"') => {
+                return Ok(true);
+            }
+            None if line.text.trim_start().starts_with("[{") || line.text.trim() == "[" => break,
+            _ => {}
         }
     }
     Ok(false)
@@ -65,7 +68,7 @@ pub(crate) fn each<'a>(
     wanted: Wanted,
 ) -> impl Iterator<Item = Result<Table, Error>> {
     std::iter::from_fn(move || next(&mut lines).transpose()).map(move |line| {
-        let (line, mut reader) = (line?, Reader::default());
+        let (line, mut reader) = (line?, Reader::new(options));
         let table = reader.add(&line, options, wanted).and_then(|()| reader.finish());
         table.map_err(|error| Error { passing: true, ..error })
     })
@@ -73,7 +76,7 @@ pub(crate) fn each<'a>(
 
 /// One table for all lines.
 pub(crate) fn read(lines: &mut Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
-    let (mut reader, mut titles) = (Reader::default(), 0);
+    let (mut reader, mut titles) = (Reader::new(options), 0);
     while let Some(line) = next(lines)? {
         if reader.lines.is_empty() && !line.text.contains(['{', '}']) {
             titles += 1;
@@ -86,17 +89,23 @@ pub(crate) fn read(lines: &mut Lines, options: &Options, wanted: Wanted) -> Resu
     Ok(table)
 }
 
-#[derive(Default)]
 struct Reader {
     table: Table,
+    builder: ScanBuilder,
+    /// Keys whose values are objects that are not read, such as a nested position.
+    unread: BTreeSet<String>,
     cells: CellReader,
     lines: Vec<u64>,
     /// The kind of position that the first scan has, and so all must.
     axes: Option<Option<[Role; 2]>>,
-    readings: usize,
 }
 
 impl Reader {
+    fn new(options: &Options) -> Self {
+        let (table, unread, cells, lines, axes) = Default::default();
+        Self { table, builder: ScanBuilder::new(options.markers()), unread, cells, lines, axes }
+    }
+
     fn add(&mut self, line: &Line, options: &Options, wanted: Wanted) -> Result<(), Error> {
         let added = parse(line).and_then(|object| self.add_object(&object, options, wanted));
         self.lines.push(line.number);
@@ -110,14 +119,23 @@ impl Reader {
         wanted: Wanted,
     ) -> Result<(), Error> {
         let recording = &mut self.table.recording;
-        let mut values = Vec::new();
+        let scan = self.builder.begin_scan();
         for (name, value) in readings(object)?.into_iter().filter(|(_, value)| !value.is_null()) {
             let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
             let wrong =
                 || Error::new(format!("the reading of {} is not a number", quoted(name)), FORM);
-            values.push((recording.access_points.add(name), number.ok_or_else(wrong)? as f32));
+            self.builder.add(
+                scan,
+                Some(recording.access_points.add(name)),
+                number.ok_or_else(wrong)? as f32,
+            )?;
         }
-        let scan = ScanBuilder::single(options.markers(), values)?;
+        let nested =
+            object.iter().filter(|(_, value)| value.as_object().is_some_and(|own| !own.is_empty()));
+        let unread = nested
+            .map(|(key, _)| key)
+            .filter(|key| wanted == Wanted::Survey && !["readings", "s"].contains(&key.as_str()));
+        self.unread.extend(unread.take(limits::TITLE.saturating_sub(self.unread.len())).cloned());
 
         let mut texts = texts(object, options);
         if !object.contains_key("readings") {
@@ -135,15 +153,32 @@ impl Reader {
                 "Give all an `x` and a `y`, or all a `lat` and a `lon`.",
             ));
         }
-        let Observation { scan: tagged, truth } = self.cells.observation(&cells, axes, wanted)?;
-        self.readings += scan.readings().len();
-        let scan = tagged.with(scan.readings().iter().map(|reading| (reading.ap, reading.dbm)));
-        recording.observations.push(Observation { scan, truth });
-        limits::check(recording.observations.len(), recording.access_points.len(), self.readings)
+        recording.observations.push(self.cells.observation(&cells, axes, wanted)?);
+        limits::check(
+            recording.observations.len(),
+            recording.access_points.len(),
+            self.builder.readings(),
+        )
     }
 
     fn finish(self) -> Result<Table, Error> {
-        let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..self.table };
+        let built = self.builder.finish();
+        if let Some(doubt) = built.doubt.filter(|_| built.scans.len() > 1) {
+            return Err(Error::from(doubt).to(Audience::Command(&["missing"])));
+        }
+        let mut table = Table {
+            understood: vec![("format", "JSON Lines".into())],
+            missing: built.marker,
+            ..self.table
+        };
+        for (observation, mut scan) in table.recording.observations.iter_mut().zip(built.scans) {
+            scan.tags = std::mem::take(&mut observation.scan.tags);
+            observation.scan = scan;
+        }
+        table.notes.extend(
+            (!self.unread.is_empty())
+                .then(|| format!("keys that are not read: {}", listed(&self.unread))),
+        );
         if let Some(axes) = self.axes.flatten() {
             table.settle_positions(axes, &self.lines)?;
         }

@@ -60,6 +60,7 @@ fn a_long_tables_scans_are_found_however_it_counts_and_times_them() {
                 (1_700_000_000_000 + 3000 * scan + 7 * reading).to_string()
             }),
             long("time", &survey, |scan, reading| clock(4000 * scan + 300 * (reading / 2))),
+            long("time", &survey, |scan, reading| (3000 * scan + 7 * reading).to_string()),
             long("time", &survey, |scan, _| clock(200 * scan)),
             long("scan", &survey, |scan, _| (scan % 4).to_string()),
             long("scan,time", &survey, |scan, reading| {
@@ -115,12 +116,53 @@ fn access_points_are_counted_once_whatever_the_columns() {
         (format!("x,y,{a}_min,{a}_mean,{a}_q1,{b}_50%,{b}_75%\n1,0,-70,-50,-65,-60,-55"), [a, b].map(String::from)),
         ("x,y,b1_std,b1_mean,b1_median,b1_25%,b2_std,b2_mean,b2_median,b2_25%\n1,0,2,-50,-51,-52,3,-60,-61,-62".into(), ["b1_mean", "b2_mean"].map(String::from)),
         ("x,y,RSSI1Mean,RSSI1Q3,RSSI2Mean,RSSI2Q3\n1,0,-50,-45,-60,-55".into(), ["RSSI1Mean", "RSSI2Mean"].map(String::from)),
+        (format!("x,y,{a}_25,{a}_mean,{a}_75,{b}_rssi,{b}_tx\n1,0,-55,-50,-45,-60,-40"), [a, b].map(String::from)),
+        ("x,y,AP1_mean,AP1_25,AP2_mean,AP2_25\n1,0,-50,-45,-60,-55".into(), ["AP1_mean", "AP2_mean"].map(String::from)),
+        ("x,y,RSSI_F1_P1,RSSI_F1_P2\n1,0,-50,-60".into(), ["RSSI_F1_P1", "RSSI_F1_P2"].map(String::from)),
+        ("x,y,rssi_hall,rssi_hall_upper\n1,0,-50,-60".into(), ["rssi_hall", "rssi_hall_upper"].map(String::from)),
+        (format!("x,y,{a}:00:01,{a}:00:02\n1,0,-50,-60"), [1, 2].map(|n| format!("{a}:00:0{n}"))),
+        (format!("x,y,{beacon}_minor2,{beacon}_minor3\n1,0,-50,-60"), [2, 3].map(|n| format!("{beacon}_minor{n}"))),
+        (format!("x,y,beacon,major,minor,rssi\n1,0,{beacon},1,2,-50\n1,0,{beacon},1,3,-60"), [2, 3].map(|n| format!("{beacon}:1:{n}"))),
         ("x,y,rssi_p1,rssi_p2\n1,0,-50,-60".into(), ["rssi_p1", "rssi_p2"].map(String::from)),
         (format!("x,y,UUID,Major,Minor,RSSI\n1,0,{},1,2.0,-50\n1,0,{beacon},1,3,-60", beacon.to_uppercase()), [2, 3].map(|n| format!("{beacon}:1:{n}"))),
         (format!("x,y,{}_1_2,{beacon}-1-3\n1,0,-50,-60", beacon.replace('-', "")), [2, 3].map(|n| format!("{beacon}:1:{n}"))),
     ] {
         assert_eq!(scans(&*file), [(1.0, names.into_iter().zip([-50.0, -60.0]).collect())], "{file}");
     }
+}
+
+#[test]
+fn what_could_be_read_in_two_ways_is_refused() {
+    let (survey, a) = (survey(1, 8), "04:00:00:00:00:01");
+    let mistyped =
+        long("scan", &survey, |scan, _| scan.to_string()).replacen("\n0,0,", "\n0,9,", 1);
+    let scaled = r#"{"x": 1, "y": 0, "readings": {"a": -0.4, "b": -0.7, "c": -0.5}}"#;
+    for (file, message) in [
+        (format!("x,y,{a} one,{a} two\n{}", "1,0,-50,-60\n".repeat(4)), "have one address"),
+        (mistyped, "line 3: the scan `0` has another position"),
+        (format!("{scaled}\n{scaled}"), "dBm"),
+        (
+            format!("bssid / frequency / signal level\n{a}\t2412\t-70\t[ESS]\ta\n").repeat(3),
+            "several scans",
+        ),
+    ] {
+        let error = table(file).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn json_lines_have_the_markers_of_a_table_and_may_follow_a_boot_log() {
+    let survey = survey(2, 8);
+    let line = |(x, heard): &(f64, Vec<(String, f32)>)| {
+        let unheard = (0..20).map(|ap| (format!("04:00:00:00:00:{ap:02x}"), -100.0));
+        let readings: serde_json::Value = unheard.chain(heard.clone()).collect();
+        format!("{}\n", serde_json::json!({ "x": x, "y": 0, "readings": readings }))
+    };
+    assert_eq!(
+        scans("boot: ok\n".repeat(20) + &survey.iter().map(line).collect::<String>()),
+        survey
+    );
 }
 
 #[test]
@@ -164,6 +206,7 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
         let row = |(row, line): (u32, &str)| {
             let cell = |(column, text): (char, &str)| match text.parse::<f64>() {
                 _ if text.is_empty() => String::new(),
+                _ if text.starts_with('=') => format!(r#"<c r="{column}{row}"><f>1+1</f></c>"#),
                 Ok(_) => format!(
                     r#"<c r="{column}{row}" s="{}"><v>{text}</v></c>"#,
                     u8::from(column == 'B')
@@ -178,9 +221,12 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
             )
         };
         let rows: String = (2..).zip(csv.lines()).map(row).collect();
+        let merged = name
+            .strip_prefix("Merged")
+            .map(|_| r#"<mergeCells><mergeCell ref="C5:C6"/></mergeCells>"#);
         add(
             &format!("xl/worksheets/{number}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!("<worksheet><sheetData>{rows}</sheetData>{}</worksheet>", merged.unwrap_or("")),
         );
     }
     add("_rels/.rels", r#"<Relationships><Relationship Id="r" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" Target="xl/workbook.xml"/></Relationships>"#.into());
@@ -209,7 +255,12 @@ fn a_workbook_gives_its_one_survey_or_names_its_sheets() {
     assert_eq!(scans(book.clone()), scans(data));
     let first = table(book.clone()).unwrap().recording.observations.remove(0);
     assert_eq!(first.scan.tags.time.unwrap().text(), "2026-03-14 12:00:00");
+    assert_eq!(
+        scans(workbook(&[("Merged", &data.replace("500", ""))])),
+        scans(data.replace("500", "4.125"))
+    );
     for (book, message) in [
+        (workbook(&[("Data", &data.replace("-60", "="))]), "a formula in row 6"),
         (
             workbook(&[("East", data), ("West", &data.replace("-60", "weak"))]),
             "each of the sheets `East`, `West`",

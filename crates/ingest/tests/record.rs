@@ -115,7 +115,13 @@ fn a_scan_that_was_cut_off_at_any_byte_is_never_read_and_the_next_takes_its_plac
     }
     // Rows that someone put after it are not thrown away with it.
     std::fs::write(&path, [&torn[..], b"9,5,0,0,,,,,a,-50\n9,5,0,0,,,,,b,-50\n"].concat()).unwrap();
-    assert!(stored(&path).unwrap_err().to_string().contains("line 5: other rows follow"));
+    assert!(stored(&path).unwrap_err().to_string().contains("line 5: the file was changed"));
+    // Nor is it read once a spreadsheet has put a column in front.
+    let lines = String::from_utf8_lossy(&torn)
+        .lines()
+        .map(|line| format!("n,{line}\n"))
+        .collect::<String>();
+    assert!(table(&lines).unwrap_err().to_string().contains("line 5: the file was changed"));
     assert!(add().is_err());
 }
 

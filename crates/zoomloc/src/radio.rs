@@ -65,6 +65,7 @@ impl Radio {
         let table =
             ingest::read(&Source::Bytes { name: "its output".into(), bytes }, &Options::default());
         let recording = table.map_err(|error| error.to(Audience::NO_OPTIONS))?.recording;
+        ensure!(recording.scans().any(|scan| !scan.is_empty()), "it heard nothing new");
         let readings = recording.scans().flat_map(|scan| recording.access_points.named(scan));
         Ok(readings.map(|(name, dbm)| (name.into(), dbm)).collect())
     }
@@ -115,7 +116,10 @@ fn iw(interface: Option<&str>) -> Result<Vec<u8>> {
     } else {
         String::new()
     };
-    let first = listed.lines().find_map(|line| line.trim().strip_prefix("Interface "));
+    // An adapter that serves as an access point cannot scan.
+    let adapters =
+        listed.split("Interface ").skip(1).min_by_key(|about| !about.contains("type managed"));
+    let first = adapters.and_then(|about| about.split_whitespace().next());
     let mut arguments = vec!["dev", interface.or(first).unwrap_or("wlan0"), "scan", "flush"];
     for _ in 0..5 {
         match run("iw", &arguments) {
@@ -141,10 +145,10 @@ fn wpa_cli(interface: Option<&str>) -> Result<Vec<u8>> {
     for _ in 0..32 {
         sleep(Duration::from_millis(250));
         if ask(&["scan_results"])? != before {
-            break;
+            return ask(&["scan_results"]);
         }
     }
-    ask(&["scan_results"])
+    bail!("its list did not change in 8 seconds, so it is an old one")
 }
 
 fn nmcli(interface: Option<&str>) -> Result<Vec<u8>> {

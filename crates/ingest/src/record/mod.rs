@@ -78,8 +78,9 @@ fn append(
     }
     let (dialect, plan) = layout([&log.excerpt[..], &added].concat())?;
     let unfinished: Vec<String> =
-        String::from_utf8_lossy(&log.unfinished).lines().skip(1).map(Into::into).collect();
-    check_unfinished(&unfinished, &dialect, plan.roles.get(&Role::Scan).copied())?;
+        String::from_utf8_lossy(&log.unfinished).lines().map(Into::into).collect();
+    // An unfinished header has nothing before it to lose.
+    check_unfinished(if added.is_empty() { &unfinished } else { &[] }, &dialect)?;
     // The excerpt may cut through a quoted cell, and has other line numbers for a message.
     let before = read([&log.excerpt[..], &added].concat()).or_else(|_| {
         log.read_all()?;
@@ -89,8 +90,10 @@ fn append(
     let annotation = &Annotation { device, ..annotation.clone() };
     check_fresh(&before.recording, readings, annotation)?;
 
-    let ids =
-        before.recording.scans().filter_map(|scan| scan.tags.id.as_ref()?.parse::<u32>().ok());
+    let ids = before
+        .recording
+        .scans()
+        .filter_map(|scan| survey::label(scan.tags.id.as_ref()?)?.parse::<u32>().ok());
     let id = u64::from(ids.max().unwrap_or(0)) + 1;
     // A spreadsheet that separates by semicolons writes, and expects, decimal commas.
     let mark = before.decimal_mark.unwrap_or(if dialect.separator == ';' { ',' } else { '.' });
@@ -154,21 +157,27 @@ fn layout(bytes: Vec<u8>) -> Result<(Dialect, Plan), Error> {
     if fit { Ok((dialect, plan)) } else { Err(unfit()) }
 }
 
-/// Fails unless the lines `after` an unfinished one are the rest of its scan, of which the last may be torn.
-/// Others were put there since, and must not be lost with it.
-pub(crate) fn check_unfinished(
-    after: &[String],
-    dialect: &Dialect,
-    ids: Option<usize>,
-) -> Result<(), Error> {
-    let id = |line: &String| dialect.split(line)?.get(ids?).cloned();
-    let whole = &after[..after.len().saturating_sub(1)];
-    if ids.is_some() && whole.iter().all(|line| id(line) == id(&whole[0])) {
+/// Fails unless the `lines` from an unfinished one on are all of its scan, of which the last may be torn. Others
+/// were put there since, and must not be lost with it.
+pub(crate) fn check_unfinished(lines: &[String], dialect: &Dialect) -> Result<(), Error> {
+    let Some((first, rest)) = lines.split_first() else { return Ok(()) };
+    let is_alike = |line: &String| {
+        let restored = first.replacen(UNFINISHED, line.get(..1)?, 1);
+        let first = dialect.split(&restored).filter(|cells| cells.len() == dialect.width)?;
+        // The rows of a scan differ in their access point and its strength alone.
+        Some(
+            dialect.split(line).into_iter().flatten().zip(first).filter(|(a, b)| a != b).count()
+                <= 2,
+        )
+    };
+    if first.starts_with(UNFINISHED)
+        && rest.iter().all(|line| line.is_empty() || is_alike(line) == Some(true))
+    {
         return Ok(());
     }
     Err(Error::new(
-        "other rows follow a scan that `zoomloc record` did not finish",
-        "Remove that scan's rows. The first begins with the control character 0x18.",
+        "the file was changed after `zoomloc record` left a scan unfinished",
+        "Remove that scan's rows. The first has the control character 0x18.",
     ))
 }
 

@@ -85,11 +85,10 @@ fn check(sightings: &[Sighting]) -> Result<(), Error> {
             "This driver may have a scale of its own. Try `zoomloc scan`, or nmcli.",
         ));
     }
-    let again = sightings
-        .iter()
-        .filter(|s| s.adapter.is_some() && !seen.insert((&s.adapter, &s.address)))
-        .count();
-    if again > 1 && 3 * again >= listed {
+    let again = sightings.iter().filter(|s| !seen.insert((&s.adapter, &s.address))).count();
+    // A scanner that does not name its adapters may list two.
+    let is_named = sightings.iter().any(|sighting| sighting.adapter.is_some());
+    if again > 1 && if is_named { 3 * again >= listed } else { 2 * again > listed } {
         let cause = format!("{again} of {listed} addresses stand again, so this is several scans");
         return Err(Error::new(cause, "Pass one scan at a time."));
     }

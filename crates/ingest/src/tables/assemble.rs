@@ -209,6 +209,8 @@ impl Assembler {
         table.settle_times();
         if plan.is_long() {
             built.repeats += join_parts(&mut table, &mut lines, &plan)?;
+        } else {
+            plan.check_joined(&table.recording, built.repeats)?;
         }
         if let (Wanted::Survey | Wanted::Positions, Some(axes)) = (wanted, plan.axes()) {
             table.decimal_mark = self.marks.finish(commas_separate_cells)?;
@@ -219,6 +221,7 @@ impl Assembler {
             table.recording.observations.iter_mut().for_each(|scan| scan.truth.position = None);
         } else {
             self.marks.finish(commas_separate_cells)?;
+            table.unit = plan.axes().map(|axes| plan.unit(axes)).transpose()?.flatten();
         }
         table.note(
             "readings left out because their address stands again in the scan with a stronger one",
@@ -241,6 +244,14 @@ impl Assembler {
 /// Makes scans of a long table's parts, and counts the readings that a stronger one displaced.
 fn join_parts(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Result<usize, Error> {
     let mut parts = std::mem::take(&mut table.recording.observations);
+    if let Some(part) = grouping::moving_scan(&parts) {
+        let id = quoted(parts[part].scan.tags.id.as_deref().unwrap_or_default());
+        let error = Error::new(
+            format!("the scan {id} has another position or label than in its first row"),
+            "Give all rows of a scan the same.",
+        );
+        return Err(error.at(lines[part]));
+    }
     let (groups, mut displaced) = (grouping::scans(&parts), 0);
     limits::check(groups.len(), 0, 0)?;
     *lines = groups.iter().map(|group| lines[group[0]]).collect();

@@ -75,14 +75,16 @@ impl CellReader {
 /// Takes the name of a long table's access point out of a row: its address, or else a beacon's UUID, major
 /// and minor.
 pub(super) fn take_access_point<'a>(cells: &mut Cells<'a>) -> Option<Cow<'a, str>> {
-    let [address, beacon @ ..] = [Role::Ap, Role::Uuid, Role::Major, Role::Minor]
+    let [address, uuid, major, minor] = [Role::Ap, Role::Uuid, Role::Major, Role::Minor]
         .map(|role| cells[role as usize].take().filter(|cell| !cell.is_empty()));
+    let is_uuid = |name: &&str| survey::beacon(name).is_some_and(|name| !name.contains(':'));
+    if let Some(name) = address.filter(|name| minor.is_none() || !is_uuid(name)) {
+        return Some(unguarded(name).into());
+    }
     // A column of numbers with a gap in it is saved as 1.0, 2.0.
-    let parts =
-        || beacon.into_iter().flatten().filter_map(survey::label).collect::<Vec<_>>().join(":");
-    address
-        .map(|name| unguarded(name).into())
-        .or_else(|| Some(Cow::from(parts())).filter(|name| !name.is_empty()))
+    let parts: Vec<_> =
+        [address.or(uuid), major, minor].into_iter().flatten().filter_map(survey::label).collect();
+    (!parts.is_empty()).then(|| parts.join(":").into())
 }
 
 /// Text without the apostrophe that keeps a spreadsheet from running it.

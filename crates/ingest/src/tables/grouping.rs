@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use survey::{Observation, Scan, stale};
+use survey::{Observation, Scan, quantile, stale};
 
 /// Rows of one id that are this many seconds apart, and not next to each other, are another visit's.
 const ANOTHER_VISIT: f64 = 60.0;
@@ -30,13 +30,19 @@ pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
         if 2 * apart <= steps().count() {
             return (0..parts.len()).map(|part| vec![part]).collect();
         }
-        sources.iter().flat_map(|own| sweeps(own, parts)).collect()
+        // Readings of one sweep are never seconds apart, so then the clock counts in something finer.
+        let step =
+            quantile(steps().map(|pair| seconds(scan(pair[1])) - seconds(scan(pair[0]))), 0.5);
+        let longest =
+            step.filter(|&step| step >= 2.0).map_or(stale::SECONDS.0, |step| 100.0 * step);
+        sources.iter().flat_map(|own| sweeps(own, parts, longest)).collect()
     } else {
         let restarts = ids.len() < sources.len();
         let is_same = |&a: &usize, &b: &usize| {
             let gap = (seconds(scan(b)) - seconds(scan(a))).abs();
             let is_again = gap > stale::SECONDS.0 || gap != 0.0 && overlap(scan(a), scan(b));
-            b == a + 1 || !(gap > ANOTHER_VISIT || restarts && is_again)
+            let is_whole_again = gap != 0.0 && shared(scan(a), scan(b)) >= 3;
+            b == a + 1 || !(gap > ANOTHER_VISIT || is_whole_again || restarts && is_again)
         };
         sources.iter().flat_map(|own| own.chunk_by(is_same)).map(Vec::from).collect()
     };
@@ -49,21 +55,55 @@ fn seconds(scan: &Scan) -> f64 {
 }
 
 fn overlap(a: &Scan, b: &Scan) -> bool {
+    shared(a, b) > 0
+}
+
+/// How many access points both heard.
+fn shared(a: &Scan, b: &Scan) -> usize {
     a.readings()
         .iter()
-        .any(|own| b.readings().binary_search_by_key(&own.ap, |other| other.ap).is_ok())
+        .filter(|own| b.readings().binary_search_by_key(&own.ap, |other| other.ap).is_ok())
+        .count()
+}
+
+/// A part that gives its scan a second place. Ids that start again at each place differ from that by hearing
+/// access points again.
+pub(super) fn moving_scan(parts: &[Observation]) -> Option<usize> {
+    let mut by_id: HashMap<_, Vec<usize>> = HashMap::new();
+    for (number, Observation { scan: Scan { tags, .. }, .. }) in parts.iter().enumerate() {
+        by_id.entry((tags.id.as_ref()?, &tags.device, &tags.walk)).or_default().push(number);
+    }
+    let (mut moving, mut restarting) = (Vec::new(), 0);
+    for own in by_id.values() {
+        let Some(&elsewhere) = own.iter().find(|&&part| parts[part].truth != parts[own[0]].truth)
+        else {
+            continue;
+        };
+        let mut heard = HashSet::new();
+        if own
+            .iter()
+            .flat_map(|&part| parts[part].scan.readings())
+            .all(|reading| heard.insert(reading.ap))
+        {
+            moving.push(elsewhere);
+        } else {
+            restarting += 1;
+        }
+    }
+    moving.iter().min().copied().filter(|_| moving.len() > restarting)
 }
 
 /// Cuts the parts of one device at one place, in the order of time, into sweeps. A sweep hears each access
-/// point once, so it has ended by the time that one comes again: at the longest pause in between.
-fn sweeps(mut rest: &[usize], parts: &[Observation]) -> Vec<Vec<usize>> {
+/// point once, so it has ended by the time that one comes again: at the longest pause in between. None
+/// lasts for more than `longest`.
+fn sweeps(mut rest: &[usize], parts: &[Observation], longest: f64) -> Vec<Vec<usize>> {
     let mut sweeps = Vec::new();
     while !rest.is_empty() {
         let (time, mut heard) = (|i: usize| seconds(&parts[rest[i]].scan), HashMap::new());
         let ended = (0..rest.len()).find_map(|i| {
             let again =
                 parts[rest[i]].scan.readings().iter().filter_map(|r| heard.insert(r.ap, i)).max();
-            let is_in_time = i == 0 || time(i) - time(0) <= stale::SECONDS.0;
+            let is_in_time = i == 0 || time(i) - time(0) <= longest;
             let earliest = again.or((!is_in_time).then_some(0))? + 1;
             (earliest..=i)
                 .max_by(|&a, &b| (time(a) - time(a - 1)).total_cmp(&(time(b) - time(b - 1))))

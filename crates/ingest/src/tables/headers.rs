@@ -41,7 +41,7 @@ const ALIASES: [(Role, &str); Role::ALL.len()] = [
 
 /// Words that make a column some other measurement than a strength.
 const OTHER_MEASURE: &str = "rtt ftm range ranging dist distance toa tof aoa snr noise freq frequency channel chan std stddev sd var \
-    variance count los nlos age time timestamp seen quality";
+    variance count los nlos age time timestamp seen quality tx txpower";
 /// Words that do so too, except beside an address, where they may be part of a network's name.
 const NOT_A_READING: &str = "num number total max min strongest best ssid x y z";
 /// Words that, with a number, name an access point.
@@ -92,11 +92,12 @@ pub(super) enum Hint {
     Family(String),
 }
 
-/// Six bytes with one kind of separator, or a beacon's UUID, major and minor, with no letter or digit just
+/// Six or eight bytes with one kind of separator, or a beacon's UUID, major and minor, with no letter or digit just
 /// before.
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    let bytes =
-        [":", "-", "_", r"\."].map(|mark| format!("(?:[0-9a-f]{{2}}{mark}){{5}}[0-9a-f]{{2}}"));
+    let bytes = [":", "-", "_", r"\."].map(|mark| {
+        format!("(?:[0-9a-f]{{2}}{mark}){{5}}[0-9a-f]{{2}}(?:(?:{mark}[0-9a-f]{{2}}){{2}}\\b)?")
+    });
     let beacon = "[0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12}(?:[-_:/|. ][0-9]{1,5}){0,2}";
     Regex::new(&format!("(?i-u)(?:^|[\\x00-\\x2f:-@\\[-`{{-~])({beacon}|{})", bytes.join("|")))
         .expect("a valid pattern")
@@ -141,7 +142,11 @@ pub(super) fn is_role(header: &str) -> bool {
 /// The address or the beacon's name in a header, if it has one.
 pub(super) fn address(header: &str) -> Option<&str> {
     let found = ADDRESS.captures(header).and_then(|found| found.get(1)).map(|found| found.as_str());
-    found.or(survey::address(header).map(|_| header))
+    // Many beacons share a UUID, and a number elsewhere in the header may be what tells them apart.
+    let is_whole = |name: &&str| {
+        name.len() < 32 || !header.replace(name, "").contains(|c: char| c.is_ascii_digit())
+    };
+    found.filter(is_whole).or(survey::address(header).map(|_| header))
 }
 
 pub(super) fn hint(header: &str) -> Option<Hint> {

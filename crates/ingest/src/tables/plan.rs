@@ -222,6 +222,24 @@ impl Plan {
             .enumerate()
             .filter(|(column, header)| !used.contains(column) && !header.is_empty());
         self.ignored = unused.map(|(_, header)| header.clone()).collect();
+        let is_answer = |header: &&String| {
+            let name = headers::squeezed(header);
+            let rest = ["predicted", "pred", "estimated", "estimate", "est", "hat"]
+                .iter()
+                .find_map(|word| name.strip_prefix(word).or(name.strip_suffix(word)));
+            rest.is_some_and(|rest| {
+                [Role::X, Role::Lon].iter().any(|&role| headers::rank(rest, role).is_some())
+            })
+        };
+        if let (Wanted::Predictions { .. }, Some(other)) =
+            (wanted, self.ignored.iter().find(is_answer))
+        {
+            let cause = format!(
+                "the column {} looks like an answer too, so the others may be the truth",
+                quoted(other)
+            );
+            return Err(Error::new(cause, "Keep the answers alone, under `x` and `y`."));
+        }
         // Without scan ids, positions are what tells a long table's scans apart.
         if wanted == Wanted::Scans && !long {
             self.roles.retain(|role, _| !role.is_coordinate());

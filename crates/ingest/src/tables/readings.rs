@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use survey::Recording;
+
 use super::headers::{self, Hint};
 use super::{Plan, statistics};
 use crate::error::{listed, quoted};
@@ -66,6 +68,33 @@ impl Plan {
             self.readings.insert(column, ap);
         }
         Ok(())
+    }
+
+    /// A renamed network is in one of its columns at a time. Columns that are mostly filled together, so that
+    /// this many readings were `displaced`, are different measurements of one address.
+    pub(super) fn check_joined(
+        &self,
+        recording: &Recording,
+        displaced: usize,
+    ) -> Result<(), Error> {
+        let mut columns = vec![Vec::new(); self.access_points.len()];
+        self.readings
+            .iter()
+            .for_each(|(&column, &ap)| columns[ap as usize].push(&self.headers[column]));
+        let Some(first) = columns.iter().find(|own| own.len() > 1).filter(|_| displaced > 2) else {
+            return Ok(());
+        };
+        let readings = recording.scans().flat_map(|scan| scan.readings());
+        if 2 * displaced
+            <= readings.filter(|reading| columns[reading.ap as usize].len() > 1).count()
+        {
+            return Ok(());
+        }
+        let cause = format!(
+            "the columns {} have one address, and values in the same rows",
+            listed(first.iter().copied())
+        );
+        Err(Error::new(cause, "Keep the one that is the strength, or name those with `--aps`."))
     }
 
     /// For columns that have no names.

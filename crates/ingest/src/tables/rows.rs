@@ -12,8 +12,8 @@ const BLOCK: usize = 4 << 20;
 
 pub(super) struct Rows<'a> {
     dialect: &'a Dialect,
-    /// The column of the scans' ids.
-    ids: Option<usize>,
+    /// Whether `record` could have written to this table.
+    is_recorded: bool,
     /// Whether a row of empty cells may be a scan, and the lines of such rows.
     keep_empty: bool,
     pub empty: Vec<u64>,
@@ -24,8 +24,8 @@ pub(super) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn new(dialect: &'a Dialect, plan: &Plan, wanted: Wanted) -> Self {
         let keep_empty = plan.roles.is_empty() || matches!(wanted, Wanted::Predictions { .. });
-        let ids = plan.roles.get(&Role::Scan).copied();
-        Self { dialect, ids, keep_empty, empty: Vec::new(), skipped: 0, unfinished: 0 }
+        let is_recorded = plan.has(Role::Scan) && plan.is_long();
+        Self { dialect, is_recorded, keep_empty, empty: Vec::new(), skipped: 0, unfinished: 0 }
     }
 
     /// The next rows, each with a cell for every column. There are none at the end.
@@ -49,10 +49,11 @@ impl<'a> Rows<'a> {
 
     fn row(&mut self, line: Line, lines: &mut Lines) -> Result<Option<String>, Error> {
         let Dialect { width, ref headers, .. } = *self.dialect;
-        if line.text.starts_with(record::UNFINISHED) {
-            let rest: Vec<String> = lines.rest()?.into_iter().map(|line| line.text).collect();
-            record::check_unfinished(&rest, self.dialect, self.ids)?;
-            self.unfinished = 1 + rest.len();
+        if self.is_recorded && line.text.contains(record::UNFINISHED) {
+            let rest: Vec<String> =
+                [line].into_iter().chain(lines.rest()?).map(|line| line.text).collect();
+            record::check_unfinished(&rest, self.dialect)?;
+            self.unfinished = rest.len();
             return Ok(None);
         }
         if self.is_regular(&line.text) {

@@ -1,5 +1,6 @@
 //! Excel's workbooks. A sheet is read as the CSV file that Excel would save, so the same rules apply.
 
+use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
@@ -9,6 +10,8 @@ use crate::error::{listed, quoted};
 use crate::lines::Lines;
 use crate::{Error, Options, Table, limits};
 
+/// A row, a column and a text.
+type Cell = ((u32, u32), String);
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 pub(super) fn read(bytes: &[u8], options: &Options, wanted: Wanted) -> Result<Table, Error> {
@@ -86,20 +89,9 @@ fn check_size(bytes: &[u8]) -> Result<(), Error> {
 /// A line for each row, so that messages give the sheet's own row numbers, and a cell for each column that
 /// has anything in it.
 fn as_csv(workbook: &mut Workbook, name: &str) -> Result<String, Error> {
-    let (mut reader, mut cells) =
-        (workbook.worksheet_cells_reader(name).map_err(unreadable)?, Vec::new());
-    let mut bytes = 0;
-    while let Some(cell) = reader.next_cell().map_err(unreadable)? {
-        cells.extend(
-            text(cell.get_value())
-                .inspect(|text| bytes += text.len())
-                .map(|text| (cell.get_position(), text)),
-        );
-        if bytes as u64 > limits::PACKED {
-            return Err(Error::over(limits::PACKED, "bytes of text"));
-        }
-    }
+    let mut cells = cells(workbook, name)?;
     cells.sort_by_key(|cell| cell.0);
+    cells.dedup_by_key(|cell| cell.0);
     let columns = || cells.iter().map(|((_, column), _)| *column as usize);
     let (first, last) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
     let rows = || cells.chunk_by(|a, b| a.0.0 == b.0.0);
@@ -118,6 +110,38 @@ fn as_csv(workbook: &mut Workbook, name: &str) -> Result<String, Error> {
         csv += &",".repeat(last - at);
     }
     Ok(csv)
+}
+
+/// Each cell that has any text. One that is merged down a column stands in
+/// each of its rows.
+fn cells(workbook: &mut Workbook, name: &str) -> Result<Vec<Cell>, Error> {
+    let merged = workbook.merge_cells_by_sheet_name(name).map_err(unreadable)?;
+    let tall = merged.iter().filter(|range| range.start.1 == range.end.1);
+    let last_rows: HashMap<_, _> = tall.map(|range| (range.start, range.end.0)).collect();
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+    let (mut cells, mut bytes) = (Vec::new(), 0);
+    while let Some(cell) = reader.next_cell_with_formula().map_err(unreadable)? {
+        let (row, column) = cell.pos;
+        let Some(text) = text(&cell.value) else {
+            let cause = format!(
+                "a formula in row {} of the sheet {} has no value yet",
+                row + 1,
+                quoted(name)
+            );
+            cell.formula.map_or(Ok(()), |_| {
+                Err(Error::new(cause, "Open the workbook in a spreadsheet, and save it."))
+            })?;
+            continue;
+        };
+        for row in row..=last_rows.get(&cell.pos).map_or(row, |&last| last.max(row)) {
+            bytes += text.len() as u64 + 1;
+            if bytes > limits::PACKED {
+                return Err(Error::over(limits::PACKED, "bytes of text"));
+            }
+            cells.push(((row, column), text.clone()));
+        }
+    }
+    Ok(cells)
 }
 
 fn text(value: &DataRef) -> Option<String> {

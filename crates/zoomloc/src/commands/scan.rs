@@ -15,7 +15,7 @@ pub struct Args {
     /// Stop after this many scans [default: 1, or never with --every]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     count: Option<u64>,
-    /// The adapter, such as wlan0 [default: the first]
+    /// The adapter, such as wlan0 [default: the first that can scan]
     #[arg(long, value_name = "NAME", value_parser = interface)]
     interface: Option<String>,
 }
