@@ -61,6 +61,24 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         tags = {"time": time, "walk": walk, "device": device}
         return self._locate(X, tags, (coverage, resolution), (track, smooth))[0]
 
+    def drift(self, X: Any) -> dict[str, Any]:
+        """The findings of `zoomloc drift --json` on recent scans, which need no positions."""
+        scans = self._known_scans(X)
+        with self._bar("comparing") as show:
+            return dict(json.loads(self._model.drift(scans, show)))
+
+    def heal(self, X: Any) -> Self:
+        """A copy that is brought up to date from recent scans, or is unchanged if it is not stale.
+
+        Its `drift_` has the findings. The positions of a `Survey` are used, if it has any.
+        """
+        scans, files = self._known_scans(X), X.files if isinstance(X, Survey) else []
+        with self._bar("healing") as show:
+            model, findings = self._model.heal(scans, files, show)
+        healed = object.__new__(type(self))
+        vars(healed).update(vars(self), drift_=json.loads(findings))
+        return healed._adopt(model)
+
     def save(self, path: Path) -> None:
         """Writes the model file that the command line reads."""
         check_is_fitted(self)

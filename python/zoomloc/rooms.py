@@ -86,14 +86,14 @@ class RoomClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _name_rooms(self, classes: NDArray[Any], given: dict[Any, Any]) -> None:
         columns = {room: column for column, room in enumerate(classes)}
         self.classes_: NDArray[Any] = classes
-        self._columns = [columns.get(given.get(name)) for name in self._about["rooms"]]
+        self._columns: list[int | None] = [columns.get(given.get(name)) for name in self._about["rooms"]]
 
     def _adopt(self, model: Model) -> Self:
         super()._adopt(model)
         self.held_out_accuracy_: float = self._about["held_out_room_hit"]
         self.held_out_by_room_: list[dict[str, Any]] = self._about["held_out_by_room"]
-        # One that is unpickled has its classes already.
-        if not hasattr(self, "classes_"):
+        # One that is unpickled or healed has its classes already, unless healing brought a room.
+        if len(getattr(self, "_columns", [])) != len(self._about["rooms"]):
             names = {name: name for name in self._about["rooms"] if name is not None}
             self._name_rooms(np.array(sorted(names), dtype=object), names)
         return self

@@ -146,7 +146,7 @@ impl Reader {
         let cells: Cells = std::array::from_fn(|role| texts[role].as_deref());
         let axes =
             Role::axes(|role| cells[role as usize].is_some()).filter(|_| wanted != Wanted::Scans);
-        if *self.axes.get_or_insert(axes) != axes {
+        if (axes.is_some() || wanted != Wanted::Mixed) && *self.axes.get_or_insert(axes) != axes {
             let cause = "this scan and the first do not have the same kind of position";
             return Err(Error::new(
                 cause,

@@ -20,7 +20,7 @@ pub use advice::Audience;
 pub use error::Error;
 pub use options::{Options, Role};
 pub use predictions::read_predictions;
-pub use read::{read, read_each, read_scans};
+pub use read::{read, read_each, read_mixed, read_scans};
 pub use record::{Annotation, Recorded, record};
 pub use source::Source;
 pub use survey;

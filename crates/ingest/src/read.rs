@@ -6,9 +6,18 @@ type Tables<'a> = Box<dyn Iterator<Item = Result<Table, Error>> + 'a>;
 
 /// Reads a table, JSON Lines or a scanner's output, with its positions if it has any.
 pub fn read(source: &Source, options: &Options) -> Result<Table, Error> {
+    whole(source, options, Wanted::Survey)
+}
+
+/// As [`read`], but a scan may lack the position that others have.
+pub fn read_mixed(source: &Source, options: &Options) -> Result<Table, Error> {
+    whole(source, options, Wanted::Mixed)
+}
+
+fn whole(source: &Source, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     let read = || match &options.positions {
         Some(path) => tables::read_pair(source, &Source::File(path.clone()), options),
-        None => read_content(source.open()?, options, Wanted::Survey),
+        None => read_content(source.open()?, options, wanted),
     };
     finish(read(), source, options)
 }

@@ -13,7 +13,7 @@ use survey::{Record, Score, Survey, mean, quantile};
 use crate::Error;
 use crate::familiarity::Resemblance;
 use crate::folds::Folds;
-use crate::holdout::{HeldOut, HeldOutScan};
+use crate::holdout::{HeldOut, HeldOutBy, HeldOutScan};
 use crate::method::Prediction;
 use crate::odds::{Case, Odds};
 use crate::rooms::{RoomFigures, RoomMap};
@@ -37,6 +37,9 @@ const ENOUGH_DRAWS: f64 = 30.0;
 /// The narrowest and widest blur, in units of [`Scale::of`].
 const WIDTHS: (f64, f64) = (0.03, 100.0);
 
+/// Evidence that points to one place is still off by the way to it, so this share of the expected error stays.
+const LEAST_ERROR: f64 = 0.5;
+
 /// Rooms end at walls and errors do not, so a belief may give truer odds for rooms if it is this much narrower.
 const NARROWINGS: [f64; 4] = [0.3, 0.5, 0.7, 1.0];
 /// That is tried on at most this many scans.
@@ -53,6 +56,8 @@ fn blur(width: f64, tail: f64) -> Blur {
 pub(crate) struct Calibration {
     pub held_out: HeldOut,
     pub scale: Scale,
+    /// The median [`spread`] of held-out evidence.
+    spread: f64,
     blur: Blur,
     levels: Odds,
     least_familiarity: f64,
@@ -79,9 +84,13 @@ impl Scale {
     }
 
     fn of(self, belief: &Belief, prediction: &Prediction, fit: Resemblance) -> f64 {
-        (self.error + belief.spread() + prediction.disagreement)
-            * self.misfit(fit).powf(self.growth)
+        (self.error + spread(belief, prediction)) * self.misfit(fit).powf(self.growth)
     }
+}
+
+/// How far a prediction's evidence is from agreeing.
+fn spread(belief: &Belief, prediction: &Prediction) -> f64 {
+    belief.spread() + prediction.disagreement
 }
 
 /// A held-out scan's belief before it is blurred, and the error of its position.
@@ -187,6 +196,11 @@ impl Calibration {
                 level_hit: level_hit.unwrap_or_default(),
                 rooms,
             },
+            spread: quantile(
+                outcomes.iter().map(|own| spread(&own.belief, &own.sample.prediction)),
+                0.5,
+            )
+            .unwrap_or(0.0),
             blur,
             scale,
             levels,
@@ -245,6 +259,28 @@ impl Calibration {
             quantile(beliefs.iter().map(excess), 0.5) >= Some(0.0)
         });
         self.blur = blur(width, tail);
+    }
+
+    /// Fits a healed model to `everyday` scans, if it held out places. Those make errors look too large in two ways.
+    /// Their learned readings are a nearby spot's, which no real scan's are, so the error is at most what it was
+    /// `before`. And each leaves a hole in the survey, so it shrinks as far as real scans' evidence agrees better.
+    pub fn follow(
+        &mut self,
+        before: &Self,
+        layout: &Layout,
+        everyday: &[(Prediction, Resemblance)],
+    ) {
+        if self.held_out.by == HeldOutBy::Places {
+            let spreads = everyday
+                .iter()
+                .filter_map(|(own, fit)| Some(spread(&self.sharp(layout, own, *fit)?.0, own)));
+            let ratio = quantile(spreads, 0.5)
+                .filter(|_| self.spread > 0.0)
+                .map_or(1.0, |own| own / self.spread);
+            let earlier = before.held_out.score.quantile(0.5).unwrap_or(f64::INFINITY);
+            self.scale.error *=
+                (ratio.min(1.0) * (earlier / self.scale.error).min(1.0)).max(LEAST_ERROR);
+        }
     }
 
     pub fn is_familiar(&self, fit: Resemblance) -> bool {

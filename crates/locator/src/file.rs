@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use store::{Archive, Readers, Staged};
+use store::{Archive, Staged};
 use survey::Frame;
 
 use crate::calibration::Calibration;
@@ -14,6 +14,8 @@ use crate::stored_survey::StoredSurvey;
 use crate::{Error, Model, Settings, format_1};
 
 const KIND: &str = "model";
+/// What the entries of a healed model's original survey begin with.
+const ORIGINAL: &str = "original.";
 /// Over ten times the model of 200,000 scans.
 const LARGEST: u64 = 2 << 30;
 
@@ -21,7 +23,7 @@ impl Model {
     /// The same model, which [`Self::save`] makes no more readable than any of these files. A model reveals
     /// its survey.
     pub fn as_private_as(self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        Self { readers: Readers::of(files), ..self }
+        Self { readers: self.readers.clone().and(files), ..self }
     }
 
     /// Replaces the file at `path` in one step.
@@ -53,7 +55,8 @@ impl Model {
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut archive = Archive::default();
         archive.put_json("settings", &self.settings.to_json());
-        self.stored.save(&mut archive);
+        self.stored.save(&mut archive, "");
+        self.original.iter().for_each(|original| original.save(&mut archive, ORIGINAL));
         match &self.engine {
             Engine::Points { predictor, calibration, .. } => {
                 archive.put_json("calibration", calibration);
@@ -76,16 +79,22 @@ impl Model {
         if format == 1 {
             return Ok(Self { format, ..format_1::convert(settings, &mut archive)? });
         }
-        let stored = StoredSurvey::load(&mut archive)?;
+        let stored = StoredSurvey::load(&mut archive, "")?;
+        let original = stored
+            .header
+            .is_healed
+            .then(|| StoredSurvey::load(&mut archive, ORIGINAL))
+            .transpose()?;
+        store::Error::unless(original.as_ref().is_none_or(|own| own.is_like(&stored)), "survey")?;
         let survey = || stored.unpack().lifted(stored.lift());
         if stored.header.frame == Frame::Rooms {
             let engine = Engine::Rooms(Classifier::load(&settings, &survey(), &archive)?.into());
-            return Ok(Self::new(settings, stored, engine));
+            return Ok(Self { original, ..Self::new(settings, stored, engine) });
         }
         let calibration: Calibration = archive.get_json("calibration")?;
         store::Error::unless(calibration.is_sound(), "calibration")?;
         let predictor = Predictor::load(&settings, survey, &mut archive)?;
-        Ok(Self::of_points(settings, stored, predictor, calibration))
+        Ok(Self { original, ..Self::of_points(settings, stored, predictor, calibration) })
     }
 }
 

@@ -3,6 +3,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 use survey::Survey;
+use upkeep::Drift;
 
 use crate::calibration::Calibration;
 use crate::folds::Folds;
@@ -18,7 +19,8 @@ use crate::{Error, Model, Settings, checks};
 const COPY_STEPS: usize = 1500;
 
 impl Settings {
-    /// Trains on `survey`, less what [`upkeep::audit`] leaves out. Copies trained without some of its
+    /// Trains on `survey`, less what [`upkeep::audit`] leaves out, and [up to date](upkeep::up_to_date) if it
+    /// was joined from several. Copies trained without some of its
     /// walks or places measure the error there, and calibrate the belief and the status.
     pub fn fit(&self, survey: &Survey) -> Result<Model, Error> {
         self.fit_with(survey, &|_| true)
@@ -31,12 +33,29 @@ impl Settings {
         progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Model, Error> {
         self.validate()?;
-        let (survey, findings) = if survey.has_positions() {
+        let (survey, mut findings): (_, Vec<String>) = if survey.has_positions() {
             let (survey, findings) = checks::audited(survey)?;
             (survey, findings.iter().map(ToString::to_string).collect())
         } else {
             checks::with_rooms(survey, self.method)?
         };
+        let Some((today, drifts)) = upkeep::up_to_date(&survey) else {
+            return self.train(survey, findings, progress);
+        };
+        findings.extend(drifts.iter().map(|Drift { gone, new, moved, .. }| {
+            let [gone, new, moved] = [gone, new, moved].map(Vec::len);
+            format!("a newer survey shows {gone} access point(s) gone, {new} new and {moved} moved, so the older scans follow it on those")
+        }));
+        Ok(self.train(Cow::Owned(today), findings, progress)?.healed_from(&survey))
+    }
+
+    /// Trains on a `survey` that has been checked.
+    pub(crate) fn train(
+        &self,
+        survey: Cow<Survey>,
+        findings: Vec<String>,
+        progress: Progress,
+    ) -> Result<Model, Error> {
         let stored = StoredSurvey::new(&survey, findings);
         let survey = if stored.has_weak_readings() {
             Cow::Owned(survey.into_owned().lifted(stored.lift()))

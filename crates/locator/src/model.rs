@@ -13,6 +13,8 @@ use crate::{Error, HeldOut, Room, Settings, Tracking, TrainingFile};
 pub struct Model {
     pub(crate) settings: Settings,
     pub(crate) stored: StoredSurvey,
+    /// The survey as it was heard, if `stored` has been healed.
+    pub(crate) original: Option<StoredSurvey>,
     pub(crate) engine: Engine,
     pub(crate) format: u32,
     pub(crate) survey: OnceLock<Survey>,
@@ -42,7 +44,7 @@ impl Model {
 
     pub(crate) fn new(settings: Settings, stored: StoredSurvey, engine: Engine) -> Self {
         let (survey, readers) = Default::default();
-        Self { settings, stored, engine, format: store::FORMAT, survey, readers }
+        Self { settings, stored, original: None, engine, format: store::FORMAT, survey, readers }
     }
 
     /// What it was trained with.
@@ -70,7 +72,7 @@ impl Model {
         &self.stored.header.sources
     }
 
-    /// What was left out of training as a surveyor's mistake, in words.
+    /// What was left out of training as a surveyor's mistake, or as outdated, in words.
     pub fn findings(&self) -> &[String] {
         &self.stored.header.findings
     }

@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use store::Archive;
-use survey::{AccessPoints, Frame, Label, Level, Point, Record, Survey, Time};
+use survey::{AccessPoints, Frame, Label, Level, Point, Record, Scan, Survey, Time};
 
 /// One of the surveys that a model was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,8 @@ pub(crate) struct Header {
     pub findings: Vec<String>,
     /// The decibels by which readings are raised, if the radio reports any below the floor.
     lift: Option<f32>,
+    /// Whether the model also holds the survey as it was before it was healed.
+    pub is_healed: bool,
 }
 
 pub(crate) struct StoredSurvey {
@@ -36,6 +38,8 @@ pub(crate) struct StoredSurvey {
     /// Each scan's x and y, and its index in the header's labels.
     positions: Vec<f64>,
     labels: Vec<u32>,
+    /// The number of each scan's walk, from 1, or else 0. Healing holds walks out as training did.
+    walks: Vec<u32>,
     /// The distinct values of dBm.
     values: Vec<f32>,
     /// LEB128 numbers. For each scan, how many readings it has; then for each of those, how far its
@@ -57,6 +61,10 @@ impl StoredSurvey {
         }
         let numbers =
             survey.records.iter().map(|r| labels.number((&r.level, r.room.as_deref()))).collect();
+        let mut walks = vec![0; survey.records.len()];
+        for (number, walk) in (1..).zip(survey.walks()) {
+            walk.into_iter().for_each(|record| walks[record] = number);
+        }
         let is_weak = |record: &Record| record.scan.readings().iter().any(|r| r.strength() == 0.0);
         let header = Header {
             access_points: survey.access_points.names().to_vec(),
@@ -73,15 +81,22 @@ impl StoredSurvey {
                 .collect(),
             findings,
             lift: survey.records.iter().any(is_weak).then(|| survey.lift()),
+            is_healed: false,
         };
         Self {
             header,
             access_points: survey.access_points.clone(),
             positions: survey.records.iter().flat_map(|r| [r.position.x, r.position.y]).collect(),
             labels: numbers,
+            walks,
             values: values.all.into_iter().map(f32::from_bits).collect(),
             readings,
         }
+    }
+
+    /// Whether it has the same scans and access points as `other`, if not the same readings.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.positions == other.positions && self.access_points == other.access_points
     }
 
     pub fn has_weak_readings(&self) -> bool {
@@ -117,7 +132,7 @@ impl StoredSurvey {
     pub fn unpack(&self) -> Survey {
         let mut bytes = self.readings.iter().copied();
         let mut numbers = std::iter::from_fn(|| read(&mut bytes));
-        let record = |(position, level, room)| {
+        let record = |((position, level, room), &walk): (_, &u32)| {
             let (count, mut ap) = (numbers.next().unwrap_or(0), 0_u32);
             let pairs = (0..count).map_while(|_| numbers.next().zip(numbers.next()));
             let readings = pairs.filter_map(|(step, value)| {
@@ -125,32 +140,40 @@ impl StoredSurvey {
                 Some((ap, *self.values.get(value as usize)?))
                     .filter(|_| (ap as usize) < self.access_points.len())
             });
-            Record { scan: readings.collect(), position, level, room }
+            let mut scan: Scan = readings.collect();
+            scan.tags.walk = (walk > 0).then(|| walk.to_string().into());
+            Record { scan, position, level, room }
         };
-        let records = self.truths().map(record).collect();
+        let records = self.truths().zip(&self.walks).map(record).collect();
         Survey { access_points: self.access_points.clone(), records, frame: self.header.frame }
     }
 
-    pub fn save(&self, archive: &mut Archive) {
-        archive.put_json("survey", &self.header);
-        archive.put("scans.positions", &self.positions);
-        archive.put("scans.labels", &self.labels);
-        archive.put("scans.values", &self.values);
-        archive.put("scans.readings", &self.readings);
+    /// The name of each of its entries begins with `prefix`.
+    pub fn save(&self, archive: &mut Archive, prefix: &str) {
+        let name = |part: &str| format!("{prefix}{part}");
+        archive.put_json(&name("survey"), &self.header);
+        archive.put(&name("scans.positions"), &self.positions);
+        archive.put(&name("scans.labels"), &self.labels);
+        archive.put(&name("scans.walks"), &self.walks);
+        archive.put(&name("scans.values"), &self.values);
+        archive.put(&name("scans.readings"), &self.readings);
     }
 
-    pub fn load(archive: &mut Archive) -> Result<Self, store::Error> {
-        let header: Header = archive.get_json("survey")?;
+    pub fn load(archive: &mut Archive, prefix: &str) -> Result<Self, store::Error> {
+        let name = |part: &str| format!("{prefix}{part}");
+        let header: Header = archive.get_json(&name("survey"))?;
         let stored = Self {
             access_points: header.access_points.iter().collect(),
-            positions: archive.get("scans.positions")?,
-            labels: archive.get("scans.labels")?,
-            values: archive.get("scans.values")?,
-            readings: archive.take("scans.readings")?,
+            positions: archive.get(&name("scans.positions"))?,
+            labels: archive.get(&name("scans.labels"))?,
+            walks: archive.get(&name("scans.walks"))?,
+            values: archive.get(&name("scans.values"))?,
+            readings: archive.take(&name("scans.readings"))?,
             header,
         };
         let sound = stored.access_points.len() == stored.header.access_points.len()
             && stored.positions.len() == 2 * stored.labels.len()
+            && stored.walks.len() == stored.labels.len()
             && !stored.labels.is_empty()
             && stored.positions.iter().all(|coordinate| coordinate.abs() < 1e13)
             && stored.labels.iter().all(|&label| (label as usize) < stored.header.labels.len())

@@ -179,7 +179,12 @@ fn a_model_keeps_its_survey_whole_with_its_date_but_no_device_or_time() {
     let survey = Simulation::default().walks(300, 1);
     let bytes = settings(Method::Knn).fit(&survey).unwrap().to_bytes().unwrap();
     let model = Model::from_bytes(&bytes).unwrap();
-    assert_eq!(*model.survey(), changed(&survey, |record| record.scan.tags = Default::default()));
+    let untagged =
+        |survey: &Survey| changed(survey, |record| record.scan.tags = Default::default());
+    assert_eq!(
+        (untagged(model.survey()), model.survey().walks()),
+        (untagged(&survey), survey.walks())
+    );
     assert_eq!(model.sources(), [TrainingFile { scans: 300, date: Some("2026-01-01".into()) }]);
     let text = String::from_utf8_lossy(&bytes);
     assert!(!text.contains("phone-") && !text.contains("176726"));

@@ -8,7 +8,7 @@ mod panel;
 mod raster;
 
 pub use figure::{Error, Figure};
-pub use maps::{error_map, floor_maps, search_map, trail_map};
+pub use maps::{error_map, floor_maps, ramp_map, search_map, trail_map};
 pub use mark::{Ink, Mark};
 pub use panel::Panel;
 pub use survey;

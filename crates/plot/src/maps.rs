@@ -61,15 +61,25 @@ pub fn floor_maps(
 /// Dots at true positions, darker where the error is larger. `steps` are the four errors at which
 /// the colour changes.
 pub fn error_map(errors: &[(Point, f64)], steps: [f64; 4]) -> impl Iterator<Item = Mark> {
+    ramp_map(errors, steps, "error", |error| format!("{error:.1}"))
+}
+
+/// The same for any `quantity`, whose values are `shown` so in the legend.
+pub fn ramp_map(
+    values: &[(Point, f64)],
+    steps: [f64; 4],
+    quantity: &str,
+    shown: fn(f64) -> String,
+) -> impl Iterator<Item = Mark> {
     (0..=steps.len()).map(move |step| {
-        let name = match (step.checked_sub(1).map(|below| steps[below]), steps.get(step)) {
-            (None, above) => format!("error under {:.1}", above.unwrap_or(&0.0)),
-            (Some(below), Some(above)) => format!("{below:.1} to {above:.1}"),
-            (Some(below), None) => format!("over {below:.1}"),
+        let name = match step {
+            0 => format!("{quantity} under {}", shown(steps[0])),
+            4 => format!("over {}", shown(steps[3])),
+            _ => format!("{} to {}", shown(steps[step - 1]), shown(steps[step])),
         };
-        let here = errors
+        let here = values
             .iter()
-            .filter(|(_, error)| steps.partition_point(|limit| limit <= error) == step);
+            .filter(|(_, value)| steps.partition_point(|limit| limit <= value) == step);
         Mark::dots(&name, Ink::Ramp(step), 3.2, here.map(|(point, _)| *point))
     })
 }

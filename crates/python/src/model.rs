@@ -128,6 +128,34 @@ impl Model {
         })
     }
 
+    /// The findings of `zoomloc drift`, as JSON.
+    fn drift(&self, py: Python, scans: &Scans, show: Option<&Bound<PyAny>>) -> PyResult<String> {
+        let (model, scans) = (self.0.clone(), scans.0.recording.clone());
+        wait(py, show, move |watch| {
+            let drift = model.drift(scans, &|share| _ = watch.report(share)).map_err(locating)?;
+            Ok(model.drift_json(&drift).to_string())
+        })
+    }
+
+    /// The healed model, or this one if it is not stale, and the findings.
+    fn heal(
+        &self,
+        py: Python,
+        scans: &Scans,
+        files: Vec<PathBuf>,
+        show: Option<&Bound<PyAny>>,
+    ) -> PyResult<(Self, String)> {
+        let (old, scans) = (self.0.clone(), scans.0.recording.clone());
+        wait(py, show, move |watch| {
+            let healing = old.heal(scans, &|share| watch.report(share)).map_err(locating)?;
+            let findings = old.drift_json(&healing.drift).to_string();
+            Ok((
+                Self(healing.model.map_or(old, |model| model.as_private_as(files).into())),
+                findings,
+            ))
+        })
+    }
+
     /// The figures of `zoomloc evaluate`, as JSON.
     fn evaluate(
         &self,

@@ -76,6 +76,9 @@ pub(crate) struct Data {
     /// Survey files, in its place.
     pub files: Vec<PathBuf>,
     pub test_files: Vec<PathBuf>,
+    /// A site's scans without positions, which the trained model is healed from.
+    #[serde(skip)]
+    pub everyday: Option<PathBuf>,
     /// The reading options for those files.
     pub reading: BTreeMap<String, Value>,
     /// Keeps only this building, or this floor.
@@ -97,6 +100,7 @@ impl Default for Data {
             name: None,
             files: Vec::new(),
             test_files: Vec::new(),
+            everyday: None,
             reading: BTreeMap::new(),
             building: None,
             floor: None,

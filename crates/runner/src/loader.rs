@@ -1,12 +1,12 @@
 //! From a `[data]` table to training and test scans.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ingest::datasets::{Library, Manifest, Part};
 use ingest::{Options, Source};
-use survey::{Record, Simulation, Survey, split};
+use survey::{Record, Recording, Simulation, Survey, split};
 
 use crate::Error;
 use crate::data::{Data, SIMULATED, Simulated, SplitBy, label};
@@ -16,9 +16,12 @@ use crate::event::Event;
 const SIMULATED_PER_FLOOR: usize = 1440;
 
 /// Training and test scans, with the same numbers for access points.
+#[derive(Clone)]
 pub(crate) struct Split {
     pub train: Survey,
     pub test: Survey,
+    /// Later scans to heal from.
+    pub everyday: Option<Recording>,
     /// Of the scans as they were read and split, so it changes with the files and with the reader.
     pub checksum: String,
     /// Each file's name and SHA-256.
@@ -92,11 +95,20 @@ impl<'a> Loader<'a> {
         }
         let lift = train.lift();
         let (train, test) = (train.lifted(lift), test.lifted(lift));
-        let checksum = store::sha256([&train, &test].map(checksum));
+        let (mut sums, mut everyday) = (Vec::from([&train, &test].map(checksum)), None);
+        if let Some(path) = &data.everyday {
+            let mut scans =
+                ingest::read_mixed(&Source::File(path.clone()), &data.options()?)?.recording;
+            scans.observations.iter_mut().for_each(|own| own.scan = own.scan.lifted(lift));
+            files.push(named_checksum(path)?);
+            sums.extend(files.last().map(|file| file.1.clone()));
+            everyday = Some(scans);
+        }
+        let checksum = store::sha256(sums);
         Ok(self
             .splits
             .entry(key)
-            .or_insert(Arc::new(Split { train, test, checksum, files }))
+            .or_insert(Arc::new(Split { train, test, everyday, checksum, files }))
             .clone())
     }
 
@@ -143,12 +155,20 @@ impl<'a> Loader<'a> {
                 return Err(Error::in_file(&paths[0], finding));
             }
         }
-        let sum = |path: &PathBuf| {
-            let sum = store::sha256_of_file(path).map_err(|error| Error::in_file(path, error))?;
-            Ok((path.file_name().unwrap_or_default().display().to_string(), sum))
-        };
-        Ok((survey, paths.iter().chain(&options.positions).map(sum).collect::<Result<_, Error>>()?))
+        Ok((
+            survey,
+            paths
+                .iter()
+                .chain(&options.positions)
+                .map(|path| named_checksum(path))
+                .collect::<Result<_, Error>>()?,
+        ))
     }
+}
+
+fn named_checksum(path: &Path) -> Result<(String, String), Error> {
+    let sum = store::sha256_of_file(path).map_err(|error| Error::in_file(path, error))?;
+    Ok((path.file_name().unwrap_or_default().display().to_string(), sum))
 }
 
 fn simulate(Simulated { walks, addresses, turnover }: Simulated, part: Part) -> Survey {

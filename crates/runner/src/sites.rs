@@ -1,5 +1,6 @@
 //! A folder of sites. Each site is a folder with a survey called `train`, and later scans of the same
-//! places called `test` and perhaps `before`, in any format that zoomloc reads.
+//! places called `test` and perhaps `before`, in any format that zoomloc reads. One that has
+//! changed may have `unlabelled` scans from after the change, and a `fresh` survey.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,15 @@ use crate::data::Data;
 
 /// The name of the test files that a site's headline figure is measured on, and of the others.
 const TEST: &str = "test";
-pub(crate) const BEFORE: &str = "before";
+const BEFORE: &str = "before";
+/// What follows a site's name in that of its healed model, and of its new survey.
+pub(crate) const HEALED: &str = ", healed";
+pub(crate) const RESURVEYED: &str = ", new survey";
+
+/// Whether a name is that of a site's own survey on its test file.
+pub(crate) fn is_headline(name: &str) -> bool {
+    ![&format!(", {BEFORE}"), HEALED, RESURVEYED].iter().any(|suffix| name.ends_with(suffix))
+}
 
 /// What a folder holds.
 pub(crate) struct Sites {
@@ -60,6 +69,14 @@ pub(crate) fn find(library: &Library, base: &Data) -> Result<Sites, Error> {
                 .data
                 .extend(file(&folder, part).map(|test| base.of_files(name, train.clone(), test)));
         }
+        let with = |suffix: &str, train: PathBuf| {
+            Some(base.of_files(format!("{name}{suffix}"), train, file(&folder, TEST)?))
+        };
+        if let Some((scans, mut healed)) = file(&folder, "unlabelled").zip(with(HEALED, train)) {
+            healed.everyday = Some(scans);
+            sites.data.push(healed);
+        }
+        sites.data.extend(file(&folder, "fresh").and_then(|fresh| with(RESURVEYED, fresh)));
     }
     if sites.data.is_empty() {
         return Err(Error::in_file("sites", "none of the sites has positions"));

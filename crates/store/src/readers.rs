@@ -15,6 +15,11 @@ impl Readers {
         Self(files.into_iter().filter_map(|file| file.as_ref().metadata().ok()).collect())
     }
 
+    /// Those of them who may read `files` too.
+    pub fn and(self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self([self.0, Self::of(files).0].concat())
+    }
+
     /// The permissions that a file may have, if it belongs to `group`.
     #[cfg(unix)]
     fn mode(&self, group: Option<u32>) -> u32 {

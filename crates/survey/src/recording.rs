@@ -1,6 +1,6 @@
 //! Scans as they arrive, with as much as is known about each.
 
-use crate::{AccessPoints, Frame, Label, Level, Point, Record, Scan, Survey};
+use crate::{AccessPoints, Frame, Label, Level, Mismatch, Point, Record, Scan, Survey};
 
 /// What is known about where a scan was taken: a point on a level, a room, both or nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,6 +78,27 @@ impl Recording {
             *scan = kept;
         }
         removed
+    }
+
+    /// These scans in the frame of a `survey`, as [`Survey::aligned_with`] puts them.
+    pub fn aligned_with(self, survey: &Survey) -> Result<Self, Mismatch> {
+        let is_placed: Vec<bool> =
+            self.observations.iter().map(|own| own.truth.position.is_some()).collect();
+        let frame = if is_placed.contains(&true) { self.frame } else { Frame::Rooms };
+        let record = |Observation { scan, truth: Truth { position, level, room } }| Record {
+            scan,
+            position: position.unwrap_or_default(),
+            level,
+            room,
+        };
+        let records = self.observations.into_iter().map(record).collect();
+        let mut aligned = Self::from(
+            Survey { access_points: self.access_points, records, frame }.aligned_with(survey)?,
+        );
+        for (own, is_placed) in aligned.observations.iter_mut().zip(is_placed) {
+            own.truth.position = own.truth.position.filter(|_| is_placed);
+        }
+        Ok(aligned)
     }
 
     /// The survey, if [`Self::has_positions`].

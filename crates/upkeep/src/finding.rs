@@ -55,7 +55,7 @@ impl Finding {
 }
 
 /// A place as its survey spells it.
-pub(crate) fn spelled(point: Point, level: &Level, frame: Frame) -> String {
+pub fn spelled(point: Point, level: &Level, frame: Frame) -> String {
     let at = match frame.to_degrees(point) {
         Some(at) if frame != Frame::WebMercator => format!("{:.7}, {:.7}", at.lat, at.lon),
         _ => format!("{}, {}", point.x, point.y),

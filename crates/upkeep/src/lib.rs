@@ -1,16 +1,24 @@
 #![doc = include_str!("../README.md")]
 
+mod comparison;
+mod drift;
+mod evidence;
 mod files;
 mod finding;
+mod heal;
 mod holdout;
 mod hotspots;
+mod matching;
 mod outliers;
 mod repeats;
 mod transform;
 
 use std::borrow::Cow;
 
-pub use finding::Finding;
+pub use comparison::Progress;
+pub use drift::{Drift, FEWEST_SCANS, Loss, Verdict, drift};
+pub use finding::{Finding, spelled};
+pub use heal::{Healed, heal, up_to_date};
 use holdout::Holdouts;
 pub use survey;
 use survey::Survey;

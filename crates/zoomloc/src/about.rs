@@ -19,6 +19,7 @@ pub struct ModelFacts<'a> {
     floors: usize,
     access_points: usize,
     surveys: &'a [TrainingFile],
+    healed: bool,
     held_out_by: HeldOutBy,
     held_out_count: usize,
     held_out_scans: usize,
@@ -45,6 +46,7 @@ impl<'a> ModelFacts<'a> {
             floors,
             access_points: survey.places_hearing().into_iter().filter(|&places| places > 0).count(),
             surveys: model.sources(),
+            healed: model.is_healed(),
             held_out_by: held.by,
             held_out_count: held.count,
             held_out_scans: held.scans(),
@@ -123,6 +125,11 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
         format!("{scans} scans, {}", date.as_deref().unwrap_or("undated"))
     };
     lines.extend(surveys.iter().map(|source| ("survey", survey(source))));
+    lines.extend(
+        model
+            .is_healed()
+            .then(|| ("healed", "yes; it still holds the survey as it was heard".into())),
+    );
     lines.extend(findings.iter().map(|finding| ("left out", finding.clone())));
     lines
         .extend([("accuracy", held_out(model)), ("settings", settings[method.name()].to_string())]);

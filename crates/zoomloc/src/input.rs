@@ -87,6 +87,14 @@ impl Reading {
         Ok(noted(self.data_set(name)?.map_or_else(|| ingest::read(&source(name), &options), Ok)?))
     }
 
+    /// The same for scans of which some or all have no position.
+    pub fn mixed(&self, name: &Path) -> Result<Table> {
+        let options = self.options()?;
+        Ok(noted(
+            self.data_set(name)?.map_or_else(|| ingest::read_mixed(&source(name), &options), Ok)?,
+        ))
+    }
+
     /// Reads one or more surveys, and joins them.
     pub fn joined(&self, names: &[PathBuf]) -> Result<Table> {
         if names.len() > 1 && self.positions.is_some() {

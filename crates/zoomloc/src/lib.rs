@@ -33,6 +33,10 @@ enum Command {
     Evaluate(commands::evaluate::Args),
     /// Judge anyone's predictions on a survey, and compare them
     Score(commands::score::Args),
+    /// Tell from everyday scans whether a model's survey is stale, and why
+    Drift(commands::drift::Args),
+    /// Bring a stale model up to date from everyday scans
+    Heal(commands::heal::Args),
     /// Scan with this machine's radio, and print JSON Lines for `record` and `locate`
     Scan(commands::scan::Args),
     /// Add the scans on standard input to a survey
@@ -54,6 +58,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         Command::Locate(args) => args.run(),
         Command::Evaluate(args) => args.run(),
         Command::Score(args) => args.run(),
+        Command::Drift(args) => args.run(),
+        Command::Heal(args) => args.run(),
         Command::Scan(args) => args.run(),
         Command::Record(args) => args.run(),
         Command::Simulate(args) => args.run(),

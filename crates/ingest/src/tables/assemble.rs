@@ -212,7 +212,9 @@ impl Assembler {
         } else {
             plan.check_joined(&table.recording, built.repeats)?;
         }
-        if let (Wanted::Survey | Wanted::Positions, Some(axes)) = (wanted, plan.axes()) {
+        if let (Wanted::Survey | Wanted::Mixed | Wanted::Positions, Some(axes)) =
+            (wanted, plan.axes())
+        {
             table.decimal_mark = self.marks.finish(commas_separate_cells)?;
             table.unit = plan.unit(axes)?;
             table.settle_positions(axes, &lines)?;

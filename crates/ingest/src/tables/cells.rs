@@ -32,7 +32,9 @@ impl CellReader {
             let cell = cells[role as usize].unwrap_or_default();
             match (numbers::parse(cell), wanted) {
                 (Ok(Some(number)), _) if number.abs() < FARTHEST => Ok(Some(number)),
-                (Ok(None), Wanted::Predictions { .. }) | (_, Wanted::Scans) => Ok(None),
+                (Ok(None), Wanted::Mixed | Wanted::Predictions { .. }) | (_, Wanted::Scans) => {
+                    Ok(None)
+                }
                 _ if headers::is_role(cell) => Err(headers::second_header()),
                 _ => Err(Error::new(
                     format!(

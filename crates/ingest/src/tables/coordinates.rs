@@ -10,9 +10,16 @@ const FEWEST_UNITS: f64 = 0.1;
 impl Table {
     /// Tells what the positions mean, and projects degrees to metres. `lines` has each scan's line.
     pub(crate) fn settle_positions(&mut self, axes: [Role; 2], lines: &[u64]) -> Result<(), Error> {
+        let placed = self
+            .recording
+            .observations
+            .iter()
+            .zip(lines)
+            .filter(|(own, _)| own.truth.position.is_some());
+        let lines: Vec<u64> = placed.map(|(_, &line)| line).collect();
         let positions =
             self.recording.observations.iter_mut().filter_map(|o| o.truth.position.as_mut());
-        let (frame, finding) = settle(axes, &mut positions.collect::<Vec<_>>(), lines)?;
+        let (frame, finding) = settle(axes, &mut positions.collect::<Vec<_>>(), &lines)?;
         self.recording.frame = frame;
         self.understood.push(("positions", finding));
         Ok(())

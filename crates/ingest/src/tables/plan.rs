@@ -13,6 +13,8 @@ use crate::{Error, Options, Role, limits};
 pub(crate) enum Wanted {
     /// Readings, and positions if there are any.
     Survey,
+    /// Readings, and the positions of those scans that have one.
+    Mixed,
     /// Readings.
     Scans,
     /// Positions.
@@ -23,7 +25,7 @@ pub(crate) enum Wanted {
 
 impl Wanted {
     pub fn has_readings(self) -> bool {
-        matches!(self, Self::Survey | Self::Scans)
+        matches!(self, Self::Survey | Self::Mixed | Self::Scans)
     }
 
     /// The coordinates to read, among the roles that an input `has`.

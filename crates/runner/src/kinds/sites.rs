@@ -7,7 +7,7 @@ use crate::Error;
 use crate::findings::Findings;
 use crate::kind::Kind;
 use crate::runs::Runs;
-use crate::sites::BEFORE;
+use crate::sites::{HEALED, RESURVEYED, is_headline};
 use crate::statistics::Sample;
 use crate::table::{Table, row};
 
@@ -39,7 +39,7 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             );
             findings.metrics.push((format!("{method} ÷ {baseline} on {site}"), ratio));
         }
-        let tests = || grid.sets.iter().filter(|site| !site.ends_with(&format!(", {BEFORE}")));
+        let tests = || grid.sets.iter().filter(|site| is_headline(site));
         let overall = tests()
             .map(|site| grid.ratio(site, method, error))
             .collect::<Sample>()
@@ -57,7 +57,10 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             90% radius holds {coverage:.3} of the scans. The held-out error is the one that `train` prints."
         );
         let tracking = tracking(&grid, method, &mut findings.metrics);
-        findings.sections.splice(0..0, [(about, table)].into_iter().chain(tracking));
+        findings.sections.splice(
+            0..0,
+            [(about, table)].into_iter().chain(tracking).chain(healing(&grid, method)),
+        );
     }
     Ok(findings)
 }
@@ -116,4 +119,36 @@ fn tracking(
         errors as independent and as large as the held-out ones."
     );
     Some((about, table))
+}
+
+/// The `method` on the test files of the sites that have changed: stale, healed, and surveyed again.
+fn healing(grid: &Grid, method: &str) -> Option<(String, Table)> {
+    let baseline = &grid.methods[0];
+    let mut table = Table::new(row![
+        "Site",
+        format!("Stale, {baseline}"),
+        "Stale",
+        "Healed",
+        "A new survey",
+        "Healed: coverage",
+        "Unfamiliar"
+    ]);
+    let sites: Vec<&str> = grid.sets.iter().filter_map(|set| set.strip_suffix(HEALED)).collect();
+    for site in &sites {
+        let cases = [("", baseline.as_str()), ("", method), (HEALED, method), (RESURVEYED, method)];
+        let errors = cases.map(|(suffix, method)| {
+            grid.sample(&format!("{site}{suffix}"), method, &|m| m.score.mean()).show(2)
+        });
+        let shares: [Quantity; 2] = [&|m| m.summary()?.coverage, &|m| {
+            m.summary().map(|s| s.unfamiliar as f64 / s.scans as f64)
+        }];
+        let shares = shares.map(|share| {
+            format!("{:.3}", grid.sample(&format!("{site}{HEALED}"), method, share).mean())
+        });
+        table.push([row![site], errors.into(), shares.into()].concat());
+    }
+    let about = format!(
+        "The mean error of {method} where a site has changed. Healing uses its `unlabelled` scans alone."
+    );
+    (!sites.is_empty()).then_some((about, table))
 }

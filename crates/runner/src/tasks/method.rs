@@ -11,6 +11,7 @@ use super::along::Along;
 use super::reliability::Reliability;
 use super::tuning;
 use crate::Error;
+use crate::loader::Split;
 use crate::workspace::Workspace;
 
 /// What happens to buildings and receivers, with its names in the report and in `table.csv`.
@@ -151,6 +152,16 @@ pub(crate) fn calibrated(
             true
         },
     )?;
+    let healing =
+        workspace.split.everyday.clone().map(|scans| model.heal(scans, &|_| true)).transpose()?;
+    let model = healing.and_then(|healing| healing.model).unwrap_or(model);
+    // A healed model numbers its new access points in its own way.
+    let split = Split {
+        test: workspace.split.test.clone().aligned_with(model.survey())?,
+        ..workspace.split.clone()
+    };
+    let workspace =
+        &Workspace { split: &split, checkpoint: workspace.checkpoint.clone(), ..*workspace };
     let mut measured = Measured::new(workspace, started, |scan| {
         Ok(model.locate(scan, Query::default())?.position)
     })?;

@@ -2,6 +2,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use locator::upkeep::{FEWEST_SCANS, Verdict};
 use locator::{Belief, Fix, Model, Status, Trackers, Tracking};
 use survey::{Label, Observation, Recording, Scan, Tags};
 
@@ -14,6 +15,8 @@ use crate::rows::{Format, Rows};
 
 /// Scans located at a time, so that output starts early and paths do not pile up.
 const BATCH: usize = 4096;
+/// Scans of a file that are enough to notice a stale survey by.
+const DRIFT_SAMPLE: usize = 2000;
 /// The most walks and devices that are followed at a time on a pipe.
 const SEQUENCES: usize = 100_000;
 
@@ -64,7 +67,7 @@ impl Args {
             drawn: self.plot.is_some().then(Drawn::default),
         };
         // What waits for the end of the input. A line that could not be read is a scan that heard nothing.
-        let (mut waiting, mut invalid) = (Vec::new(), Vec::new());
+        let (mut waiting, mut invalid, mut sample) = (Vec::new(), Vec::new(), None);
         reading.scans(&self.scans, |table| {
             let Ok(table) = table.inspect_err(|error| note(format_args!("warning: {error}")))
             else {
@@ -91,6 +94,19 @@ impl Args {
                 ));
             }
             output.rows.begin(input)?;
+            if scans.len() >= FEWEST_SCANS {
+                let observations = input
+                    .observations
+                    .iter()
+                    .step_by(scans.len().div_ceil(DRIFT_SAMPLE))
+                    .cloned()
+                    .collect();
+                sample = Some(Recording {
+                    access_points: input.access_points.clone(),
+                    observations,
+                    frame: input.frame,
+                });
+            }
             match (tracking, &scans[..]) {
                 (Tracking::Off, _) => scans
                     .chunks(BATCH)
@@ -135,6 +151,13 @@ impl Args {
                 along::draw(&model, &known.unwrap_or(scans), &fixes)
             };
             figure.save(path)?;
+        }
+        if sample
+            .and_then(|scans| model.drift(scans, &|_| {}).ok())
+            .is_some_and(|drift| drift.verdict == Verdict::Stale)
+        {
+            let [model, scans] = [&self.model, &self.scans].map(|name| name.display());
+            note(format_args!("note: the survey looks stale; see `zoomloc drift {model} {scans}`"));
         }
         ensure!(
             invalid.is_empty(),

@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
+pub mod drift;
 pub mod evaluate;
+pub mod heal;
 pub mod inspect;
 pub mod locate;
 pub mod record;

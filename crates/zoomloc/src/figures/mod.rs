@@ -2,6 +2,7 @@
 
 pub mod along;
 pub mod answers;
+pub mod drift;
 pub mod errors;
 
 use plot::{Figure, Ink, Panel};

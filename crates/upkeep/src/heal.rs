@@ -1,0 +1,206 @@
+//! A survey as it would be today. Each of its scans loses what is gone, and takes what is new or has moved from
+//! a later scan of the same spot. No position is ever guessed, so errors have nothing to build on.
+
+use rayon::prelude::*;
+use survey::random::mix;
+use survey::{Observation, Point, Record, Recording, Scan, Survey, quantile};
+
+use crate::comparison::{Comparison, Progress};
+use crate::drift::{Drift, Verdict};
+use crate::evidence::{self, Change};
+use crate::matching::{ByPosition, position_in};
+
+/// A later scan is of a surveyed one's spot if it is at most this many times as far from it as later scans
+/// usually are from the survey, plus the second number.
+const SAME_SPOT: (f64, f64) = (1.5, 0.05);
+/// An access point is learned if this share of the scans that would take it have a later one of their spot. Known
+/// in one corner alone, it would pull there every scan that hears it.
+const COVERED: f64 = 2.0 / 3.0;
+
+/// A survey before and after healing.
+#[derive(Clone, Debug)]
+pub struct Healed {
+    /// All that was surveyed, as it was heard.
+    pub original: Survey,
+    /// The same scans as they would be today.
+    pub survey: Survey,
+    /// How many access points were learned or learned again.
+    pub learned: usize,
+}
+
+/// Heals a `survey` if later `scans`, which are [aligned with](Recording::aligned_with) it, show it to be stale.
+/// It is the `original`, or what that was last healed to. Scans that say where they were taken are added.
+pub fn heal(
+    original: &Survey,
+    survey: &Survey,
+    scans: &Recording,
+    progress: Progress,
+) -> (Drift, Option<Healed>) {
+    let comparison =
+        Comparison::new(survey, &scans.observations, scans.access_points.len(), progress);
+    let drift = comparison.drift(scans);
+    if drift.verdict != Verdict::Stale {
+        return (drift, None);
+    }
+    let (records, learned) = comparison.healed(original);
+    let surveyed = |own @ Observation { scan, truth }: &Observation| {
+        let position = match survey.has_positions() {
+            true => position_in(survey, own)?,
+            false => truth.room.as_ref().map(|_| Point::default())?,
+        };
+        let mut scan = scan.clone();
+        scan.tags = survey::Tags { walk: scan.tags.walk, ..Default::default() };
+        Some(Record { scan, position, level: truth.level.clone(), room: truth.room.clone() })
+            .filter(|own| !own.scan.is_empty())
+    };
+    let added: Vec<Record> = scans.observations.iter().filter_map(surveyed).collect();
+    let mut both = [[original.records.clone(), added.clone()].concat(), [records, added].concat()];
+    // What only passed through the later scans, such as their owners' hotspots, leaves no name behind.
+    let mut is_used: Vec<bool> =
+        (0..scans.access_points.len()).map(|ap| ap < survey.access_points.len()).collect();
+    both[1]
+        .iter()
+        .flat_map(|record| record.scan.readings())
+        .for_each(|reading| is_used[reading.ap as usize] = true);
+    let (mut access_points, names) = (survey.access_points.clone(), scans.access_points.names());
+    let numbers: Vec<_> = names
+        .iter()
+        .zip(is_used)
+        .map(|(name, is_used)| is_used.then(|| access_points.add(name)))
+        .collect();
+    both.iter_mut()
+        .flatten()
+        .for_each(|record| record.scan = record.scan.renumber(|ap| numbers[ap as usize]));
+    let [original, survey] = both.map(|records| Survey {
+        access_points: access_points.clone(),
+        records,
+        frame: survey.frame,
+    });
+    (drift, Some(Healed { original, survey, learned }))
+}
+
+/// A `survey` that was joined from several files, with the older ones healed by the newer wherever those show
+/// them to be stale, and what was found each time. Files without times are taken to be in order.
+pub fn up_to_date(survey: &Survey) -> Option<(Survey, Vec<Drift>)> {
+    let mut files: Vec<Vec<usize>> = Vec::new();
+    for (number, record) in survey.records.iter().enumerate() {
+        match files
+            .last_mut()
+            .filter(|own| survey.records[own[0]].scan.tags.file == record.scan.tags.file)
+        {
+            Some(own) => own.push(number),
+            None => files.push(vec![number]),
+        }
+    }
+    let date = |own: &Vec<usize>| {
+        quantile(own.iter().filter_map(|&record| survey.records[record].scan.seconds()), 0.5)
+    };
+    if files.iter().all(|own| date(own).is_some()) {
+        files.sort_by_cached_key(|own| date(own).unwrap_or(0.0) as i64);
+    }
+    let (mut today, mut drifts) = (None::<Survey>, Vec::new());
+    for newer in 1..files.len() {
+        if files[newer].len() < crate::FEWEST_SCANS {
+            continue;
+        }
+        let part = |of: &Survey, records: &[usize]| {
+            of.with(records.iter().map(|&record| of.records[record].clone()))
+        };
+        let (older, scans) =
+            (files[..newer].concat(), Recording::from(part(survey, &files[newer])));
+        let before = part(today.as_ref().unwrap_or(survey), &older);
+        let comparison =
+            Comparison::new(&before, &scans.observations, survey.access_points.len(), &|_| {});
+        let drift = comparison.drift(&scans);
+        if drift.verdict == Verdict::Stale {
+            let (healed, today) = (
+                comparison.healed(&part(survey, &older)).0,
+                today.get_or_insert_with(|| survey.clone()),
+            );
+            older
+                .into_iter()
+                .zip(healed)
+                .for_each(|(number, record)| today.records[number] = record);
+            drifts.push(drift);
+        }
+    }
+    Some((today?, drifts))
+}
+
+impl Comparison<'_> {
+    /// The survey's records as they would be today, and how many access points they learn.
+    fn healed(&self, original: &Survey) -> (Vec<Record>, usize) {
+        let (since_original, _) =
+            evidence::changes(original, &self.scans, &self.matches, self.changes.len());
+        // What was really surveyed is better than anything learned, even after a spell of being switched off.
+        let is_original = |ap: u32| since_original[ap as usize] == Change::Same;
+        let is_changed = |ap: u32| {
+            !is_original(ap) && matches!(self.changes[ap as usize], Change::New | Change::Moved)
+        };
+        let (donors, mut takers) = (self.donors(), vec![(0.0, 0.0); self.changes.len()]);
+        for (donor, is_near) in donors.iter().flatten() {
+            for reading in self.scans[self.matches[*donor].scan].readings() {
+                let (all, near) = &mut takers[reading.ap as usize];
+                (*all, *near) = (*all + 1.0, *near + f64::from(*is_near));
+            }
+        }
+        let is_learned =
+            |ap: u32| is_changed(ap) && takers[ap as usize].1 > COVERED * takers[ap as usize].0;
+        let is_kept = |ap: u32| {
+            !is_original(ap) && matches!(self.changes[ap as usize], Change::Same | Change::Unknown)
+        };
+        let some = |scan: &Scan, gain: f32, keep: &dyn Fn(u32) -> bool| -> Vec<(u32, f32)> {
+            let kept = scan.readings().iter().filter(|reading| keep(reading.ap));
+            // A gain must not take a reading below what the survey's radio reports.
+            kept.map(|reading| (reading.ap, (reading.dbm - gain).min(0.0)))
+                .filter(|own| gain == 0.0 || own.1 + self.lift > survey::FLOOR_DBM)
+                .collect()
+        };
+        let heal = |((record, first), donor): ((&Record, &Record), Option<(usize, bool)>)| {
+            let donor = donor.map(|donor| &self.matches[donor.0]);
+            let learned = donor
+                .into_iter()
+                .flat_map(|donor| some(self.scans[donor.scan], donor.gain.round(), &is_learned));
+            let readings = learned.chain(some(&first.scan, 0.0, &is_original)).chain(some(
+                &record.scan,
+                0.0,
+                &is_kept,
+            ));
+            Record { scan: record.scan.with(readings), ..record.clone() }
+        };
+        let records =
+            self.survey.records.iter().zip(&original.records).zip(donors).map(heal).collect();
+        (records, (0..self.changes.len() as u32).filter(|&ap| is_learned(ap)).count())
+    }
+
+    /// For each surveyed scan, one of the matches that are most like it, and whether that is of its own spot.
+    fn donors(&self) -> Vec<Option<(usize, bool)>> {
+        let placed = self.matches.iter().enumerate().filter_map(|(number, own)| {
+            Some((
+                number,
+                &self.later[own.scan].truth.level,
+                position_in(self.survey, self.later[own.scan])?,
+            ))
+        });
+        let (by_position, by_signal) = (ByPosition::new(placed), self.index());
+        let usual =
+            quantile(self.matches.iter().filter_map(|own| own.distance), 0.5).unwrap_or(0.0);
+        let donor = |(number, Record { scan, position, level, .. }): (usize, &Record)| {
+            let (mut near, mut alike) =
+                (by_position.nearest(level, *position, self.reach), Vec::new());
+            if near.is_empty() {
+                alike = by_signal.nearest(scan, 0.0);
+                near.extend(
+                    alike
+                        .iter()
+                        .filter(|own| own.1 <= SAME_SPOT.0 * usual + SAME_SPOT.1)
+                        .map(|own| own.0),
+                );
+            }
+            // One of several at random, so that a spot's scans vary as real ones do.
+            let drawn = near.get(mix(number as u64) as usize % near.len().max(1));
+            drawn.map(|&donor| (donor, true)).or(alike.first().map(|best| (best.0, false)))
+        };
+        self.survey.records.par_iter().enumerate().map(donor).collect()
+    }
+}
