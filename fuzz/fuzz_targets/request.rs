@@ -33,7 +33,7 @@ fn service(token: Option<&str>) -> TowerToHyperService<Router> {
         read_scan: |_| Ok(Vec::new()),
         limits: Limits::default(),
     };
-    TowerToHyperService::new(service.into_router())
+    TowerToHyperService::new(server::Setup::from(service).into_router().unwrap())
 }
 
 fn status(service: &TowerToHyperService<Router>, request: Request<Body>) -> StatusCode {

@@ -1,10 +1,12 @@
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 import zoomloc
+from playwright.sync_api import sync_playwright
 
 os.environ["ZOOMLOC_OFFLINE"] = "1"
 COMMAND = [sys.executable, "-m", "zoomloc"]
@@ -45,7 +47,7 @@ def small():
 @pytest.fixture(scope="session")
 def serve():
     @contextlib.contextmanager
-    def running(*args, token=""):
+    def running(*args, token="", notes=None):
         line = [*COMMAND, "serve", *map(str, args), "--listen", "127.0.0.1:0"]
         environment = os.environ | {"ZOOMLOC_TOKEN": token}
         with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=environment) as server:
@@ -53,6 +55,19 @@ def serve():
                 yield next(line for line in server.stderr if "listening" in line).split()[-1]
             finally:
                 server.terminate()
-            assert (server.stderr.read(), server.wait()) == ("", 0)
+            said = [line for line in server.stderr if not (notes and notes in line)]
+            assert (said, server.wait()) == ([], 0)
 
     return running
+
+
+@pytest.fixture
+def page():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page, faults = browser.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
+        yield page
+        assert not faults

@@ -1,15 +1,15 @@
 """The server, with Google's own client and with its page in Chromium."""
 
 import json
-import shutil
 
 import googlemaps
 import numpy as np
 import pytest
 import zoomloc
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 HOSTILE = '<img src=x onerror="document.title=1">'
+SIDES = [("x", "width"), ("y", "height")]
 
 
 def heard(survey, row):
@@ -20,18 +20,6 @@ def heard(survey, row):
 def model(folder, train, small):
     zoomloc.Locator(settings=small).fit(train, room=[HOSTILE] * len(train)).save(folder / "page")
     return folder / "page"
-
-
-@pytest.fixture
-def page():
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        page, faults = browser.new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
-        yield page
-        assert not faults
 
 
 def test_googles_client_gets_a_fix(train, test, tmp_path, serve):
@@ -70,9 +58,64 @@ def test_the_page_shows_a_search_and_the_errors(page, serve, model, folder, test
             before = page.locator("#places path").get_attribute("d")
             page.locator("#map").press(key)
             assert page.locator("#places path").get_attribute("d") != before
-        page.locator("#worst button").first.press("Enter")
-        expect(page.locator("#errors path")).to_have_count(4)
         expect(page.locator("#summary")).to_contain_text("120 scans")
+
+
+def is_in_view(page, selector):
+    mark, frame = (page.locator(own).bounding_box() for own in (selector, "#map"))
+    middle = {"x": mark["x"] + mark["width"] / 2, "y": mark["y"] + mark["height"] / 2}
+    inside = all(0 < middle[axis] - frame[axis] < frame[side] for axis, side in SIDES)
+    return inside and 0 < middle["y"] < page.viewport_size["height"]
+
+
+def test_what_is_on_show_belongs_together_on_a_phone(page, serve, model, folder, test):
+    page.set_viewport_size({"width": 320, "height": 600})
+    fixes, number = zoomloc.load(model).locate(test), page.get_by_label("Test scan", exact=True)
+    with serve(model, "--test", folder / "test.csv") as url:
+        page.goto(url)
+        advice = page.locator("#worst button").nth(1)
+        advice.click()
+        assert advice.text_content().startswith(page.get_by_label("Floor", exact=True).input_value())
+        assert is_in_view(page, "#map rect.area") and page.locator("#map .estimate").count() == 0
+
+        number.fill("2.5")
+        number.press("Enter")
+        expect(page.locator("#test-problem")).to_contain_text("whole numbers")
+        # On a slow link the old answer and its slider go at once.
+        waiting = []
+        page.route("**/v1/locate", lambda route: waiting.append(route), times=1)
+        with page.expect_request("**/v1/locate"):
+            page.get_by_role("button", name="Next").click()
+        expect(page.locator("#resolution")).to_be_hidden()
+        page.get_by_role("button", name="Next").click()
+        expect(page.locator("#answer")).to_contain_text(f"{fixes.x[1]:.1f}, {fixes.y[1]:.1f}")
+        waiting[0].continue_()
+        page.reload()
+        expect(page.locator("#answer")).to_contain_text(f"{fixes.x[1]:.1f}, {fixes.y[1]:.1f}")
+        expect(number).to_have_value("2")
+
+        page.locator("#resolution").press("Home")
+        page.locator("#resolution").press("ArrowRight")
+        expect(page.locator("#resolution-text")).to_contain_text("after 1 move;")
+        for _ in range(12):
+            page.locator("#map").press("ArrowLeft")
+        page.get_by_role("button", name="Fit").click()
+        assert is_in_view(page, "#map path.estimate")
+
+        page.get_by_text("Paste a scan").click()
+        page.get_by_role("button", name="Locate").click()
+        expect(page.locator("#paste-problem")).to_be_in_viewport()
+        expect(page.locator("#answer")).to_be_empty()
+        expect(number).to_have_value("")
+
+
+def test_the_truth_is_marked_as_on_another_floor(page, serve, model, test, tmp_path):
+    frame = test.to_frame().head(1).assign(floor="7")
+    frame.to_csv(tmp_path / "upstairs.csv", index=False)
+    with serve(model, "--test", tmp_path / "upstairs.csv") as url:
+        page.goto(url)
+        expect(page.locator("#map text")).to_have_text("truly on floor 7")
+        expect(page.locator("#map path.truth")).to_have_count(0)
 
 
 def test_the_page_asks_for_the_token_and_takes_a_pasted_scan_on_a_phone(page, serve, model, test):
@@ -81,11 +124,16 @@ def test_the_page_asks_for_the_token_and_takes_a_pasted_scan_on_a_phone(page, se
     as_iw = "".join(f"BSS {ap}(on w)\n\tsignal: {dbm} dBm\n" for ap, dbm in heard(test, 0).items())
     with serve(model, token="secret") as url:
         page.goto(url)
+        page.get_by_label("This server needs its token").fill("wrong")
+        page.keyboard.press("Enter")
+        expect(page.locator("#token-problem")).to_have_text("That token is wrong")
         page.get_by_label("This server needs its token").fill("secret")
         page.keyboard.press("Enter")
+        expect(page.locator("#map")).to_be_visible()
+        page.reload()
         for text, where, words in [
             (as_iw, "#answer", f"{fix.x:.1f}, {fix.y:.1f}"),
-            ("nonsense here", "#problem", "no scanner's output"),
+            ("nonsense here", "#paste-problem", "Paste one scan"),
             (json.dumps({"readings": {"x": -50}}), "#answer", "no known access point"),
         ]:
             page.get_by_label("A scan", exact=True).fill(text)

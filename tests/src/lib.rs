@@ -1,9 +1,13 @@
 //! Runs the real programs in a folder of their own, with no data sets and no network.
 
+mod server;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
+
+pub use server::Serving;
 
 /// The workspace's folder.
 pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -113,11 +117,18 @@ impl Folder {
         command
     }
 
-    /// Runs a command line on a disk that is full for files of over 4 KB.
-    pub fn run_on_full_disk(&self, line: &str) -> Ended {
+    /// A command line on a disk that is full for files of over 4 KB.
+    pub fn on_full_disk(&self, line: &str) -> Command {
         let mut shell = self.isolated("sh".into());
-        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f 8; \"$0\"/{line}")]).arg(&*PROGRAMS);
-        shell.output().unwrap().into()
+        shell
+            .args(["-c", &format!("trap '' XFSZ; ulimit -f 8; exec \"$0\"/{line}")])
+            .arg(&*PROGRAMS);
+        shell
+    }
+
+    /// Runs that.
+    pub fn run_on_full_disk(&self, line: &str) -> Ended {
+        self.on_full_disk(line).output().unwrap().into()
     }
 
     fn isolated(&self, program: PathBuf) -> Command {

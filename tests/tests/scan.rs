@@ -5,7 +5,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
-use zoomloc_tests::{Ended, Folder};
+use zoomloc_tests::{Ended, Folder, Serving};
 
 /// Runs `zoomloc scan` with nothing on the path but these shell scripts, and gives the calls that they got.
 fn scan(options: &str, programs: &[(&str, &str)]) -> (Ended, String) {
@@ -72,4 +72,22 @@ fn its_lines_are_recorded_one_by_one() {
         (scan(" --every 0.01 --count 3", &[("nmcli", NMCLI)]).0.ok(), Folder::default());
     let recorded = folder.pipe(&lines, "zoomloc record survey.csv --at 1,2");
     assert!(recorded.err.ends_with("now has 3 scan(s) at 1 place(s)\n"), "{recorded:?}");
+}
+
+#[test]
+fn it_posts_to_a_site_with_its_token() {
+    let folder = Folder::default();
+    folder.write("token", "secret\n");
+    let server = Serving::start(
+        folder.command("zoomloc serve --site site --token-file token --listen 127.0.0.1:0"),
+    );
+    let post = |more: &str| {
+        scan(&format!(" --post {} --device pi{more}", server.address), &[("nmcli", NMCLI)]).0
+    };
+    post("").fails(1, "401");
+    assert_eq!(post(&format!(" --token-file {}", folder.path("token").display())).ok(), "");
+    assert_eq!(
+        server.ask("GET /v1/devices?key=secret", &json!(null)).1["devices"][0]["device"],
+        "pi"
+    );
 }

@@ -77,8 +77,11 @@ pub(crate) fn each<'a>(
 /// One table for all lines.
 pub(crate) fn read(lines: &mut Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     let (mut reader, mut titles) = (Reader::new(options), 0);
+    let mut unfinished = 0;
     while let Some(line) = next(lines)? {
-        if reader.lines.is_empty() && !line.text.contains(['{', '}']) {
+        if line.text.starts_with(store::Log::UNFINISHED) && lines.peek(1)?.is_empty() {
+            unfinished += 1;
+        } else if reader.lines.is_empty() && !line.text.contains(['{', '}']) {
             titles += 1;
         } else {
             reader.add(&line, options, wanted)?;
@@ -86,6 +89,7 @@ pub(crate) fn read(lines: &mut Lines, options: &Options, wanted: Wanted) -> Resu
     }
     let mut table = reader.finish()?;
     table.note("lines above the scans, not read", titles);
+    table.note("scans that were never finished, not read", unfinished);
     Ok(table)
 }
 

@@ -8,7 +8,7 @@
 use belief::{Belief, Layout, Sighting};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use survey::{Record, Score, Survey, mean, quantile};
+use survey::{Level, Point, Record, Score, Survey, mean, quantile};
 
 use crate::Error;
 use crate::familiarity::Resemblance;
@@ -44,6 +44,8 @@ const LEAST_ERROR: f64 = 0.5;
 const NARROWINGS: [f64; 4] = [0.3, 0.5, 0.7, 1.0];
 /// That is tried on at most this many scans.
 const ROOM_SCANS: usize = 2000;
+
+const WORST_PLACES: usize = 5;
 
 /// Gaussians, each as its share and its deviation in units of [`Scale::of`].
 type Blur = [(f64, f64); 2];
@@ -195,6 +197,7 @@ impl Calibration {
                 score,
                 level_hit: level_hit.unwrap_or_default(),
                 rooms,
+                worst: worst_places(&outcomes),
             },
             spread: quantile(
                 outcomes.iter().map(|own| spread(&own.belief, &own.sample.prediction)),
@@ -367,6 +370,20 @@ fn fit_rooms(
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map(|best| best.1)
         .unwrap_or_default()
+}
+
+fn worst_places(outcomes: &[Outcome]) -> Vec<(Level, Point, f64)> {
+    let place = |own: &[Outcome]| {
+        (
+            own[0].truth.level.clone(),
+            own[0].truth.position,
+            mean(own.iter().map(|own| own.error)).unwrap_or(0.0),
+        )
+    };
+    let mut places: Vec<_> =
+        outcomes.chunk_by(|a, b| a.truth.place() == b.truth.place()).map(place).collect();
+    places.sort_by(|a, b| b.2.total_cmp(&a.2));
+    places.into_iter().take(WORST_PLACES).collect()
 }
 
 /// The narrowest blur that `is_enough`, to a hundredth.

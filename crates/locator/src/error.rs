@@ -18,6 +18,9 @@ pub enum Error {
     /// Scans do not fit the model.
     #[error(transparent)]
     Mismatch(#[from] survey::Mismatch),
+    /// Anchors put the site nowhere.
+    #[error(transparent)]
+    Anchors(#[from] survey::BadAnchors),
     /// KNN failed.
     #[error(transparent)]
     Knn(#[from] knn_init::Error),

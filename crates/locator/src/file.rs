@@ -11,6 +11,7 @@ use crate::model::Engine;
 use crate::predictor::Predictor;
 use crate::rooms::Classifier;
 use crate::stored_survey::StoredSurvey;
+use crate::surroundings::{load_plans, save_plans};
 use crate::{Error, Model, Settings, format_1};
 
 const KIND: &str = "model";
@@ -57,6 +58,7 @@ impl Model {
         archive.put_json("settings", &self.settings.to_json());
         self.stored.save(&mut archive, "");
         self.original.iter().for_each(|original| original.save(&mut archive, ORIGINAL));
+        save_plans(&self.plans, &mut archive);
         match &self.engine {
             Engine::Points { predictor, calibration, .. } => {
                 archive.put_json("calibration", calibration);
@@ -86,15 +88,16 @@ impl Model {
             .then(|| StoredSurvey::load(&mut archive, ORIGINAL))
             .transpose()?;
         store::Error::unless(original.as_ref().is_none_or(|own| own.is_like(&stored)), "survey")?;
+        let plans = load_plans(&mut archive)?;
         let survey = || stored.unpack().lifted(stored.lift());
         if stored.header.frame == Frame::Rooms {
             let engine = Engine::Rooms(Classifier::load(&settings, &survey(), &archive)?.into());
-            return Ok(Self { original, ..Self::new(settings, stored, engine) });
+            return Ok(Self { original, plans, ..Self::new(settings, stored, engine) });
         }
         let calibration: Calibration = archive.get_json("calibration")?;
         store::Error::unless(calibration.is_sound(), "calibration")?;
         let predictor = Predictor::load(&settings, survey, &mut archive)?;
-        Ok(Self { original, ..Self::of_points(settings, stored, predictor, calibration) })
+        Ok(Self { original, plans, ..Self::of_points(settings, stored, predictor, calibration) })
     }
 }
 

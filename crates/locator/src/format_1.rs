@@ -74,8 +74,14 @@ pub(crate) fn convert(settings: Settings, archive: &mut Archive) -> Result<Model
             ratio,
         );
     }
-    calibration.held_out =
-        HeldOut { by: HeldOutBy::Places, count: places, score, level_hit, rooms: Vec::new() };
+    calibration.held_out = HeldOut {
+        by: HeldOutBy::Places,
+        count: places,
+        score,
+        level_hit,
+        rooms: Vec::new(),
+        worst: Vec::new(),
+    };
     store::Error::unless(calibration.is_sound(), "calibration")?;
     Ok(Model::of_points(settings, StoredSurvey::new(&survey, Vec::new()), predictor, calibration))
 }

@@ -86,7 +86,11 @@ impl Model {
             }
             _ => {}
         }
-        let model = Self { readers: self.readers.clone(), ..model.healed_from(&original) };
+        let model = Self {
+            readers: self.readers.clone(),
+            plans: self.plans.clone(),
+            ..model.healed_from(&original)
+        };
         Ok(Healing { drift, model: Some(model), learned })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use belief::Layout;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use survey::{Damage, Record, Score, Survey, split};
+use survey::{Damage, Level, Point, Record, Score, Survey, split};
 
 use crate::familiarity::Resemblance;
 use crate::method::{Prediction, Progress};
@@ -45,6 +45,8 @@ pub struct HeldOut {
     pub level_hit: f64,
     /// How each room's scans were answered, the worst room first.
     pub rooms: Vec<RoomFigures>,
+    /// The few places whose scans were furthest off, each with their mean error.
+    pub worst: Vec<(Level, Point, f64)>,
 }
 
 impl HeldOut {

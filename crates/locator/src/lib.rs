@@ -23,6 +23,7 @@ mod rooms;
 mod row;
 mod settings;
 mod stored_survey;
+mod surroundings;
 mod tracking;
 
 pub use belief::{Belief, SearchWindow};

@@ -1,7 +1,7 @@
 use std::sync::OnceLock;
 
 use belief::Motion;
-use survey::{AccessPoints, Frame, Markers, Scan, ScanBuilder, Survey};
+use survey::{AccessPoints, Frame, Markers, Plan, Scan, ScanBuilder, Survey};
 
 use crate::calibration::Calibration;
 use crate::predictor::Predictor;
@@ -16,6 +16,7 @@ pub struct Model {
     /// The survey as it was heard, if `stored` has been healed.
     pub(crate) original: Option<StoredSurvey>,
     pub(crate) engine: Engine,
+    pub(crate) plans: Vec<Plan>,
     pub(crate) format: u32,
     pub(crate) survey: OnceLock<Survey>,
     pub(crate) readers: store::Readers,
@@ -43,8 +44,17 @@ impl Model {
     }
 
     pub(crate) fn new(settings: Settings, stored: StoredSurvey, engine: Engine) -> Self {
-        let (survey, readers) = Default::default();
-        Self { settings, stored, original: None, engine, format: store::FORMAT, survey, readers }
+        let (plans, survey, readers) = Default::default();
+        Self {
+            settings,
+            stored,
+            original: None,
+            engine,
+            plans,
+            format: store::FORMAT,
+            survey,
+            readers,
+        }
     }
 
     /// What it was trained with.

@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use kuva::backend::pdf::PdfBackend;
 use kuva::backend::svg::SvgBackend;
 use kuva::render::render::Scene;
+use survey::{Bounds, Plan};
 
 use crate::panel::literal;
-use crate::{Panel, raster};
+use crate::{Panel, convert, underlay};
 
 /// A figure's width in pixels, and the least that a panel gets.
 const WIDTH: f64 = 960.0;
@@ -25,17 +25,28 @@ pub struct Figure {
     title: String,
     columns: usize,
     panels: Vec<Panel>,
+    plans: Vec<Plan>,
 }
 
 impl Figure {
     /// A figure with at most `columns` panels side by side.
     pub fn new(title: impl Into<String>, columns: usize, panels: Vec<Panel>) -> Self {
-        Self { title: title.into(), columns: columns.min(panels.len()).max(1), panels }
+        Self {
+            title: title.into(),
+            columns: columns.min(panels.len()).max(1),
+            panels,
+            plans: Vec::new(),
+        }
     }
 
     /// The same figure under another title.
     pub fn titled(self, title: impl Into<String>) -> Self {
         Self { title: title.into(), ..self }
+    }
+
+    /// The same figure with each map drawn on the plan of its floor.
+    pub fn on_plans(self, plans: &[Plan]) -> Self {
+        Self { plans: plans.into(), ..self }
     }
 
     /// The endings of the files that a figure can be saved as.
@@ -61,21 +72,25 @@ impl Figure {
     pub fn render(&self, path: &Path) -> Result<Vec<u8>, Error> {
         Self::check_name(path)?;
         let bytes = if has_extension(path, "png") {
-            raster::png(&self.svg()).map_err(|error| error.to_string())
+            convert::png(&self.svg())
         } else if has_extension(path, "pdf") {
-            PdfBackend::new().render_scene(&self.scene())
+            convert::pdf(&self.svg())
         } else {
             Ok(self.svg().into_bytes())
         };
-        bytes.map_err(|cause| Error { path: path.into(), cause })
+        bytes.map_err(|cause| Error { path: path.into(), cause: cause.to_string() })
     }
 
     /// The figure as SVG.
     pub fn svg(&self) -> String {
-        SvgBackend::new().render_scene(&self.scene())
+        let underlay = |panel: &Panel| panel.view.zip(Plan::of(&self.plans, panel.floor.as_ref()?));
+        let underlays: Vec<_> = self.panels.iter().map(underlay).collect();
+        underlay::svg(self.scene(&underlays), &underlays, |scene| {
+            SvgBackend::new().render_scene(scene)
+        })
     }
 
-    fn scene(&self) -> Scene {
+    fn scene(&self, underlays: &[Option<(Bounds, &Plan)>]) -> Scene {
         let mut legend = Vec::new();
         for entry in self.panels.iter().flat_map(Panel::legend) {
             if legend.iter().all(|other: &kuva::prelude::LegendEntry| other.label != entry.label) {
@@ -90,7 +105,10 @@ impl Figure {
         };
         let height =
             (width * self.panels.iter().map(shape).fold(0.0, f64::max)).clamp(290.0, 520.0);
-        let (plots, layouts) = self.panels.iter().map(Panel::draw).unzip();
+        let (mut plots, layouts): (Vec<Vec<_>>, _) = self.panels.iter().map(Panel::draw).unzip();
+        for ((number, plots), underlay) in (0..=u8::MAX).zip(&mut plots).zip(underlays) {
+            plots.splice(0..0, underlay.map(|(view, _)| underlay::marker(number, view)));
+        }
         let figure = kuva::prelude::Figure::new(
             self.panels.len().div_ceil(self.columns).max(1),
             self.columns,

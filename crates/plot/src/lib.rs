@@ -1,11 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod convert;
 mod figure;
 mod heat;
 mod maps;
 mod mark;
 mod panel;
-mod raster;
+mod underlay;
 
 pub use figure::{Error, Figure};
 pub use maps::{error_map, floor_maps, ramp_map, search_map, trail_map};

@@ -52,6 +52,7 @@ pub fn floor_maps(
             .map(|(_, point)| point);
         let title = if *level == Level::default() { String::new() } else { level.to_string() };
         Panel::map(view(building), survey.frame.unit())
+            .of(level)
             .titled(title)
             .with(surveyed(&places, &own, ink))
     };
@@ -101,6 +102,7 @@ pub fn trail_map(survey: &Survey, level: &Level, answers: &[Point], truths: &[Po
     let trails =
         [("truth", Ink::Black, truths), ("answers, from the dot", Ink::Series(1), answers)];
     Panel::map(view, survey.frame.unit())
+        .of(level)
         .with(surveyed(&places, level, Ink::Faint))
         .with_all(trails.into_iter().filter(|trail| !trail.2.is_empty()).flat_map(trail))
 }
@@ -120,6 +122,7 @@ pub fn search_map(
     let (view, mut places) = (view(corners.chain(truth)), survey.places());
     places.retain(|place| view.distance(place.position) == 0.0);
     Panel::map(view, survey.frame.unit())
+        .of(level)
         .with_all(belief.into_iter().flat_map(|belief| heat_map(belief, level, path[0])))
         .with(surveyed(&places, level, Ink::Faint))
         .with_all(path.iter().map(|&window| Mark::window("window", Ink::Series(0), window)))

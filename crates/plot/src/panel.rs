@@ -4,7 +4,7 @@ use kuva::prelude::{
     BandPlot, BarPlot, Layout, LegendEntry, LegendShape, LinePlot, Plot, ScatterPlot, TickFormat,
 };
 use kuva::render::annotations::ReferenceLine;
-use survey::{Bounds, Point};
+use survey::{Bounds, Level, Point};
 
 use crate::mark::Shape;
 use crate::{Ink, Mark};
@@ -21,6 +21,7 @@ pub struct Panel {
     ranges: [Option<(f64, f64)>; 2],
     log_x: bool,
     pub(crate) view: Option<Bounds>,
+    pub(crate) floor: Option<Level>,
 }
 
 /// Text that stays text: kuva would typeset what stands between dollar signs.
@@ -41,6 +42,11 @@ impl Panel {
     /// Axes at equal scales that show `view`.
     pub fn map(view: Bounds, unit: &str) -> Self {
         Self { view: Some(view), ..Self::new(&format!("x ({unit})"), "y") }
+    }
+
+    /// The same map, as one of this floor.
+    pub(crate) fn of(self, floor: &Level) -> Self {
+        Self { floor: Some(floor.clone()), ..self }
     }
 
     /// Groups of bars, with a value for each of the `series` in each group.

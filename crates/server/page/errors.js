@@ -1,8 +1,7 @@
 // What the test scans say: the CDF of their errors, and where the errors are large.
 
 import { roundStep, svg } from "./map.js";
-
-export const short = (value) => (Math.abs(value) >= 100 ? value.toFixed(0) : value.toFixed(1));
+import { short } from "./text.js";
 
 export function drawCdf(element, errors, unit) {
   const sorted = errors.toSorted((a, b) => a - b);
@@ -31,18 +30,17 @@ export function ramp({ median, p75, p95 }) {
   };
 }
 
-// The squares in which the errors exceed the median by most in all, each with its worst scan. A
+// The squares in which the errors exceed the median by most in all, each by its middle and half its side. A
 // cluster of poor answers counts for more than one stray.
 export function worstAreas(tests, { median, p95 }, count) {
   const areas = new Map();
-  for (const test of tests) {
-    const key = [test.level, Math.floor(test.x / p95), Math.floor(test.y / p95)].join();
-    const area = areas.get(key) ?? { scans: 0, sum: 0, excess: 0, worst: test };
+  for (const { level, error, ...test } of tests) {
+    const [x, y] = [test.x, test.y].map((own) => (Math.floor(own / p95) + 0.5) * p95);
+    const area = areas.get([level, x, y].join()) ?? { level, x, y, half: p95 / 2, scans: 0, sum: 0, excess: 0 };
     area.scans += 1;
-    area.sum += test.error;
-    area.excess += Math.min(test.error, 2 * p95) - median;
-    if (test.error > area.worst.error) area.worst = test;
-    areas.set(key, area);
+    area.sum += error;
+    area.excess += Math.min(error, 2 * p95) - median;
+    areas.set([level, x, y].join(), area);
   }
   return [...areas.values()].filter((area) => area.excess > 0).sort((a, b) => b.excess - a.excess).slice(0, count);
 }

@@ -15,9 +15,10 @@ export function roundStep(limit) {
 }
 
 export class FloorMap {
-  // `draw` is called whenever the view changes, and `pick` with the pixel of a click.
-  constructor(element, draw, pick) {
-    Object.assign(this, { element, draw, x: 0, y: 0, scale: 1, points: [] });
+  // `draw` is called whenever the view changes, `fit` when the keyboard asks for it, and `tap` with a point and its pixel.
+  constructor(element, { draw, fit, tap }) {
+    Object.assign(this, { element, draw, x: 0, y: 0, scale: 1, fitted: 1, points: [], middle: [0, 0] });
+    const pick = ([px, py]) => tap([this.x + (px - this.middle[0]) / this.scale, this.y - (py - this.middle[1]) / this.scale], [px, py]);
     const pointers = new Map();
     let travel = 0;
     const pixelOf = (event) => {
@@ -27,7 +28,8 @@ export class FloorMap {
     element.addEventListener("pointerdown", (event) => {
       element.setPointerCapture(event.pointerId);
       pointers.set(event.pointerId, pixelOf(event));
-      travel = 0;
+      // A second finger makes a pinch, however little it moves.
+      travel = pointers.size > 1 ? Infinity : 0;
     });
     element.addEventListener("pointermove", (event) => {
       const [from, to] = [pointers.get(event.pointerId), pixelOf(event)];
@@ -39,7 +41,7 @@ export class FloorMap {
       if (other) this.zoom(gap(to) / gap(from), other);
       else this.pan(to[0] - from[0], to[1] - from[1]);
     });
-    element.addEventListener("pointerup", (event) => travel < 5 && pick(pixelOf(event)));
+    element.addEventListener("pointerup", (event) => travel < 10 && pick(pixelOf(event)));
     element.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
     element.addEventListener("wheel", (event) => {
       event.preventDefault();
@@ -49,17 +51,16 @@ export class FloorMap {
       const action = {
         ArrowLeft: () => this.pan(40, 0), ArrowRight: () => this.pan(-40, 0),
         ArrowUp: () => this.pan(0, 40), ArrowDown: () => this.pan(0, -40),
-        "+": () => this.zoom(1.5), "=": () => this.zoom(1.5), "-": () => this.zoom(1 / 1.5), 0: () => this.fit(),
+        "+": () => this.zoom(1.5), "=": () => this.zoom(1.5), "-": () => this.zoom(1 / 1.5), 0: fit, Enter: () => pick(this.middle),
       }[event.key];
       if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       action();
     });
-    const measure = () => (this.middle = [element.clientWidth / 2, element.clientHeight / 2]);
-    measure();
     new ResizeObserver(() => {
-      measure();
-      this.draw();
+      this.middle = [element.clientWidth / 2, element.clientHeight / 2];
+      if (this.isMoved) this.draw();
+      else this.show(this.points);
     }).observe(element);
   }
 
@@ -69,10 +70,32 @@ export class FloorMap {
 
   // A round dot at each point.
   dots(points, kind) {
-    return svg("path", { class: kind, d: points.map((point) => `M${this.pixel(point).map((v) => v.toFixed(1))}h0`).join("") });
+    return svg("path", { class: `dots ${kind}`, d: points.map((point) => `M${this.pixel(point).map((v) => v.toFixed(1))}h0`).join("") });
+  }
+
+  line(points, kind) {
+    return svg("path", { class: `line ${kind}`, d: points.map((point, i) => `${i ? "L" : "M"}${this.pixel(point)}`).join("") });
+  }
+
+  circle(centre, radius, kind) {
+    const [cx, cy] = this.pixel(centre);
+    return svg("circle", { class: kind, cx, cy, r: radius * this.scale });
+  }
+
+  square([x, y], half, kind) {
+    const [[left, top], side] = [this.pixel([x - half, y + half]), 2 * half * this.scale];
+    return svg("rect", { class: kind, x: left, y: top, width: side, height: side });
+  }
+
+  // Text beside a point, on the side where there is more room.
+  label(point, text, kind) {
+    const [x, y] = this.pixel(point);
+    const isLeft = x > this.middle[0];
+    return svg("text", { class: kind, x: x + (isLeft ? -11 : 11), y: y - 8, "text-anchor": isLeft ? "end" : "start" }, text);
   }
 
   pan(dx, dy) {
+    this.isMoved = true;
     this.x -= dx / this.scale;
     this.y += dy / this.scale;
     this.draw();
@@ -85,9 +108,10 @@ export class FloorMap {
     this.pan((this.middle[0] - px) * shift, (this.middle[1] - py) * shift);
   }
 
-  // Shows all of `points`, or of those it was last given.
-  fit(points = this.points) {
-    this.points = points;
+  // Shows all of `points`, also when the map changes its size, until it is moved by hand.
+  show(points) {
+    [this.points, this.isMoved] = [points, false];
+    if (!points.length) return;
     const range = (axis) => points.reduce(([low, high], p) => [Math.min(low, p[axis]), Math.max(high, p[axis])], [Infinity, -Infinity]);
     const [[west, east], [south, north]] = [range(0), range(1)];
     const scale = 1.7 * Math.min(this.middle[0] / (east - west), this.middle[1] / (north - south));

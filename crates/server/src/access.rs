@@ -1,7 +1,6 @@
 //! Who may use the service.
 
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::header::{
@@ -14,7 +13,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use subtle::ConstantTimeEq;
 
-use crate::Service;
+use crate::app::{App, Shared};
 use crate::failure::Failure;
 
 /// Why the server will not start.
@@ -38,31 +37,43 @@ pub fn check_access(address: SocketAddr, token: Option<&str>) -> Result<(), Unsa
     }
 }
 
+/// Marks the answer to a request whose token was somewhere else than in its head.
+#[derive(Clone)]
+pub(crate) struct Admitted;
+
 pub(crate) async fn guard(
-    State(service): State<Arc<Service>>,
+    State(app): Shared,
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    match &service.token {
-        // A browser never adds the token by itself, so another site cannot send this request.
-        Some(token) if has_token(&request, token) => {}
-        Some(_) => {
-            return Err(Failure::new(
-                StatusCode::UNAUTHORIZED,
-                "keyInvalid",
-                "Send the token as `Authorization: Bearer TOKEN`, or as ?key=TOKEN",
-            ));
-        }
-        None if is_local(&request) => {}
-        None => {
-            return Err(Failure::new(
-                StatusCode::FORBIDDEN,
-                "forbidden",
-                "Without a token, only this machine's programs and the server's own page may ask",
-            ));
-        }
-    }
+    admit(&app, &request)?;
     Ok(next.run(request).await)
+}
+
+pub(crate) fn admit(app: &App, request: &Request) -> Result<(), Failure> {
+    match &app.token {
+        // A browser never adds the token by itself, so another site cannot send this request.
+        Some(token) if has_token(request, token) => Ok(()),
+        Some(_) => Err(Failure::new(
+            StatusCode::UNAUTHORIZED,
+            "keyInvalid",
+            "Send the token as `Authorization: Bearer TOKEN`, or as ?key=TOKEN",
+        )),
+        None if is_local(request) => Ok(()),
+        None => Err(Failure::new(
+            StatusCode::FORBIDDEN,
+            "forbidden",
+            "Without a token, only this machine's programs and the server's own page may ask",
+        )),
+    }
+}
+
+/// Whether the name of a find3 family is the token. Its Android scanner puts the name in lower case.
+pub(crate) fn is_family(app: &App, family: &str) -> bool {
+    let plain = |text: &str| text.trim().to_ascii_lowercase();
+    app.token
+        .as_ref()
+        .is_some_and(|token| plain(token).as_bytes().ct_eq(plain(family).as_bytes()).into())
 }
 
 fn has_token(request: &Request, token: &str) -> bool {
@@ -101,13 +112,13 @@ fn is_local(request: &Request) -> bool {
 
 /// A client without the token gets no connection to keep, whatever it asked for.
 pub(crate) async fn close_without_token(
-    State(token): State<Arc<str>>,
+    State(app): Shared,
     request: Request,
     next: Next,
 ) -> Response {
-    let is_stranger = !has_token(&request, &token);
+    let is_stranger = app.token.as_ref().is_some_and(|token| !has_token(&request, token));
     let mut response = next.run(request).await;
-    if is_stranger {
+    if is_stranger && response.extensions().get::<Admitted>().is_none() {
         response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
     response
@@ -115,7 +126,7 @@ pub(crate) async fn close_without_token(
 
 /// Keeps every response out of caches and frames, and the page from loading anything from outside.
 pub(crate) async fn add_security_headers(mut response: Response) -> Response {
-    let policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
+    let policy = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
     let headers = [
         (CONTENT_SECURITY_POLICY, policy),
         (X_CONTENT_TYPE_OPTIONS, "nosniff"),

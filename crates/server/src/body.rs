@@ -6,19 +6,34 @@ use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_ENCODING;
 use http_body_util::LengthLimitError;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use crate::Service;
+use crate::app::App;
 use crate::failure::Failure;
 
 /// A request's body, unpacked and within the limits. Clients label their JSON in all sorts of ways,
 /// so the content type is not looked at.
 pub(crate) struct Body(pub Bytes);
 
-impl FromRequest<Arc<Service>> for Body {
+/// Bytes in a name that the server may have to remember.
+pub(crate) const LONGEST_NAME: usize = 256;
+/// Scans in a list.
+const LONGEST_LIST: usize = 5000;
+
+impl FromRequest<Arc<App>> for Body {
     type Rejection = Failure;
 
-    async fn from_request(request: Request, service: &Arc<Service>) -> Result<Self, Failure> {
-        let (limit, patience) = (service.limits.body, service.limits.patience);
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Failure> {
+        Self::within(request, app.limits.body, app).await
+    }
+}
+
+impl Body {
+    /// A body of at most `limit` bytes.
+    pub async fn within(request: Request, limit: usize, app: &App) -> Result<Self, Failure> {
+        let patience =
+            app.limits.patience * (request.body().size_hint().lower() >> 20).clamp(1, 16) as u32;
         let too_large = || Failure::too_large(limit, "bytes");
         let packed = request
             .headers()
@@ -45,10 +60,26 @@ impl FromRequest<Arc<Service>> for Body {
             .map_err(|error| Failure::malformed(format!("Parse Error: not gzip ({error})")))?;
         if unpacked.len() > limit { Err(too_large()) } else { Ok(Self(unpacked.into())) }
     }
-}
 
-impl Body {
-    pub fn json<T: serde::de::DeserializeOwned>(&self) -> Result<T, Failure> {
+    /// An object or a list of them, and whether it was a list.
+    pub fn one_or_more<T: DeserializeOwned>(&self) -> Result<(Vec<T>, bool), Failure> {
+        if !self.0.trim_ascii_start().starts_with(b"[") {
+            return Ok((vec![self.json()?], false));
+        }
+        let malformed =
+            |error: serde_json::Error| Failure::malformed(format!("Parse Error: {error}"));
+        let objects: Vec<serde_json::Map<String, Value>> =
+            serde_json::from_slice(&self.0).map_err(malformed)?;
+        if objects.len() > LONGEST_LIST {
+            return Err(Failure::too_large(LONGEST_LIST, "scans"));
+        }
+        let all = objects
+            .into_iter()
+            .map(|object| serde_json::from_value(object.into()).map_err(malformed));
+        Ok((all.collect::<Result<_, _>>()?, true))
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
         // serde would take a list for a struct's fields in order.
         if !self.0.trim_ascii_start().starts_with(b"{") {
             return Err(Failure::malformed("Parse Error: the body must be a JSON object"));
@@ -56,4 +87,20 @@ impl Body {
         serde_json::from_slice(&self.0)
             .map_err(|error| Failure::malformed(format!("Parse Error: {error}")))
     }
+}
+
+/// The name under a `key`, which may be a number. One that is blank is none.
+pub(crate) fn name(value: Option<&Value>, key: &str) -> Result<Option<String>, Failure> {
+    let text = match value {
+        None | Some(Value::Null) => return Ok(None),
+        Some(Value::String(text)) => text.trim().to_owned(),
+        Some(Value::Number(number)) => number.to_string(),
+        Some(_) => return Err(Failure::malformed(format!("`{key}` must be text or a number"))),
+    };
+    if text.len() > LONGEST_NAME {
+        return Err(Failure::too_large(LONGEST_NAME, &format!("bytes in `{key}`")));
+    } else if text.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
+        return Err(Failure::malformed(format!("`{key}` has a character that cannot be shown")));
+    }
+    Ok(Some(text).filter(|text| !text.is_empty()))
 }

@@ -15,10 +15,13 @@ use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
-use tokio::sync::{Notify, Semaphore, watch};
+#[cfg(unix)]
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
-use crate::{Limits, Service};
+use crate::app::App;
+use crate::{Limits, Setup, routes};
 
 /// At shutdown, a connection stays open this long for a request that is already on its way.
 const GRACE: Duration = Duration::from_millis(500);
@@ -36,20 +39,37 @@ pub struct Server {
 }
 
 impl Server {
-    /// Takes the address, which must be a loopback one unless the service has a token.
-    pub fn bind(address: SocketAddr, service: Service) -> io::Result<Self> {
-        crate::check_access(address, service.token.as_deref()).map_err(io::Error::other)?;
+    /// Takes the address, which must be a loopback one unless there is a token. If the model has a file, SIGHUP
+    /// has that read again from now on.
+    pub fn bind(address: SocketAddr, setup: impl Into<Setup>) -> io::Result<Self> {
+        let setup: Setup = setup.into();
+        crate::check_access(address, setup.token.as_deref()).map_err(io::Error::other)?;
+        // A request that waits for the disk gives up its worker, and is bounded by the connections alone.
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()
-            .max_blocking_threads(2)
+            .max_blocking_threads(setup.limits.connections + 1)
             .build()?;
-        let listener = runtime.block_on(TcpListener::bind(address))?;
+        let busy = |error: io::Error| {
+            io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
+        };
+        let (listener, app) =
+            (runtime.block_on(TcpListener::bind(address)).map_err(busy)?, App::start(setup)?);
+        #[cfg(unix)]
+        if app.models.has_file() {
+            let (mut hangups, app) =
+                (runtime.block_on(async { signal(SignalKind::hangup()) })?, app.clone());
+            runtime.spawn(async move {
+                while hangups.recv().await.is_some() {
+                    tokio::task::block_in_place(|| app.models.reload(true, app.note));
+                }
+            });
+        }
         Ok(Self {
             address: listener.local_addr()?,
             runtime,
             listener,
-            limits: service.limits,
-            router: service.into_router(),
+            limits: app.limits,
+            router: routes::router(app),
         })
     }
 
@@ -62,7 +82,7 @@ impl Server {
     pub fn run_until_signal(self) {
         self.run_until(async {
             #[cfg(unix)]
-            if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+            if let Ok(mut terminate) = signal(SignalKind::terminate()) {
                 return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
             }
             tokio::signal::ctrl_c().await.ok();
@@ -126,13 +146,14 @@ async fn serve(
     mut stopped: watch::Receiver<bool>,
 ) {
     stream.set_nodelay(true).ok();
-    let (router, is_stopped, asked) =
-        (TowerToHyperService::new(router), stopped.clone(), Notify::new());
+    let (router, is_stopped) = (TowerToHyperService::new(router), stopped.clone());
+    let (is_busy, mut busy) = watch::channel(false);
     let service = service_fn(|request| {
-        asked.notify_one();
-        let (answer, is_stopped) = (router.call(request), is_stopped.clone());
+        let (answer, is_stopped, is_busy) = (router.call(request), is_stopped.clone(), &is_busy);
         async move {
+            is_busy.send_replace(true);
             let mut response = answer.await?;
+            is_busy.send_replace(false);
             if *is_stopped.borrow() {
                 response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
             }
@@ -143,13 +164,15 @@ async fn serve(
     // Answers are small, so one buffer and one write beat a vectored write.
     builder
         .writev(false)
+        .half_close(true)
         .timer(TokioTimer::new())
         .header_read_timeout(patience)
         .max_buf_size(64 << 10);
     let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
     // Nothing else limits a client that never reads its answer.
-    let mut stalled =
-        std::pin::pin!(async { while timeout(3 * patience, asked.notified()).await.is_ok() {} });
+    let mut stalled = std::pin::pin!(async {
+        while timeout(3 * patience, busy.changed()).await.is_ok() || *busy.borrow() {}
+    });
     let closing = async {
         stopped.wait_for(|&stopped| stopped).await.map(drop).ok();
         sleep(GRACE).await;

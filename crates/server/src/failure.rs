@@ -5,9 +5,9 @@ use serde_json::json;
 
 /// A refusal. All have the body that Google's and Ichnaea's clients expect.
 pub(crate) struct Failure {
-    status: StatusCode,
+    pub status: StatusCode,
     reason: &'static str,
-    message: String,
+    pub message: String,
 }
 
 impl Failure {
@@ -27,6 +27,11 @@ impl Failure {
         )
     }
 
+    /// What was asked cannot be done as things stand.
+    pub fn conflict(message: impl ToString) -> Self {
+        Self::new(StatusCode::CONFLICT, "conflict", message)
+    }
+
     pub fn not_found(cause: &str) -> Self {
         Self::new(StatusCode::NOT_FOUND, "notFound", format!("Not found. {cause}"))
     }
@@ -39,6 +44,16 @@ impl From<locator::Error> for Failure {
             locator::Error::Reading(value) => Self::malformed(value),
             error => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "backendError", error),
         }
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(
+            StatusCode::INSUFFICIENT_STORAGE,
+            "notStored",
+            format!("It could not be stored: {error}"),
+        )
     }
 }
 

@@ -1,7 +1,5 @@
 //! `POST /v1/geolocate`, in the format of Google's Geolocation API and of Ichnaea.
 
-use std::sync::Arc;
-
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -10,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use survey::stale;
 
-use crate::Service;
+use crate::app::{Readings, Shared};
 use crate::body::Body;
 use crate::failure::Failure;
 
@@ -63,20 +61,18 @@ impl TryFrom<Value> for Number {
     }
 }
 
-pub(crate) async fn geolocate(
-    State(service): State<Arc<Service>>,
-    body: Body,
-) -> Result<Json<Value>, Failure> {
-    let (model, frame) = (&service.model, service.model.frame());
+pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Value>, Failure> {
+    let served = app.models.required()?;
+    let (model, frame) = (&served.model, served.model.frame());
     let request: Request =
         if body.0.trim_ascii().is_empty() { Request::default() } else { body.json()? };
     if !frame.is_georeferenced() {
-        let message = "This model is not georeferenced: train it on a survey with lat and lon, or ask /v1/locate";
+        let message = "This model is not georeferenced: give it anchors or a survey with lat and lon, or ask /v1/locate";
         return Err(Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "notGeoreferenced", message));
     }
     let points = request.wifi_access_points.unwrap_or_default();
-    if points.len() > service.limits.readings {
-        return Err(Failure::too_large(service.limits.readings, "access points"));
+    if points.len() > app.limits.readings {
+        return Err(Failure::too_large(app.limits.readings, "access points"));
     }
     let newest =
         points.iter().filter_map(|point| Some(point.age.as_ref()?.0)).fold(f64::INFINITY, f64::min);
@@ -91,7 +87,11 @@ pub(crate) async fn geolocate(
         // A value above that is on some other scale, and the rest of the scan can do without it.
         Some((address, dbm.unwrap_or(UNMEASURED_DBM))).filter(|&(_, dbm)| dbm < 0.0)
     });
-    let fix = model.locate(&model.scan(heard)?, Query { coverage: COVERAGE, resolution: None })?;
+    let heard: Readings = heard.map(|(address, dbm)| (address.clone(), dbm)).collect();
+    let scan = model.scan(heard.iter().map(|(address, dbm)| (address, *dbm)))?;
+    let (fix, _) =
+        app.answer(&served, &scan, None, Query { coverage: COVERAGE, resolution: None })?;
+    app.watch.keep(model, &fix, &heard);
     let metres =
         fix.position.and_then(|position| Some(fix.radius? * frame.metres_per_unit(position)?));
     let cause = match fix.status {

@@ -1,23 +1,22 @@
 //! `POST /v1/locate` and `/v1/smooth`, in our own format.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::State;
-use axum::{Extension, Json};
-use locator::{Belief, Fix, Query, SearchWindow, Trackers, Tracking};
+use axum::response::{IntoResponse, Response};
+use locator::{Belief, Model, Query, SearchWindow, Tracking};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use survey::{Scan, Tags, Time};
+use tokio::task::block_in_place;
 
-use crate::Service;
-use crate::body::Body;
+use crate::app::{App, Readings, Shared};
+use crate::body::{Body, name};
 use crate::failure::Failure;
+use crate::models::Served;
 
-/// Bytes in a device's name, which the server may have to remember.
-const LONGEST_NAME: usize = 256;
-
-/// The body of `/v1/locate`, and each scan of `/v1/smooth`. Names and times may be numbers.
+/// A scan of `/v1/locate` or `/v1/smooth`. Names and times may be numbers.
 #[derive(Deserialize)]
 struct Request {
     readings: HashMap<String, Option<f32>>,
@@ -28,6 +27,8 @@ struct Request {
     resolution: Option<f64>,
     belief: Option<bool>,
     track: Option<bool>,
+    /// False for a test scan, which must never be healed from.
+    sample: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -38,7 +39,7 @@ struct Walk {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Reply {
+struct Reply {
     #[serde(flatten)]
     row: Map<String, Value>,
     windows: Vec<Square>,
@@ -58,93 +59,111 @@ fn query(coverage: Option<f64>, resolution: Option<f64>) -> Query {
     Query { coverage: coverage.unwrap_or(Query::default().coverage), resolution }
 }
 
-fn text(value: &Option<Value>) -> Option<String> {
-    value.as_ref().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
-}
-
 impl Request {
-    fn scan(&self, service: &Service) -> Result<Scan, Failure> {
-        if self.readings.len() > service.limits.readings {
-            return Err(Failure::too_large(service.limits.readings, "readings"));
+    fn readings(&self) -> Readings {
+        self.readings.iter().filter_map(|(name, dbm)| Some((name.clone(), (*dbm)?))).collect()
+    }
+
+    fn scan(&self, app: &App, model: &Model) -> Result<Scan, Failure> {
+        if self.readings.len() > app.limits.readings {
+            return Err(Failure::too_large(app.limits.readings, "readings"));
         }
-        let mut scan = service
-            .model
-            .scan(self.readings.iter().filter_map(|(name, dbm)| Some((name, (*dbm)?))))?;
-        let [device, walk] = [&self.device, &self.walk].map(|name| text(name).map(Into::into));
-        scan.tags = Tags {
-            device,
-            walk,
-            time: text(&self.time).as_deref().map(Time::new),
-            ..Tags::default()
-        };
+        let mut scan =
+            model.scan(self.readings.iter().filter_map(|(name, dbm)| Some((name, (*dbm)?))))?;
+        let [device, walk, time] = self.echoed().map(|(key, value)| name(value.as_ref(), key));
+        let (device, walk) = (device?.map(Into::into), walk?.map(Into::into));
+        scan.tags = Tags { device, walk, time: time?.as_deref().map(Time::new), ..Tags::default() };
         Ok(scan)
     }
 
-    /// The row of its `fix`, with what the request says about the scan.
-    fn row(&self, service: &Service, fix: &Fix, query: Query) -> Map<String, Value> {
-        let mut row = service.model.row(fix, query);
-        let echoed = [("device", &self.device), ("time", &self.time), ("walk", &self.walk)];
+    fn echoed(&self) -> [(&'static str, &Option<Value>); 3] {
+        [("device", &self.device), ("walk", &self.walk), ("time", &self.time)]
+    }
+
+    /// The `row` of its answer, with what the request says about the scan.
+    fn echo(&self, mut row: Map<String, Value>) -> Map<String, Value> {
         row.extend(
-            echoed.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?))),
+            self.echoed().into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?))),
         );
         row
+    }
+
+    /// Its scan, and the name under which that is tracked.
+    fn check(&self, app: &App, model: &Model) -> Result<(Scan, Option<String>), Failure> {
+        query(self.coverage, self.resolution).validate().map_err(Failure::malformed)?;
+        let scan = self.scan(app, model)?;
+        let tracked = (self.track == Some(true)).then(|| tracked_name(&scan)).transpose()?;
+        Ok((scan, tracked))
+    }
+
+    fn answer(
+        &self,
+        app: &App,
+        served: &Served,
+        (scan, tracked): (Scan, Option<String>),
+    ) -> Result<Reply, Failure> {
+        let (model, (fix, row)) = (
+            &served.model,
+            app.answer(served, &scan, tracked, query(self.coverage, self.resolution))?,
+        );
+        if self.sample != Some(false) {
+            app.watch.keep(model, &fix, &self.readings());
+        }
+        let square = |&SearchWindow { window, probability }: &SearchWindow| Square {
+            x: model.rounded(window.centre.x),
+            y: model.rounded(window.centre.y),
+            radius: model.rounded(window.radius),
+            probability,
+        };
+        let belief = (self.belief == Some(true)).then(|| model.belief(&scan)).transpose()?;
+        Ok(Reply {
+            row: self.echo(row),
+            windows: fix.windows.iter().map(square).collect(),
+            belief: belief.map(|belief| belief.as_ref().map(components).unwrap_or_default()),
+        })
     }
 }
 
 /// The name under which a scan's device is tracked.
-fn tracked_name(Scan { tags, .. }: &Scan) -> Result<String, Failure> {
-    let device = tags.device.as_deref().filter(|name| !name.trim().is_empty());
-    let device = device.ok_or_else(|| Failure::malformed("`track` needs a `device`"))?;
-    let name = format!("{device}\0{}", tags.walk.as_deref().unwrap_or_default());
-    if name.len() > LONGEST_NAME + 1 {
-        return Err(Failure::too_large(LONGEST_NAME, "bytes in `device` and `walk`"));
-    }
-    Ok(name)
+pub(crate) fn tracked_name(Scan { tags, .. }: &Scan) -> Result<String, Failure> {
+    let device =
+        tags.device.as_deref().ok_or_else(|| Failure::malformed("`track` needs a `device`"))?;
+    Ok(format!("{}\0{}", device.to_lowercase(), tags.walk.as_deref().unwrap_or_default()))
 }
 
-pub(crate) async fn locate(
-    State(service): State<Arc<Service>>,
-    Extension(trackers): Extension<Arc<Trackers<String>>>,
-    body: Body,
-) -> Result<Json<Reply>, Failure> {
-    let request: Request = body.json()?;
-    let (model, scan) = (&service.model, request.scan(&service)?);
-    let query = query(request.coverage, request.resolution);
-    // A search takes well under a millisecond, less than handing it to another thread is worth.
-    let fix = match request.track {
-        Some(true) => trackers.track(model, tracked_name(&scan)?, &scan, query)?,
-        _ => model.locate(&scan, query)?,
+/// One scan, or a list that is answered in its order.
+pub(crate) async fn locate(State(app): Shared, body: Body) -> Result<Response, Failure> {
+    let (served, (requests, is_list)) = (app.models.required()?, body.one_or_more::<Request>()?);
+    let answer = || {
+        // All are checked first, so that a list that is refused has moved no device.
+        let checked = requests
+            .iter()
+            .map(|request| request.check(&app, &served.model))
+            .collect::<Result<Vec<_>, _>>()?;
+        requests
+            .iter()
+            .zip(checked)
+            .map(|(request, own)| request.answer(&app, &served, own))
+            .collect::<Result<Vec<_>, _>>()
     };
-    let square = |&SearchWindow { window, probability }: &SearchWindow| Square {
-        x: model.rounded(window.centre.x),
-        y: model.rounded(window.centre.y),
-        radius: model.rounded(window.radius),
-        probability,
-    };
-    let belief = (request.belief == Some(true)).then(|| model.belief(&scan)).transpose()?;
-    Ok(Json(Reply {
-        row: request.row(&service, &fix, query),
-        windows: fix.windows.iter().map(square).collect(),
-        belief: belief.map(|belief| belief.as_ref().map(components).unwrap_or_default()),
-    }))
+    // One search takes well under a millisecond, less than handing it to another thread is worth.
+    Ok(match is_list {
+        true => Json(block_in_place(answer)?).into_response(),
+        false => Json(answer()?.pop()).into_response(),
+    })
 }
 
-pub(crate) async fn smooth(
-    State(service): State<Arc<Service>>,
-    body: Body,
-) -> Result<Json<Value>, Failure> {
+pub(crate) async fn smooth(State(app): Shared, body: Body) -> Result<Json<Value>, Failure> {
     let Walk { scans: requests, coverage, resolution } = body.json()?;
-    let query = query(coverage, resolution);
+    let (model, query) = (&app.models.required()?.model, query(coverage, resolution));
     let mut scans: Vec<Scan> =
-        requests.iter().map(|request| request.scan(&service)).collect::<Result<_, _>>()?;
+        requests.iter().map(|request| request.scan(&app, model)).collect::<Result<_, _>>()?;
     Time::settle(scans.iter_mut().filter_map(|scan| scan.tags.time.as_mut()));
-    let fixes = tokio::task::block_in_place(|| {
-        service.model.locate_along(&scans, Tracking::Smooth, query)
-    })?;
+    let fixes = block_in_place(|| model.locate_along(&scans, Tracking::Smooth, query))?;
     let rows: Vec<_> = requests
         .iter()
         .zip(&fixes)
-        .map(|(request, fix)| request.row(&service, fix, query))
+        .map(|(request, fix)| request.echo(model.row(fix, query)))
         .collect();
     Ok(Json(json!({ "rows": rows })))
 }

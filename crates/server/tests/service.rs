@@ -111,7 +111,7 @@ fn locate_gives_the_librarys_answer() {
     assert_eq!(server.post("/v1/locate", "", NOTHING).1["status"], "no-signal");
     for body in [
         "",
-        "[]",
+        "[1]",
         "{}",
         r#"{"readings": {"a": 61}}"#,
         r#"{"readings": {}, "coverage": 1}"#,

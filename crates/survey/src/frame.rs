@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Point;
+use crate::{Point, Transform};
 
 /// WGS 84: the equatorial radius in metres, and the square of the eccentricity.
 const EARTH: f64 = 6_378_137.0;
@@ -15,6 +15,37 @@ pub struct LatLon {
     pub lon: f64,
 }
 
+/// A point of a survey, and where it is on Earth.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Anchor {
+    pub x: f64,
+    pub y: f64,
+    pub lat: f64,
+    pub lon: f64,
+}
+
+/// Why some anchors put no site on the Earth.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum BadAnchors {
+    /// They fix no scale.
+    #[error("two anchors or more are needed, apart from each other on the plan and on the Earth")]
+    TooFew,
+    /// A value is no latitude or longitude, or they span more than one flat map can.
+    #[error(
+        "an anchor's latitude lies within ±90 and its longitude within ±180, and both within 1° of the others'"
+    )]
+    Range,
+    /// No shift, turn and scale takes them all home.
+    #[error(
+        "the anchors disagree by {0:.1} m\n  Check each one, and that its latitude comes first."
+    )]
+    Disagree(f64),
+}
+
+/// Anchors may be off by this many metres, plus this share of their span.
+const TOLERANCE: (f64, f64) = (3.0, 0.1);
+
 /// How a survey's plane coordinates relate to the Earth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -26,6 +57,8 @@ pub enum Frame {
     WebMercator,
     /// Metres east and north of an origin.
     Local(LatLon),
+    /// A survey's own coordinates, which a transform takes to metres east and north of an origin.
+    Anchored(LatLon, Transform),
     /// The survey has rooms and no coordinates. Every position is the origin, and means nothing.
     Rooms,
 }
@@ -45,15 +78,49 @@ fn wrap(lon: f64) -> f64 {
 }
 
 impl Frame {
+    /// The frame that takes the `anchors` closest to home. Two cannot show that y runs the other way round, as an
+    /// image's rows do; three that are not in a line can.
+    pub fn anchored(anchors: &[Anchor]) -> Result<Self, BadAnchors> {
+        let [Anchor { lat, lon, .. }, _, ..] = *anchors else { return Err(BadAnchors::TooFew) };
+        let pair = |own: &Anchor| {
+            let is_near = own.lat.abs() < 90.0
+                && own.lon.abs() <= 180.0
+                && (own.lat - lat).abs() <= 1.0
+                && wrap(own.lon - lon).abs() <= 1.0;
+            let from = Some(Point::new(own.x, own.y)).filter(|from| is_near && from.is_finite());
+            from.zip(
+                Self::Local(LatLon { lat, lon }).project(LatLon { lat: own.lat, lon: own.lon }),
+            )
+        };
+        let pairs: Vec<(Point, Point)> =
+            anchors.iter().map(pair).collect::<Option<_>>().ok_or(BadAnchors::Range)?;
+        let span = pairs.iter().map(|pair| pair.1.distance(pairs[0].1)).fold(0.0, f64::max);
+        if span < 0.01 || pairs.iter().all(|pair| pair.0 == pairs[0].0) {
+            return Err(BadAnchors::TooFew);
+        }
+        let [plain, mirrored] = [false, true].map(|swapped| {
+            let fit = Transform::least_squares(&pairs, true, swapped);
+            (fit, pairs.iter().map(|&(from, to)| fit.apply(from).distance(to)).fold(0.0, f64::max))
+        });
+        let (fit, miss) = if 2.0 * mirrored.1 + 0.02 * span < plain.1 { mirrored } else { plain };
+        let is_sound = miss <= TOLERANCE.0 + TOLERANCE.1 * span && fit.scale.is_normal();
+        is_sound
+            .then_some(Self::Anchored(LatLon { lat, lon }, fit))
+            .ok_or(BadAnchors::Disagree(miss))
+    }
+
     /// Whether its points lie on the Earth.
     pub fn is_georeferenced(self) -> bool {
-        matches!(self, Self::WebMercator | Self::Local(_))
+        !matches!(self, Self::Plane | Self::Rooms)
     }
 
     /// Where `point` is on Earth.
     pub fn to_degrees(self, point: Point) -> Option<LatLon> {
         match self {
             Self::Plane | Self::Rooms => None,
+            Self::Anchored(origin, transform) => {
+                Self::Local(origin).to_degrees(transform.apply(point))
+            }
             Self::WebMercator => Some(LatLon {
                 lat: (point.y / EARTH).sinh().atan().to_degrees(),
                 lon: (point.x / EARTH).to_degrees(),
@@ -72,6 +139,9 @@ impl Frame {
     pub fn project(self, place: LatLon) -> Option<Point> {
         match self {
             Self::Plane | Self::Rooms => None,
+            Self::Anchored(origin, transform) => {
+                Some(transform.undo(Self::Local(origin).project(place)?))
+            }
             Self::WebMercator => Some(Point::new(
                 EARTH * place.lon.to_radians(),
                 EARTH * place.lat.to_radians().tan().asinh(),
@@ -93,13 +163,14 @@ impl Frame {
             Self::Plane | Self::Rooms => None,
             Self::WebMercator => Some(1.0 / (point.y / EARTH).cosh()),
             Self::Local(_) => Some(1.0),
+            Self::Anchored(_, transform) => Some(transform.scale),
         }
     }
 
     /// What to call a distance in this frame.
     pub fn unit(self) -> &'static str {
         match self {
-            Self::Plane | Self::Rooms => "survey units",
+            Self::Plane | Self::Anchored(..) | Self::Rooms => "survey units",
             Self::WebMercator => "Web Mercator units",
             Self::Local(_) => "m",
         }

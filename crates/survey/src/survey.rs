@@ -23,6 +23,17 @@ pub struct Level {
     pub floor: Label,
 }
 
+impl Level {
+    /// Building by building, and from the lowest floor up.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let order = |a: &Label, b: &Label| {
+            let number = |l: &Label| l.as_ref().and_then(|l| l.parse().ok()).unwrap_or(f64::MAX);
+            number(a).total_cmp(&number(b)).then_with(|| a.cmp(b))
+        };
+        order(&self.building, &other.building).then(order(&self.floor, &other.floor))
+    }
+}
+
 impl From<[Option<String>; 2]> for Level {
     fn from([building, floor]: [Option<String>; 2]) -> Self {
         Self { building: building.map(Into::into), floor: floor.map(Into::into) }
@@ -149,11 +160,7 @@ impl Survey {
         let distinct: std::collections::HashSet<_> =
             self.records.iter().map(|r| &r.level).collect();
         let mut levels: Vec<Level> = distinct.into_iter().cloned().collect();
-        let order = |a: &Label, b: &Label| {
-            let number = |l: &Label| l.as_ref().and_then(|l| l.parse().ok()).unwrap_or(f64::MAX);
-            number(a).total_cmp(&number(b)).then_with(|| a.cmp(b))
-        };
-        levels.sort_by(|a, b| order(&a.building, &b.building).then(order(&a.floor, &b.floor)));
+        levels.sort_by(Level::order);
         levels
     }
 

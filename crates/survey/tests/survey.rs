@@ -161,3 +161,33 @@ fn damage_does_what_it_says() {
     let first = |s: &Survey| s.records[0].scan.readings()[0].dbm;
     assert_eq!(first(&Damage::Offset(10.0).apply(&survey, 1)), first(&survey) + 10.0);
 }
+
+#[test]
+fn anchors_give_back_the_turn_the_scale_and_the_mirror() {
+    // At the equator a degree is 111,319 m eastwards and 110,574 m northwards. x runs north and y east, in feet.
+    let anchor = |x: f64, y: f64| Anchor {
+        x,
+        y,
+        lat: 0.3048 * x / 110_574.3,
+        lon: 30.0 + 0.3048 * y / 111_319.5,
+    };
+    let frame =
+        Frame::anchored(&[anchor(10.0, 0.0), anchor(300.0, 20.0), anchor(50.0, 200.0)]).unwrap();
+    let (truth, at) = (anchor(-100.0, 400.0), Point::new(-100.0, 400.0));
+    let found = frame.to_degrees(at).unwrap();
+    assert!((found.lat - truth.lat).abs() < 1e-7 && (found.lon - truth.lon).abs() < 1e-7);
+    assert!(
+        frame.project(found).unwrap().distance(at) < 1e-2
+            && (frame.metres_per_unit(at).unwrap() - 0.3048).abs() < 1e-4
+    );
+
+    let mistyped = Anchor { x: 900.0, ..anchor(150.0, 150.0) };
+    for (anchors, message) in [
+        (vec![anchor(0.0, 0.0)], "two anchors"),
+        (vec![anchor(0.0, 0.0); 2], "two anchors"),
+        (vec![anchor(0.0, 0.0), Anchor { lat: 30.0, ..anchor(9.0, 9.0) }], "within 1°"),
+        (vec![anchor(0.0, 0.0), anchor(300.0, 0.0), anchor(0.0, 300.0), mistyped], "disagree"),
+    ] {
+        assert!(Frame::anchored(&anchors).unwrap_err().to_string().contains(message));
+    }
+}

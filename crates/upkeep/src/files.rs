@@ -2,10 +2,10 @@
 //! the places of one file, located by the others, can show it.
 
 use rayon::prelude::*;
-use survey::{Point, quantile};
+use survey::{Point, Transform, quantile};
 
+use crate::Finding;
 use crate::holdout::{Holdouts, Usual};
-use crate::{Finding, Transform};
 
 /// Places that are tried in all, and the least and most of one file.
 const SAMPLE: (usize, usize, usize) = (6000, 12, 200);

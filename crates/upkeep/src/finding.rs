@@ -1,8 +1,6 @@
 use std::fmt;
 
-use survey::{Frame, Level, Point};
-
-use crate::Transform;
+use survey::{Frame, Level, Point, Transform};
 
 /// A mistake in a survey. Its text says what was found and what was done about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +55,7 @@ impl Finding {
 /// A place as its survey spells it.
 pub fn spelled(point: Point, level: &Level, frame: Frame) -> String {
     let at = match frame.to_degrees(point) {
-        Some(at) if frame != Frame::WebMercator => format!("{:.7}, {:.7}", at.lat, at.lon),
+        Some(at) if matches!(frame, Frame::Local(_)) => format!("{:.7}, {:.7}", at.lat, at.lon),
         _ => format!("{}, {}", point.x, point.y),
     };
     if *level == Level::default() { at } else { format!("{at} ({level})") }

@@ -11,7 +11,6 @@ mod hotspots;
 mod matching;
 mod outliers;
 mod repeats;
-mod transform;
 
 use std::borrow::Cow;
 
@@ -22,7 +21,6 @@ pub use heal::{Healed, heal, up_to_date};
 use holdout::Holdouts;
 pub use survey;
 use survey::Survey;
-pub use transform::Transform;
 
 /// All that is wrong with `survey`, whose positions are finite.
 pub fn audit(survey: &Survey) -> Vec<Finding> {

@@ -19,6 +19,8 @@ pub struct ModelFacts<'a> {
     floors: usize,
     access_points: usize,
     surveys: &'a [TrainingFile],
+    plans: usize,
+    georeferenced: bool,
     healed: bool,
     held_out_by: HeldOutBy,
     held_out_count: usize,
@@ -46,6 +48,8 @@ impl<'a> ModelFacts<'a> {
             floors,
             access_points: survey.places_hearing().into_iter().filter(|&places| places > 0).count(),
             surveys: model.sources(),
+            plans: model.plans().len(),
+            georeferenced: model.frame().is_georeferenced(),
             healed: model.is_healed(),
             held_out_by: held.by,
             held_out_count: held.count,
@@ -130,6 +134,9 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
             .is_healed()
             .then(|| ("healed", "yes; it still holds the survey as it was heard".into())),
     );
+    lines.extend(model.plans().iter().map(|plan| {
+        ("plan", format!("{}, {} × {} pixels", plan.level, plan.size[0], plan.size[1]))
+    }));
     lines.extend(findings.iter().map(|finding| ("left out", finding.clone())));
     lines
         .extend([("accuracy", held_out(model)), ("settings", settings[method.name()].to_string())]);

@@ -7,10 +7,12 @@ mod facts;
 mod figures;
 mod guard;
 mod input;
+mod posting;
 pub mod progress;
 mod radio;
 mod rooms;
 mod rows;
+mod surroundings;
 
 use std::ffi::OsString;
 
@@ -43,7 +45,7 @@ enum Command {
     Record(commands::record::Args),
     /// Write a survey of a simulated building
     Simulate(commands::simulate::Args),
-    /// Serve positions over HTTP, and a page that shows the search
+    /// Serve positions and a live map over HTTP; with --site, survey and train there too
     Serve(commands::serve::Args),
 }
 

@@ -69,7 +69,7 @@ impl<'a> Rows<'a> {
     pub fn new(model: &'a Model, query: Query, format: Format) -> Result<Self> {
         if format == Format::GeoJson && !model.frame().is_georeferenced() {
             bail!(
-                "GeoJSON is in degrees, and this model is not georeferenced\n  Train it on a survey with lat and lon, or write .json or .csv."
+                "GeoJSON is in degrees, and this model is not georeferenced\n  Train it with --anchor or on a survey with lat and lon, or write .json or .csv."
             );
         }
         let (keys, waiting, count, has_lost_tags, text) = Default::default();

@@ -2,6 +2,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
+use ureq::tls::{RootCerts, TlsConfig};
+
 use super::{DataFile, Library, Manifest, Part};
 use crate::{Error, limits};
 
@@ -45,6 +47,7 @@ pub(super) fn fetch(
 fn receive(library: &Library, url: &str, name: &str, file: &mut File) -> io::Result<()> {
     let wait = Some(library.timeout);
     let config = ureq::Agent::config_builder()
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
         .timeout_resolve(wait)
         .timeout_connect(wait)
         .timeout_recv_response(wait)

@@ -3,7 +3,7 @@ use std::fmt;
 use super::headers::{self, ANY_CASE};
 use super::{Plan, Wanted};
 use crate::lines::{Line, Lines};
-use crate::{Error, Options, limits, record};
+use crate::{Error, Options, limits};
 
 /// A comma comes late because it may be a decimal mark; a space stands for any run of blanks.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
@@ -102,7 +102,7 @@ impl Dialect {
                         .is_some_and(|pattern| pattern.matches_with(cell, ANY_CASE)))
         };
         // What follows is the end of a scan that was being recorded.
-        let sample = sample.split(|line| line.text.starts_with(record::UNFINISHED)).next()?;
+        let sample = sample.split(|line| line.text.starts_with(store::Log::UNFINISHED)).next()?;
         let mut best: Option<(usize, Self)> = None;
         for (skipped, line) in sample.iter().enumerate() {
             // numpy writes its header as a comment.

@@ -49,7 +49,7 @@ impl<'a> Rows<'a> {
 
     fn row(&mut self, line: Line, lines: &mut Lines) -> Result<Option<String>, Error> {
         let Dialect { width, ref headers, .. } = *self.dialect;
-        if self.is_recorded && line.text.contains(record::UNFINISHED) {
+        if self.is_recorded && line.text.contains(store::Log::UNFINISHED) {
             let rest: Vec<String> =
                 [line].into_iter().chain(lines.rest()?).map(|line| line.text).collect();
             record::check_unfinished(&rest, self.dialect)?;

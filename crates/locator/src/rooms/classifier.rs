@@ -186,6 +186,7 @@ impl RoomCalibration {
                 by: HeldOutBy::Time,
                 count,
                 score: Score::default(),
+                worst: Vec::new(),
                 level_hit: mean(
                     votes.iter().map(|vote| f64::from(answer(vote).0 == rooms[truth(vote)].0)),
                 )

@@ -43,7 +43,7 @@ impl Args {
             model.drift(table.recording, &|share| progress.set(share)).context(table.name)?;
         drop(progress);
         if let Some(path) = &self.plot {
-            figures::drift::draw(model.survey(), &drift).save(path)?;
+            figures::drift::draw(model.survey(), &drift).on_plans(model.plans()).save(path)?;
         }
         let advice = match drift.verdict {
             Verdict::Sound => "nothing.".into(),

@@ -92,7 +92,7 @@ impl Args {
                     &evaluation.fixes,
                 )
             };
-            figure.save(path)?;
+            figure.on_plans(model.plans()).save(path)?;
         }
         let text = if self.json {
             format!("{}\n", evaluation.to_json())

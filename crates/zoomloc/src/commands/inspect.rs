@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ingest::Table;
 use locator::Model;
-use survey::{Level, Survey};
+use survey::{Level, Plan, Survey};
 
 use crate::console::{note, printable, table};
 use crate::facts::{Facts, RARE_BELOW};
@@ -40,7 +40,7 @@ impl Args {
     }
 
     fn model(&self, model: &Model) -> Result<String> {
-        self.draw(|| Ok(model.survey().clone()))?;
+        self.draw(model.plans(), || Ok(model.survey().clone()))?;
         if self.json {
             return Ok(serde_json::to_string(&about::ModelFacts::of(model))?);
         }
@@ -63,14 +63,14 @@ impl Args {
         } else {
             describe(&table, survey.as_ref(), &facts)
         };
-        self.draw(|| Ok(table.into_survey_or_rooms()?))?;
+        self.draw(&[], || Ok(table.into_survey_or_rooms()?))?;
         Ok(text)
     }
 
-    fn draw(&self, survey: impl FnOnce() -> Result<Survey>) -> Result<()> {
+    fn draw(&self, plans: &[Plan], survey: impl FnOnce() -> Result<Survey>) -> Result<()> {
         let Some(path) = &self.plot else { return Ok(()) };
         let (survey, name) = (survey()?, self.inputs[0].file_name().unwrap_or_default().display());
-        Ok(figures::surveyed(&survey, &name.to_string()).save(path)?)
+        Ok(figures::surveyed(&survey, &name.to_string()).on_plans(plans).save(path)?)
     }
 }
 

@@ -150,7 +150,7 @@ impl Args {
                     .filter(|known| known.len() == scans.len());
                 along::draw(&model, &known.unwrap_or(scans), &fixes)
             };
-            figure.save(path)?;
+            figure.on_plans(model.plans()).save(path)?;
         }
         if sample
             .and_then(|scans| model.drift(scans, &|_| {}).ok())

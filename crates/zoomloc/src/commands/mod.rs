@@ -12,6 +12,7 @@ pub mod serve;
 pub mod simulate;
 pub mod train;
 
+use anyhow::Context;
 use locator::{Query, Tracking};
 
 use crate::console::wrong_call;
@@ -53,5 +54,25 @@ impl Asking {
     fn query(&self) -> anyhow::Result<Query> {
         let query = Query { coverage: self.coverage, resolution: self.resolution };
         query.validate().map(|()| query).map_err(wrong_call)
+    }
+}
+
+/// The secret that a server and its clients share.
+#[derive(clap::Args)]
+struct Token {
+    /// A file with the server's token [default: $ZOOMLOC_TOKEN, or none]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<std::path::PathBuf>,
+}
+
+impl Token {
+    fn read(&self) -> anyhow::Result<Option<String>> {
+        let token = match &self.token_file {
+            Some(path) => {
+                Some(std::fs::read_to_string(path).with_context(|| path.display().to_string())?)
+            }
+            None => std::env::var("ZOOMLOC_TOKEN").ok().filter(|token| !token.is_empty()),
+        };
+        Ok(token.map(|token| token.trim().to_owned()))
     }
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use crate::console::note;
+use crate::posting::Poster;
 use crate::radio::{Radio, Readings};
 
 #[derive(clap::Args)]
@@ -18,6 +19,14 @@ pub struct Args {
     /// The adapter, such as wlan0 [default: the first that can scan]
     #[arg(long, value_name = "NAME", value_parser = interface)]
     interface: Option<String>,
+    /// Send the scans to `zoomloc serve --site` at this address, and print nothing
+    #[arg(long, value_name = "URL", requires = "device")]
+    post: Option<String>,
+    /// What to call this device
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    #[command(flatten)]
+    token: super::Token,
 }
 
 /// The least time between sweeps after one that gave nothing new.
@@ -37,6 +46,10 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let mut started = Instant::now();
         let (radio, mut last) = Radio::find(self.interface)?;
+        let token = self.token.read()?;
+        let mut poster = self.post.map(|site| Poster::new(&site, token));
+        let mut print =
+            |readings: &Readings| give(readings, self.device.as_deref(), poster.as_mut());
         print(&last)?;
         let mut left = self.count.unwrap_or(if self.every.is_some() { u64::MAX } else { 1 }) - 1;
         let (every, mut failed) = (self.every.unwrap_or_default(), false);
@@ -57,19 +70,20 @@ impl Args {
                 }
             }
         }
-        Ok(())
+        poster.map_or(Ok(()), Poster::finish)
     }
 }
 
-fn print(readings: &Readings) -> Result<()> {
+fn give(readings: &Readings, device: Option<&str>, poster: Option<&mut Poster>) -> Result<()> {
     let milliseconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
     // Through its text, since −47.8 in 32 bits is −47.79999923706055 in 64.
     let number = |dbm: &f32| dbm.to_string().parse::<Value>().unwrap_or_default();
     let readings: Map<_, _> =
         readings.iter().map(|(name, dbm)| (name.clone(), number(dbm))).collect();
-    Ok(writeln!(
-        std::io::stdout(),
-        "{}",
-        json!({ "time": milliseconds as f64 / 1e3, "readings": readings })
-    )?)
+    if let Some(poster) = poster {
+        return poster.send(json!({ "d": device, "f": "zoomloc", "t": milliseconds as u64, "s": { "wifi": readings } }));
+    }
+    let mut line = json!({ "time": milliseconds as f64 / 1e3, "readings": readings });
+    device.into_iter().for_each(|device| line["device"] = device.into());
+    Ok(writeln!(std::io::stdout(), "{line}")?)
 }

@@ -1,10 +1,11 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use ingest::{Audience, Options, Source};
 use locator::{Model, Query, Tracking};
-use server::{Limits, Server, Service};
+use server::{Broker, Limits, Models, Server, Setup};
+use survey::Survey;
 
 use super::evaluate::evaluate;
 use crate::console::{note, wrong_call};
@@ -12,14 +13,23 @@ use crate::input::Reading;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model from `zoomloc train`
-    model: PathBuf,
+    /// A model from `zoomloc train`. If the file is replaced, the new one takes over
+    #[arg(required_unless_present = "site", conflicts_with = "site")]
+    model: Option<PathBuf>,
+    /// A folder, empty at first, to survey, train and keep a model in from the page
+    #[arg(long, value_name = "DIR", conflicts_with = "test")]
+    site: Option<PathBuf>,
+    /// Publish tracked devices for Home Assistant. The password may be in $ZOOMLOC_MQTT_PASSWORD
+    #[arg(long, value_name = "mqtt[s]://[USER[:PASSWORD]@]HOST[:PORT][/TOPIC]")]
+    mqtt: Option<String>,
+    /// The certificate that the broker's is signed with, in place of the system's
+    #[arg(long, value_name = "FILE", requires = "mqtt")]
+    mqtt_ca: Option<PathBuf>,
     /// The address and port. Any but a loopback address needs a token
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = address)]
     listen: SocketAddr,
-    /// A file with the token that clients must send [default: $ZOOMLOC_TOKEN, or none]
-    #[arg(long, value_name = "FILE")]
-    token_file: Option<PathBuf>,
+    #[command(flatten)]
+    token: super::Token,
     /// Scans with positions, for the page to search for and to show the errors of
     #[arg(long, value_name = "SURVEY")]
     test: Option<PathBuf>,
@@ -37,34 +47,57 @@ fn read_scan(text: &str) -> Result<Vec<(String, f32)>, String> {
     // The model decides later whether a very weak value is a reading, and a placeholder an access point.
     let options = Options { weak_radio: true, placeholders: true, ..Options::default() };
     let table = ingest::read_scans(&source, &options).next().ok_or("there is no scan")?;
-    let pasted = table.map_err(|error| error.to(Audience::NO_OPTIONS).to_string())?.recording;
+    let pasted = table.map_err(|error| error.cause)?.recording;
     let [only] = &pasted.observations[..] else {
         return Err(format!("this is {} scans; paste one", pasted.observations.len()));
     };
     Ok(pasted.access_points.named(&only.scan).map(|(name, dbm)| (name.into(), dbm)).collect())
 }
 
+/// Reads a site's surveys, and joins them.
+fn read_surveys(files: &[PathBuf]) -> Result<Survey, String> {
+    let mut tables =
+        files.iter().map(|file| ingest::read(&Source::File(file.clone()), &Options::default()));
+    let first = tables.next().ok_or("there is no survey")?;
+    let joined = first.and_then(|first| tables.try_fold(first, |all, table| all.join(table?)));
+    joined
+        .and_then(ingest::Table::into_survey_or_rooms)
+        .map_err(|error| error.to(Audience::NO_OPTIONS).to_string())
+}
+
 impl Args {
     pub fn run(self) -> Result<()> {
-        let token = match &self.token_file {
-            Some(path) => {
-                Some(std::fs::read_to_string(path).with_context(|| path.display().to_string())?)
-            }
-            None => std::env::var("ZOOMLOC_TOKEN").ok().filter(|token| !token.is_empty()),
-        };
-        let token = token.map(|token| token.trim().to_owned());
+        let token = self.token.read()?;
         server::check_access(self.listen, token.as_deref()).map_err(|error| {
             wrong_call(format!("{error}\n  Set ZOOMLOC_TOKEN, or pass --token-file."))
         })?;
-        let model = Model::load(&self.model)?;
-        let reading = self.reading.following(model.markers());
-        let test = self
-            .test
-            .map(|name| evaluate(&model, &reading, &name, Tracking::Off, Query::default()))
-            .transpose()?;
-        let service = Service { model, test, token, read_scan, limits: Limits::default() };
-        let server = Server::bind(self.listen, service)
-            .with_context(|| format!("cannot listen on {}", self.listen))?;
+        let password = std::env::var("ZOOMLOC_MQTT_PASSWORD").ok();
+        let broker = self
+            .mqtt
+            .map(|url| Broker::new(&url, password, self.mqtt_ca.as_deref()))
+            .transpose()
+            .map_err(wrong_call)?;
+        let models = match (self.site, self.model.unwrap_or_default()) {
+            (Some(folder), _) => Models::Site { folder, read_surveys },
+            (None, path) => {
+                let model = Model::load(&path)?;
+                let reading = self.reading.following(model.markers());
+                let test = self
+                    .test
+                    .map(|name| evaluate(&model, &reading, &name, Tracking::Off, Query::default()))
+                    .transpose()?;
+                Models::One { model: model.into(), test: test.map(Box::new), file: Some(path) }
+            }
+        };
+        let setup = Setup {
+            models,
+            token,
+            read_scan,
+            limits: Limits::default(),
+            broker,
+            note: |text| note(text),
+        };
+        let server = Server::bind(self.listen, setup)?;
         note(format_args!("listening on http://{}", server.address()));
         server.run_until_signal();
         Ok(())

@@ -8,6 +8,7 @@ use locator::{Backend, Method, Settings};
 use crate::console::{note, printable, wrong_call};
 use crate::input::Reading;
 use crate::progress::Progress;
+use crate::surroundings::Surroundings;
 use crate::{about, guard, rooms};
 
 #[derive(clap::Args)]
@@ -34,20 +35,27 @@ pub struct Args {
     #[arg(long)]
     cuda: bool,
     #[command(flatten)]
+    surroundings: Surroundings,
+    #[command(flatten)]
     reading: Reading,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        let pictures = self.surroundings.files();
         guard::output(
             &self.out,
-            self.surveys.iter().chain(&self.config).chain(self.reading.positions()),
+            self.surveys
+                .iter()
+                .chain(&self.config)
+                .chain(&pictures)
+                .chain(self.reading.positions()),
         )?;
         guard::replaceable(&self.out, "a model", store::Archive::may_begin_with)?;
         let (mut settings, table) = (self.settings()?, self.reading.joined(&self.surveys)?);
         settings.missing = table.missing.or(settings.missing);
         let survey = table.into_survey_or_rooms()?;
-        let scans = survey.records.len();
+        let (scans, plans) = (survey.records.len(), self.surroundings.plans(&survey)?);
         note(format_args!(
             "training {} on {scans} scans {}",
             settings.method.name(),
@@ -67,9 +75,11 @@ impl Args {
         drop(progress);
         let names: Vec<String> =
             self.surveys.iter().map(|name| name.display().to_string()).collect();
-        let sources = self.surveys.iter().chain(self.reading.positions());
+        let sources = self.surveys.iter().chain(&pictures).chain(self.reading.positions());
         let model = model
             .with_context(|| names.join(", "))?
+            .with_plans(plans)
+            .anchored(&self.surroundings.anchors)?
             .as_private_as(sources.map(|name| guard::file_of(name)));
         model.save(&self.out)?;
         model.findings().iter().for_each(|finding| note(format_args!("warning: {finding}")));

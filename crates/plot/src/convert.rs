@@ -1,7 +1,9 @@
-//! From SVG to PNG. resvg shapes the text, and takes from the system's fonts what ours lacks.
+//! From SVG to PNG and PDF. resvg shapes the text, and takes from the system's fonts what ours lacks.
 
 use std::sync::{Arc, LazyLock};
 
+use krilla::page::PageSettings;
+use krilla_svg::SurfaceExt;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::fontdb::Database;
 use resvg::usvg::{Options, Tree};
@@ -18,8 +20,26 @@ static FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
     Arc::new(fonts)
 });
 
-pub(crate) fn png(svg: &str) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let tree = Tree::from_str(svg, &Options { fontdb: FONTS.clone(), ..Options::default() })?;
+type Converted = Result<Vec<u8>, Box<dyn std::error::Error>>;
+
+fn parse(svg: &str) -> Result<Tree, resvg::usvg::Error> {
+    Tree::from_str(svg, &Options { fontdb: FONTS.clone(), ..Options::default() })
+}
+
+pub(crate) fn pdf(svg: &str) -> Converted {
+    let (tree, mut document) = (parse(svg)?, krilla::Document::new());
+    let size = krilla::geom::Size::from_wh(tree.size().width(), tree.size().height())
+        .ok_or("the figure is empty")?;
+    document.start_page_with(PageSettings::new(size)).surface().draw_svg(
+        &tree,
+        size,
+        Default::default(),
+    );
+    Ok(document.finish().map_err(|error| format!("{error:?}"))?)
+}
+
+pub(crate) fn png(svg: &str) -> Converted {
+    let tree = parse(svg)?;
     let size = tree.size().to_int_size().scale_by(SCALE);
     let mut pixels = size
         .and_then(|size| Pixmap::new(size.width(), size.height()))

@@ -1,13 +1,9 @@
 //! Adding a scan to a survey, in a time that does not grow with the survey.
 
-mod log;
-
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use log::Log;
-pub(crate) use log::UNFINISHED;
-use store::spreadsheet_text;
+use store::{Log, spreadsheet_text};
 use survey::{Label, LatLon, Level, Point, Recording, Scan, Time};
 
 use crate::source::Content;
@@ -114,18 +110,17 @@ fn append(
     }
     csv.flush()?;
     drop(csv);
-    if added.len() > log::MOST {
-        return Err(Error::over(log::MOST, "bytes for one scan"));
+    if added.len() > Log::MOST {
+        return Err(Error::over(Log::MOST, "bytes for one scan"));
     }
 
-    let gap: &[u8] = if log.excerpt.last().is_none_or(|&last| last == b'\n') { b"" } else { b"\n" };
-    let after = read([&log.excerpt, gap, &added].concat()).map_err(|error| {
+    let after = read([&log.excerpt, log.gap(), &added].concat()).map_err(|error| {
         Error::new(
             format!("the scan is not recorded, since with it {}", error.cause),
             "Check the position and the labels.",
         )
     })?;
-    log.append(gap, &added)?;
+    log.append(&added)?;
     Ok(Recorded { id, survey: log.is_whole.then_some(after.recording) })
 }
 
@@ -162,7 +157,7 @@ fn layout(bytes: Vec<u8>) -> Result<(Dialect, Plan), Error> {
 pub(crate) fn check_unfinished(lines: &[String], dialect: &Dialect) -> Result<(), Error> {
     let Some((first, rest)) = lines.split_first() else { return Ok(()) };
     let is_alike = |line: &String| {
-        let restored = first.replacen(UNFINISHED, line.get(..1)?, 1);
+        let restored = first.replacen(Log::UNFINISHED, line.get(..1)?, 1);
         let first = dialect.split(&restored).filter(|cells| cells.len() == dialect.width)?;
         // The rows of a scan differ in their access point and its strength alone.
         Some(
@@ -170,7 +165,7 @@ pub(crate) fn check_unfinished(lines: &[String], dialect: &Dialect) -> Result<()
                 <= 2,
         )
     };
-    if first.starts_with(UNFINISHED)
+    if first.starts_with(Log::UNFINISHED)
         && rest.iter().all(|line| line.is_empty() || is_alike(line) == Some(true))
     {
         return Ok(());

@@ -1,12 +1,14 @@
 use std::fmt;
 
-use survey::{Point, quantile};
+use serde::{Deserialize, Serialize};
+
+use crate::{Point, quantile};
 
 /// A transform must leave at most this share of a simpler one's error to be preferred.
 const BETTER: f64 = 0.7;
 
 /// A change of axes, units and origin, in that order.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     /// Whether x and y change places.
     pub swapped: bool,
@@ -19,7 +21,8 @@ pub struct Transform {
 }
 
 impl Transform {
-    pub(crate) const NONE: Self =
+    /// The one that changes nothing.
+    pub const NONE: Self =
         Self { swapped: false, angle: 0.0, scale: 1.0, offset: Point::new(0.0, 0.0) };
 
     /// Where `point` goes.
@@ -32,14 +35,22 @@ impl Transform {
         )
     }
 
+    /// The point that goes to `point`.
+    pub fn undo(&self, point: Point) -> Point {
+        let back = Self { angle: -self.angle, scale: 1.0 / self.scale, ..Self::NONE };
+        let Point { x, y } =
+            back.apply(Point::new(point.x - self.offset.x, point.y - self.offset.y));
+        if self.swapped { Point::new(y, x) } else { Point::new(x, y) }
+    }
+
     /// The median distance from where the first of each pair goes to the second.
-    pub(crate) fn error(&self, pairs: &[(Point, Point)]) -> f64 {
+    pub fn error(&self, pairs: &[(Point, Point)]) -> f64 {
         quantile(pairs.iter().map(|&(from, to)| self.apply(from).distance(to)), 0.5)
             .unwrap_or_default()
     }
 
     /// The simplest transform that takes the first of most pairs close to the second.
-    pub(crate) fn fit(pairs: &[(Point, Point)]) -> Self {
+    pub fn fit(pairs: &[(Point, Point)]) -> Self {
         let fitted = [(false, false), (true, false), (true, true)].map(|(free, swapped)| {
             let first = Self::least_squares(pairs, free, swapped);
             // Again without the worst quarter, which are mostly wrong matches.
@@ -54,7 +65,7 @@ impl Transform {
     }
 
     /// Procrustes' solution. Unless it is `free` to turn and scale, it only shifts.
-    fn least_squares(pairs: &[(Point, Point)], free: bool, swapped: bool) -> Self {
+    pub(crate) fn least_squares(pairs: &[(Point, Point)], free: bool, swapped: bool) -> Self {
         let mut fit = Self { swapped, ..Self::NONE };
         let middle = |points: &mut dyn Iterator<Item = Point>| {
             Point::mean(points.map(|p| (p, 1.0))).unwrap_or_default()

@@ -1,0 +1,139 @@
+//! The devices that have asked to be tracked, as the live view shows them.
+
+use std::collections::VecDeque;
+use std::num::NonZero;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use axum::Json;
+use axum::extract::State;
+use locator::{Fix, Model};
+use lru::LruCache;
+use serde_json::{Map, Value, json};
+use survey::Level;
+
+use crate::app::{Readings, Shared};
+use crate::locked;
+
+/// Positions in a trail.
+const TRAIL: usize = 15;
+/// Android scans about once a minute in the background, so a device is silent after two such turns and a little.
+const SILENT: Duration = Duration::from_secs(150);
+/// Devices in the live view, and rooms that are remembered of one answer.
+const MOST: (usize, usize) = (500, 10);
+/// A device's clock may be this many seconds behind ours. A scan that is later still comes from a backlog.
+const SLOW_CLOCK: f64 = 30.0;
+
+/// By their names in lower case, as find3 has them.
+pub(crate) struct Devices(Mutex<LruCache<String, Device>>);
+
+#[derive(Clone)]
+pub(crate) struct Device {
+    name: String,
+    seen: Instant,
+    /// Its last answer, with its likeliest rooms.
+    pub row: Map<String, Value>,
+    pub rooms: Vec<(String, f64)>,
+    trail: VecDeque<[f64; 2]>,
+    level: Level,
+    /// The time and the readings of its newest scan, if that came through find3's route. As text they take a
+    /// third of the memory.
+    pub newest: Option<(f64, String)>,
+    /// The least by which its scans have come after their times.
+    delay: f64,
+}
+
+/// What is known of a scan that a device has posted.
+pub(crate) struct Heard {
+    /// When it was taken, by our clock.
+    pub seconds: f64,
+    /// Whether the device has sent a newer one.
+    pub is_late: bool,
+    /// Whether it is the one before again, from the scanner's cache.
+    pub is_repeat: bool,
+}
+
+impl Devices {
+    pub fn new(most: usize) -> Self {
+        Self(LruCache::sparse(NonZero::new(most).unwrap_or(NonZero::<usize>::MIN)).into())
+    }
+
+    fn update<T>(&self, name: &str, change: impl FnOnce(&mut Device) -> T) -> T {
+        let (mut all, seen) = (locked(&self.0), Instant::now());
+        let device = all.get_or_insert_mut(name.to_lowercase(), || {
+            let (row, rooms, trail, level, newest) = Default::default();
+            Device { name: name.into(), seen, row, rooms, trail, level, newest, delay: SLOW_CLOCK }
+        });
+        device.seen = seen;
+        change(device)
+    }
+
+    /// Notes a scan that a device says it took at so many `seconds`.
+    pub fn heard(&self, name: &str, seconds: f64, readings: &Readings) -> Heard {
+        let text = super::strongest(readings).into_iter().collect::<Value>().to_string();
+        self.update(name, |device| {
+            let now = crate::now();
+            // A time that has yet to come says only that the clock was wrong.
+            let is_late = device
+                .newest
+                .as_ref()
+                .is_some_and(|newest| seconds < newest.0 && newest.0 < now + SLOW_CLOCK);
+            let is_repeat = readings.len() >= 5
+                && device.newest.as_ref().is_some_and(|newest| newest.1 == text);
+            if !is_late {
+                let has_been_set = device.newest.as_ref().is_some_and(|newest| seconds < newest.0);
+                device.delay =
+                    if has_been_set { SLOW_CLOCK } else { device.delay }.min(now - seconds);
+                device.newest = Some((seconds, text));
+            }
+            Heard { seconds: seconds + device.delay, is_late, is_repeat }
+        })
+    }
+
+    pub fn answered(&self, name: &str, model: &Model, fix: &Fix, row: &Map<String, Value>) {
+        let named = |&(room, share): &(usize, f64)| {
+            Some((model.rooms()[room].1.as_deref()?.to_owned(), share))
+        };
+        let mut rooms: Vec<_> = fix.rooms.iter().filter_map(named).collect();
+        rooms.sort_by(|a, b| b.1.total_cmp(&a.1));
+        rooms.truncate(MOST.1);
+        rooms.shrink_to_fit();
+        self.update(name, |device| {
+            (device.row, device.rooms) = (row.clone(), rooms);
+            let Some(at) = fix.position else { return };
+            if std::mem::replace(&mut device.level, fix.level.clone()) != fix.level {
+                device.trail.clear();
+            }
+            device.trail.drain(..(device.trail.len() + 1).saturating_sub(TRAIL));
+            device.trail.push_back([at.x, at.y].map(|own| model.rounded(own)));
+        });
+    }
+
+    pub fn get(&self, name: &str) -> Option<Device> {
+        locked(&self.0).peek(&name.to_lowercase()).cloned()
+    }
+
+    pub fn count(&self) -> usize {
+        locked(&self.0).len()
+    }
+
+    pub fn forget_after(&self, idle: Duration) {
+        let mut all = locked(&self.0);
+        while all.peek_lru().is_some_and(|(_, device)| device.seen.elapsed() >= idle) {
+            all.pop_lru();
+        }
+    }
+}
+
+/// `GET /v1/devices`: those that were heard last.
+pub(crate) async fn devices(State(app): Shared) -> Json<Value> {
+    let all = locked(&app.devices.0);
+    let shown = |(_, Device { name, seen, row, trail, .. }): (_, &Device)| {
+        let mut own = json!({ "device": name, "seconds_ago": seen.elapsed().as_secs(), "silent": seen.elapsed() > SILENT, "trail": trail });
+        row.iter().for_each(|(key, value)| own[key] = value.clone());
+        own
+    };
+    Json(
+        json!({ "count": all.len(), "devices": all.iter().take(MOST.0).map(shown).collect::<Value>() }),
+    )
+}

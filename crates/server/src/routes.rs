@@ -1,0 +1,64 @@
+//! Every route, and who may use it.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::middleware::{from_fn_with_state, map_response};
+use axum::routing::{delete, get, post, put};
+
+use crate::app::App;
+use crate::failure::Failure;
+use crate::site::{find3, routes as site};
+use crate::{Setup, access, geolocate, jobs, live, locate, metrics, page};
+
+impl Setup {
+    /// The routes without a socket. Whoever listens with them must call [`check_access`](crate::check_access) first.
+    pub fn into_router(self) -> std::io::Result<Router> {
+        App::start(self).map(router)
+    }
+}
+
+pub(crate) fn router(app: Arc<App>) -> Router {
+    let mut guarded = Router::new()
+        .route("/v1/locate", post(locate::locate))
+        .route("/v1/smooth", post(locate::smooth))
+        .route("/v1/geolocate", post(geolocate::geolocate))
+        .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
+        .route("/v1/devices", get(live::devices))
+        .route("/v1/status", get(jobs::status))
+        .route("/v1/heal", post(jobs::heal))
+        .route("/v1/restore", post(jobs::restore))
+        .route("/metrics", get(metrics::report))
+        .route("/page/survey", get(page::survey))
+        .route("/page/plans/{level}", get(page::plan))
+        .route("/page/tests/{number}", get(page::test_scan))
+        .route("/page/scan", post(page::pasted_scan));
+    // The page's own files hold no data, so they need no token.
+    let mut open = page::files().route("/healthz", get(async || "ok\n"));
+    if app.site.is_some() {
+        guarded = guarded
+            .route("/v1/train", post(jobs::train))
+            .route("/v1/visits", get(site::visits).post(site::begin))
+            .route("/v1/visits/{visit}", delete(site::undo))
+            .route("/v1/visits/{visit}/end", post(site::end))
+            .route("/v1/plan", put(site::plan))
+            .route("/v1/anchors", put(site::anchors));
+        // These two check access themselves, since the token may be the family's name.
+        open = open
+            .route("/data", post(find3::data))
+            .route("/api/v1/location/{family}/{device}", get(find3::location))
+            .route("/ping", get(async || "pong"))
+            .route("/now", get(async || format!("{:.0}", 1e3 * crate::now())));
+    }
+    guarded
+        .route_layer(from_fn_with_state(app.clone(), access::guard))
+        .merge(open)
+        .fallback(async || {
+            Failure::new(StatusCode::NOT_FOUND, "noSuchPath", "There is nothing at this path")
+        })
+        .layer(map_response(access::add_security_headers))
+        .layer(from_fn_with_state(app.clone(), access::close_without_token))
+        .layer(from_fn_with_state(app.clone(), metrics::measure))
+        .with_state(app)
+}

@@ -1,0 +1,269 @@
+//! `zoomloc serve --site`, and a server whose model changes, as their clients see them.
+
+use serde_json::{Value, json};
+use survey::{Record, Simulation, Survey};
+use zoomloc_tests::{Folder, Serving};
+
+const SITE: &str = "zoomloc serve --site site --listen 127.0.0.1:0";
+const NONE: &Value = &Value::Null;
+
+fn readings(survey: &Survey, record: &Record) -> Value {
+    survey.access_points.named(&record.scan).collect()
+}
+
+/// A scan as find3's scanners post it, in a home where each room has a router of its own.
+fn posted(room: usize, turn: usize, label: &str) -> Value {
+    let wifi: Value = (0..3)
+        .map(|ap| {
+            (
+                format!("AA:00:00:00:00:0{ap}"),
+                -45 - 25 * i32::from(ap != room) - ((turn * (ap + 2)) % 7) as i32,
+            )
+        })
+        .collect();
+    json!({ "d": "Phone", "f": "home", "l": label, "t": 123_456, "s": { "wifi": wifi, "bluetooth": {} }, "gps": {} })
+}
+
+fn train(server: &Serving) -> Value {
+    assert_eq!(server.ask("POST /v1/train", NONE).0, 202);
+    let status = server.wait(|status| status["job"]["running"] == false);
+    assert_eq!(status["job"]["error"], Value::Null);
+    status["model"].clone()
+}
+
+#[test]
+fn find3_teaches_rooms_that_survive_a_kill_and_an_earlier_model_comes_back() {
+    let folder = Folder::default();
+    let server = Serving::start(folder.command(SITE));
+    folder.run(SITE).fails(1, "another server");
+    assert_eq!(
+        [
+            server.ask("POST /v1/train", NONE).0,
+            server.ask("POST /v1/locate", &json!({ "readings": {} })).0
+        ],
+        [409, 503]
+    );
+    assert_eq!(server.send("GET /ping", "", b"").1, b"pong");
+    for turn in 0..24 {
+        assert_eq!(
+            server.ask("POST /data", &posted(turn / 12, turn, ["hall", "../+/#"][turn / 12])).1["success"],
+            true
+        );
+    }
+    drop(server);
+    assert_eq!(folder.run("zoomloc inspect site/rooms.jsonl --json").json()["scans"], 24);
+
+    let server = Serving::start(folder.command(SITE));
+    let first = train(&server);
+    let backlog: Value = (0..1000).map(|turn| posted(2, turn, "attic")).collect();
+    assert_eq!(server.ask("POST /data", &backlog).1["recorded"], 1000);
+    assert_ne!(train(&server)["checksum"], first["checksum"]);
+    let before = folder.read("site/rooms.jsonl");
+    let room = || {
+        (0..3).for_each(|turn| drop(server.ask("POST /data", &posted(2, turn, ""))));
+        server.ask("GET /api/v1/location/any/phone", NONE).1["analysis"]["guesses"][0]["location"]
+            .clone()
+    };
+    assert_eq!(room(), "attic");
+    assert_eq!(server.ask("POST /v1/restore", NONE).1["model"], first);
+    assert_ne!(room(), "attic");
+    assert_eq!(server.ask("GET /api/v1/location/any/nobody", NONE).1["success"], false);
+    // Where a device is goes to no file, and its name to no metric.
+    assert_eq!(folder.read("site/rooms.jsonl"), before);
+    let metrics = String::from_utf8(server.send("GET /metrics", "", b"").1).unwrap();
+    assert!(
+        metrics.contains(first["checksum"].as_str().unwrap())
+            && !metrics.to_lowercase().contains("phone")
+    );
+    assert!(
+        metrics.contains("zoomloc_requests_total{route=\"/data\",code=\"200\"} 7\n"),
+        "{metrics}"
+    );
+    assert_eq!(folder.run("zoomloc inspect site/previous.model --json").json()["rooms"], 3);
+}
+
+#[test]
+fn a_tap_records_the_next_fresh_scans_and_can_be_undone() {
+    let (folder, survey) = (
+        Folder::default(),
+        Simulation { floors: 1, spacing: 12.0, ..Simulation::default() }.survey(48, 1),
+    );
+    let server = Serving::start(folder.command(SITE));
+    let post = |record: usize, t: Option<u64>| {
+        let scan = json!({ "d": "laptop", "t": t, "s": { "wifi": readings(&survey, &survey.records[record]) } });
+        server.ask("POST /data", &scan).1["recorded"] == 1
+    };
+    let mut last = 0;
+    assert!(!post(last, None));
+    for place in survey.places().into_iter().rev() {
+        let tap = json!({ "device": "Laptop", "x": place.position.x, "y": place.position.y, "floor": 2, "scans": 5 });
+        assert_eq!(server.ask("POST /v1/visits", &tap).0, 200);
+        assert!(!post(last, None) && !post(place.records[0], Some(1_700_000_000_000)));
+        assert_eq!(
+            place.records.iter().map(|&record| post(record, None)).collect::<Vec<_>>(),
+            [true, true, true, true, true, false]
+        );
+        last = place.records[5];
+    }
+    assert_eq!(server.ask("DELETE /v1/visits/3", NONE).1["visits"].as_array().unwrap().len(), 7);
+    let counts = ["places", "undone-places"].map(|name| {
+        folder.run(&format!("zoomloc inspect site/{name}.jsonl --json")).json()["scans"].take()
+    });
+    assert_eq!(counts, [35, 5]);
+    assert!(train(&server)["held_out_mean"].as_f64() > Some(1.0));
+
+    let scan =
+        json!({ "readings": readings(&survey, &survey.records[survey.places()[7].records[5]]) });
+    let before = server.ask("POST /v1/locate", &scan).1;
+    let anchors = json!({ "anchors": [{ "x": 0, "y": 0, "lat": 0, "lon": 9 }, { "x": 0, "y": 110.574, "lat": 0.001, "lon": 9 }] });
+    assert_eq!(server.ask("PUT /v1/anchors", &anchors).0, 200);
+    let after = server.ask("POST /v1/locate", &scan).1;
+    assert!(
+        after["y"] == before["y"]
+            && (after["lat"].as_f64().unwrap() * 110_574.0 - after["y"].as_f64().unwrap()).abs()
+                < 0.01
+    );
+}
+
+#[test]
+fn a_plan_is_a_picture_under_a_name_of_ours_that_train_takes_too() {
+    let folder = Folder::with_knn_model();
+    folder.run("zoomloc inspect survey.csv --plot picture.png").ok();
+    let (server, picture) = (Serving::start(folder.command(SITE)), folder.read("picture.png"));
+    let put = |body: &[u8]| {
+        server.send("PUT /v1/plan?floor=..%2F..%2Fx&metres_per_pixel=0.05", "", body).0
+    };
+    assert_eq!([put(b"<script>1</script>"), put(&picture[..2000]), put(&picture)], [400, 400, 200]);
+    assert_eq!(server.send("GET /page/plans/0", "", b"").1, picture);
+    let names = std::fs::read_dir(folder.path("site"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let plan = names.filter(|name| name.ends_with(".png")).collect::<String>();
+
+    let train = "zoomloc train survey.csv -o planned --method knn --anchor 0,0=0,9 --anchor=0,110.574=0.001,9 --plan";
+    folder.run(&format!("{train} site/{plan}")).fails(2, "floor 0; floor 1; floor 2");
+    folder.run(&format!("{train} 1=picture.png")).fails(1, "no world file");
+    folder.run(&format!("{train} 1.0=site/{plan}")).ok();
+    folder.run("zoomloc locate planned survey.csv -o answers.geojson --plot answers.svg").ok();
+    assert_eq!(folder.text("answers.svg").matches("<use ").count(), 1);
+    let [with, without] = ["planned", "model"].map(|model| {
+        folder.run(&format!("zoomloc evaluate {model} survey.csv --json")).json()["mean"].take()
+    });
+    assert_eq!(with, without);
+}
+
+#[test]
+fn the_token_may_be_the_familys_name_and_guards_all_else() {
+    let folder = Folder::default();
+    let mut command = folder.command(SITE);
+    command.env("ZOOMLOC_TOKEN", "HoMe");
+    let server = Serving::start(command);
+    let mut stranger = posted(0, 0, "hall");
+    stranger["f"] = json!("other");
+    assert_eq!(
+        [
+            server.ask("POST /data", &stranger).0,
+            server.ask("POST /data", &json!([posted(0, 0, "hall"), stranger])).0
+        ],
+        [401, 401]
+    );
+    assert!(!folder.path("site/rooms.jsonl").exists());
+    assert_eq!(
+        [
+            server.ask("POST /data", &posted(0, 0, "hall")).0,
+            server.ask("POST /data?key=HoMe", &stranger).0
+        ],
+        [200, 200]
+    );
+    let routes = [
+        "GET /api/v1/location/other/phone",
+        "GET /v1/devices",
+        "GET /v1/status",
+        "GET /v1/visits",
+        "GET /metrics",
+        "GET /page/plans/0",
+        "POST /v1/train",
+        "POST /v1/heal",
+        "POST /v1/restore",
+        "POST /v1/visits",
+        "DELETE /v1/visits/1",
+        "PUT /v1/plan",
+        "PUT /v1/anchors",
+    ];
+    assert!(routes.iter().all(|route| server.ask(route, NONE).0 == 401));
+    drop(server);
+    let server = Serving::start(folder.command(SITE));
+    assert!(
+        routes
+            .iter()
+            .chain(&["POST /data"])
+            .all(|route| server.send(route, "Origin: http://example.com\r\n", b"{}").0 == 403)
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn on_a_full_disk_what_was_acknowledged_is_kept_and_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::default();
+    let server = Serving::start(folder.on_full_disk(SITE));
+    let statuses: Vec<u16> =
+        (0..60).map(|turn| server.ask("POST /data", &posted(0, turn, "hall")).0).collect();
+    let taken = statuses.iter().filter(|&&status| status == 200).count();
+    assert!(taken > 10 && statuses[59] == 507);
+    drop(server);
+    // As a kill in the middle of a write leaves it.
+    folder.write(
+        "site/rooms.jsonl",
+        folder.text("site/rooms.jsonl") + "\x18\"visit\":1,\"readings\":{\"a\":-7",
+    );
+    let scans = || folder.run("zoomloc inspect site/rooms.jsonl --json").json()["scans"].take();
+    assert_eq!(scans(), taken);
+    Serving::start(folder.command(SITE)).ask("POST /data", &posted(0, 0, "hall"));
+    assert_eq!(scans(), taken + 1);
+    assert_eq!(folder.path("site/rooms.jsonl").metadata().unwrap().permissions().mode() & 0o077, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_served_model_is_replaced_noticed_to_be_stale_and_healed_without_a_write() {
+    let folder = Folder::with_knn_model();
+    let server = Serving::start(folder.command("zoomloc serve model --listen 127.0.0.1:0"));
+    let checksum = || store::sha256([folder.read("model")]);
+    let (first, whole) = (checksum(), folder.read("model"));
+    folder.write("model", &whole[..999]);
+    server.hang_up();
+    assert_eq!(server.wait(|_| true)["model"]["checksum"], first);
+    folder.run("zoomloc train survey.csv -o model --method knn --seed 5").ok();
+    let second = checksum();
+    server.wait(|status| status["model"]["checksum"] == second);
+    assert_eq!(server.ask("POST /data", &posted(0, 0, "hall")).0, 404);
+
+    let later = Simulation { turnover: 0.4, ..Simulation::default() }.walks(900, 2);
+    let batch = |sample: bool| {
+        later
+            .records
+            .iter()
+            .map(|own| json!({ "readings": readings(&later, own), "sample": sample }))
+            .collect::<Value>()
+    };
+    let answers = server.ask("POST /v1/locate", &batch(false)).1;
+    assert_eq!(answers[7], server.ask("POST /v1/locate", &batch(false)[7]).1);
+    server.ask("POST /v1/heal", NONE);
+    assert!(
+        server.wait(|status| status["job"]["running"] == false)["job"]["error"]
+            .as_str()
+            .unwrap()
+            .contains("too few")
+    );
+    server.ask("POST /v1/locate", &batch(true));
+    server.wait(|status| status["drift"]["stale"] == true);
+    server.ask("POST /v1/heal", NONE);
+    server
+        .wait(|status| status["model"]["healed"] == true && status["drift"]["verdict"] == "sound");
+    assert_eq!(
+        (checksum(), server.ask("GET /v1/devices", NONE).1["count"].take()),
+        (second, json!(0))
+    );
+}
