@@ -24,6 +24,10 @@ fn posted(room: usize, turn: usize, label: &str) -> Value {
     json!({ "d": "Phone", "f": "home", "l": label, "t": 123_456, "s": { "wifi": wifi, "bluetooth": {} }, "gps": {} })
 }
 
+fn milliseconds_ago(seconds: u64) -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64 - 1000 * seconds
+}
+
 fn train(server: &Serving) -> Value {
     assert_eq!(server.ask("POST /v1/train", NONE).0, 202);
     let status = server.wait(|status| status["job"]["running"] == false);
@@ -98,7 +102,7 @@ fn a_tap_records_the_next_fresh_scans_and_can_be_undone() {
     for place in survey.places().into_iter().rev() {
         let tap = json!({ "device": "Laptop", "x": place.position.x, "y": place.position.y, "floor": 2, "scans": 5 });
         assert_eq!(server.ask("POST /v1/visits", &tap).0, 200);
-        assert!(!post(last, None) && !post(place.records[0], Some(1_700_000_000_000)));
+        assert!(!post(last, None) && !post(place.records[0], Some(milliseconds_ago(600))));
         assert_eq!(
             place.records.iter().map(|&record| post(record, None)).collect::<Vec<_>>(),
             [true, true, true, true, true, false]
@@ -266,4 +270,57 @@ fn a_served_model_is_replaced_noticed_to_be_stale_and_healed_without_a_write() {
         (checksum(), server.ask("GET /v1/devices", NONE).1["count"].take()),
         (second, json!(0))
     );
+}
+
+#[test]
+fn a_backlog_is_old_and_stored_once_while_a_slow_clock_is_only_slow() {
+    let folder = Folder::default();
+    let server = Serving::start(folder.command(SITE));
+    let at = |device: &str, turn: usize, label: &str, seconds: u64| {
+        let mut scan = posted(0, turn, label);
+        (scan["d"], scan["t"]) = (json!(device), json!(milliseconds_ago(seconds)));
+        scan
+    };
+    let backlog: Value = (0..20)
+        .map(|turn| at("away", turn, "hall", 9000 - 60 * turn as u64))
+        .chain([json!(null), at("away", 0, "NA", 0)])
+        .collect();
+    let replies = [(); 2].map(|()| server.ask("POST /data", &backlog).1);
+    assert_eq!(
+        [&replies[0]["recorded"], &replies[0]["unreadable"], &replies[1]["recorded"]],
+        [20, 2, 0]
+    );
+    assert_eq!(server.ask("GET /v1/devices", NONE).1["devices"][0]["silent"], true);
+
+    server.ask("POST /v1/visits", &json!({ "device": "slow", "room": "attic" }));
+    let is_recorded = |turn: usize| {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        server.ask("POST /data", &at("slow", turn, "", 3600)).1["recorded"] == 1
+    };
+    assert!(!is_recorded(0) && (1..50).any(is_recorded));
+}
+
+#[test]
+fn training_again_keeps_what_healing_has_learned() {
+    let (folder, flat) =
+        (Folder::default(), Simulation { floors: 1, width: 24.0, ..Simulation::default() });
+    let (server, survey) = (Serving::start(folder.command(SITE)), flat.survey(180, 1));
+    for place in survey.places() {
+        server.ask(
+            "POST /v1/visits",
+            &json!({ "device": "a", "x": place.position.x, "y": place.position.y }),
+        );
+        let scan = |&record: &usize| json!({ "d": "a", "s": { "wifi": readings(&survey, &survey.records[record]) } });
+        server.ask("POST /data", &place.records.iter().map(scan).collect());
+    }
+    train(&server);
+    let later = Simulation { turnover: 0.4, ..flat }.walks(600, 2);
+    server.ask(
+        "POST /v1/locate",
+        &later.records.iter().map(|own| json!({ "readings": readings(&later, own) })).collect(),
+    );
+    server.ask("POST /v1/heal", NONE);
+    server.wait(|status| status["model"]["healed"] == true && status["job"]["running"] == false);
+    assert_eq!(train(&server)["healed"], true);
+    assert_eq!(server.wait(|status| !status["drift"].is_null())["drift"]["verdict"], "sound");
 }

@@ -42,6 +42,8 @@ impl Settings {
         let Some((today, drifts)) = upkeep::up_to_date(&survey) else {
             return self.train(survey, findings, progress);
         };
+        let partial = "access points that only a newer survey of a part of the site heard are left out, since they would pull answers there";
+        findings.extend(drifts.is_empty().then(|| partial.into()));
         findings.extend(drifts.iter().map(|Drift { gone, new, moved, .. }| {
             let [gone, new, moved] = [gone, new, moved].map(Vec::len);
             format!("a newer survey shows {gone} access point(s) gone, {new} new and {moved} moved, so the older scans follow it on those")

@@ -152,3 +152,26 @@ fn scans_with_positions_are_used_as_such_and_a_newer_survey_is_preferred() {
     let model = knn(&both);
     assert!(error(&model) < 1.05 * alone && model.is_healed(), "{} {alone}", error(&model));
 }
+
+#[test]
+fn a_new_survey_of_one_end_does_no_harm() {
+    let (old, today) = (building(0.0).survey(1440, 1), building(0.4));
+    let error = |model: &Model| summary(model, today.walks(1500, 3)).mean.unwrap();
+    let stale = knn(&old);
+    for scans in [200, 720] {
+        let (mut both, mut end) =
+            (old.clone(), today.survey(scans, 2).filter(|_, own| own.position.x < 8.0));
+        assert!(
+            healed(&stale, end.clone().into())
+                .is_none_or(|model| error(&model) < 1.03 * error(&stale))
+        );
+        end.records.iter_mut().for_each(|own| own.scan.tags.file = label("new"));
+        both.extend(end).unwrap();
+        assert!(
+            error(&knn(&both)) < 1.03 * error(&stale),
+            "{scans}: {} {}",
+            error(&knn(&both)),
+            error(&stale)
+        );
+    }
+}

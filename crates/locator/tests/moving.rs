@@ -96,20 +96,36 @@ fn a_method_that_needs_coordinates_and_a_survey_of_one_room_say_so() {
 
 #[test]
 fn tracking_lowers_the_error_and_keeps_the_radius_true() {
-    let building = Simulation { floors: 2, ..Simulation::default() };
-    let test = building.walks(2000, 2);
-    for train in [building.walks(1500, 1), building.survey(900, 1)] {
-        let model = knn().fit(&train).unwrap();
-        let [single, track, smooth] = [Tracking::Off, Tracking::Track, Tracking::Smooth]
-            .map(|own| summary(&model, &test, own));
-        let ratios = [&track, &smooth].map(|own| own.mean.unwrap() / single.mean.unwrap());
-        assert!(ratios[0] < 1.0 && ratios[1] < 0.85, "{ratios:?}");
-        for own in [track, smooth] {
-            assert!(
-                (0.8..0.98).contains(&own.coverage.unwrap()) && own.floor_hit >= single.floor_hit,
-                "{own:?}"
-            );
+    const BUILDINGS: u64 = 6;
+    for is_walked in [true, false] {
+        // For the filter and the smoother, beside single scans: the error, the radius and the coverage.
+        let mut means = [[0.0; 3]; 2];
+        for layout in 1..=BUILDINGS {
+            let building = Simulation { floors: 2, layout, ..Simulation::default() };
+            let train = if is_walked { building.walks(1500, 1) } else { building.survey(900, 1) };
+            let (model, test) = (knn().fit(&train).unwrap(), building.walks(2000, 2));
+            let single = summary(&model, &test, Tracking::Off);
+            let figures =
+                |own: &Summary| [own.mean, own.mean_radius, own.coverage].map(Option::unwrap);
+            for (means, tracking) in means.iter_mut().zip([Tracking::Track, Tracking::Smooth]) {
+                let own = summary(&model, &test, tracking);
+                for ((mean, own), single) in
+                    means.iter_mut().zip(figures(&own)).zip(figures(&single))
+                {
+                    *mean += own / single / BUILDINGS as f64;
+                }
+                assert!(own.floor_hit >= single.floor_hit, "{own:?}");
+                assert!(!is_walked || (0.85..0.95).contains(&own.coverage.unwrap()), "{own:?}");
+            }
         }
+        assert!(means[0][0] < 0.97 && means[1][0] < 0.85, "{means:?}");
+        // A survey that was taken standing gives single scans a loose radius, and tracking must not loosen it more.
+        assert!(
+            means
+                .iter()
+                .all(|[_, radius, coverage]| *radius < 1.05 && (coverage - 1.0).abs() < 0.02),
+            "{means:?}"
+        );
     }
 }
 

@@ -79,7 +79,7 @@ impl App {
                 .current()
                 .iter()
                 .for_each(|served| served.trackers.forget_after(app.limits.idle));
-            app.models.reload(false, app.note);
+            app.models.reload(false, app.site.as_ref(), app.note);
         });
         every(&app, TICK, |app| {
             app.models.current().iter().for_each(|served| app.watch.look(served))
@@ -103,15 +103,13 @@ impl App {
         };
         self.metrics.count(fix.status);
         let row = model.row(&fix, query);
-        if let Some(device) = device {
-            self.devices.answered(device, model, &fix, &row);
-            self.publisher.iter().for_each(|publisher| {
-                publisher.publish(
-                    device,
-                    &row,
-                    model.frame().metres_per_unit(fix.position.unwrap_or_default()),
-                )
-            });
+        let recent = device.filter(|device| self.devices.answered(device, model, &fix, &row));
+        if let Some((publisher, device)) = self.publisher.as_ref().zip(recent) {
+            publisher.publish(
+                device,
+                &row,
+                model.frame().metres_per_unit(fix.position.unwrap_or_default()),
+            );
         }
         Ok((fix, row))
     }

@@ -62,21 +62,23 @@ impl Body {
     }
 
     /// An object or a list of them, and whether it was a list.
-    pub fn one_or_more<T: DeserializeOwned>(&self) -> Result<(Vec<T>, bool), Failure> {
+    pub fn one_or_more<T: DeserializeOwned>(
+        &self,
+    ) -> Result<(Vec<Result<T, Failure>>, bool), Failure> {
         if !self.0.trim_ascii_start().starts_with(b"[") {
-            return Ok((vec![self.json()?], false));
+            return Ok((vec![Ok(self.json()?)], false));
         }
         let malformed =
             |error: serde_json::Error| Failure::malformed(format!("Parse Error: {error}"));
-        let objects: Vec<serde_json::Map<String, Value>> =
-            serde_json::from_slice(&self.0).map_err(malformed)?;
+        let objects: Vec<Value> = serde_json::from_slice(&self.0).map_err(malformed)?;
         if objects.len() > LONGEST_LIST {
             return Err(Failure::too_large(LONGEST_LIST, "scans"));
         }
-        let all = objects
-            .into_iter()
-            .map(|object| serde_json::from_value(object.into()).map_err(malformed));
-        Ok((all.collect::<Result<_, _>>()?, true))
+        let parse = |object: Value| match object {
+            Value::Object(_) => serde_json::from_value(object).map_err(malformed),
+            _ => Err(Failure::malformed("Parse Error: each scan must be a JSON object")),
+        };
+        Ok((objects.into_iter().map(parse).collect(), true))
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
@@ -103,4 +105,14 @@ pub(crate) fn name(value: Option<&Value>, key: &str) -> Result<Option<String>, F
         return Err(Failure::malformed(format!("`{key}` has a character that cannot be shown")));
     }
     Ok(Some(text).filter(|text| !text.is_empty()))
+}
+
+/// As [`name`], for a floor or a room that is to be stored in a survey.
+pub(crate) fn label(value: Option<&Value>, key: &str) -> Result<Option<String>, Failure> {
+    match name(value, key)? {
+        Some(name) if survey::is_absent(&name) => {
+            Err(Failure::malformed(format!("A survey reads `{name}` as no name. Choose another")))
+        }
+        name => Ok(name),
+    }
 }

@@ -60,7 +60,9 @@ impl Server {
                 (runtime.block_on(async { signal(SignalKind::hangup()) })?, app.clone());
             runtime.spawn(async move {
                 while hangups.recv().await.is_some() {
-                    tokio::task::block_in_place(|| app.models.reload(true, app.note));
+                    tokio::task::block_in_place(|| {
+                        app.models.reload(true, app.site.as_ref(), app.note)
+                    });
                 }
             });
         }

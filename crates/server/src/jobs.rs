@@ -11,6 +11,7 @@ use locator::{Model, Settings};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 use serde_json::{Value, json};
+use survey::{Recording, Truth};
 
 use crate::app::{App, Shared};
 use crate::failure::Failure;
@@ -43,6 +44,7 @@ struct Job {
 impl Job {
     fn report(&mut self, outcome: Result<Vec<String>, Failure>) {
         self.error = outcome.as_ref().err().map(|failure| failure.message.clone());
+        self.progress = 1.0;
         self.notes = outcome.unwrap_or_default();
     }
 }
@@ -105,9 +107,17 @@ pub(crate) async fn train(State(app): Shared) -> Result<(StatusCode, Json<Value>
     app.site()?.surveys()?;
     Ok(start(app, "training", |app, progress| {
         let (survey, mut notes) = app.site()?.survey()?;
-        let model = Settings::default().fit_with(&survey, progress)?;
+        let healed = app.models.current().filter(|served| served.model.is_healed());
+        let first = if healed.is_some() { 0.5 } else { 1.0 };
+        let model = Settings::default().fit_with(&survey, &|share| progress(first * share))?;
         notes.extend_from_slice(model.findings());
-        Ok((model, notes))
+        let Some(old) = healed else { return Ok((model, notes)) };
+        // The folder has the scans as they were heard. What healing has learned since lies in the model alone.
+        let mut today = Recording::from(old.model.survey().clone());
+        today.observations.iter_mut().for_each(|own| own.truth = Truth::default());
+        let again = model.heal(today, &|share| progress(first + first * share))?.model;
+        notes.extend(again.is_some().then(|| "It is healed as the model before was.".into()));
+        Ok((again.unwrap_or(model), notes))
     }))
 }
 

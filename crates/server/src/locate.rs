@@ -134,6 +134,7 @@ pub(crate) fn tracked_name(Scan { tags, .. }: &Scan) -> Result<String, Failure> 
 /// One scan, or a list that is answered in its order.
 pub(crate) async fn locate(State(app): Shared, body: Body) -> Result<Response, Failure> {
     let (served, (requests, is_list)) = (app.models.required()?, body.one_or_more::<Request>()?);
+    let requests: Vec<Request> = requests.into_iter().collect::<Result<_, _>>()?;
     let answer = || {
         // All are checked first, so that a list that is refused has moved no device.
         let checked = requests

@@ -81,7 +81,7 @@ impl Slot {
             kept,
             devices: limits.devices,
         };
-        slot.reload(false, note);
+        slot.reload(false, Some(site), note);
         slot
     }
 
@@ -110,15 +110,23 @@ impl Slot {
         }
     }
 
-    /// Takes up the file if it has changed, or `anyway`.
-    pub fn reload(&self, anyway: bool, note: fn(&str)) {
+    /// Takes up the file if it has changed, or `anyway`, with the plans and anchors of the `site`.
+    pub fn reload(&self, anyway: bool, site: Option<&Site>, note: fn(&str)) {
         let (Some(file), mut history) = (&self.file, locked(&self.changing)) else { return };
         let now = stamp(file);
         if std::mem::replace(&mut history.stamp, now) == now && !anyway {
             return;
         }
         let load = || {
-            Ok::<_, Box<dyn std::error::Error>>((Model::load(file)?, store::sha256_of_file(file)?))
+            let (model, checksum) = (Model::load(file)?, store::sha256_of_file(file)?);
+            let Some((site, (previous, readers))) = site.zip(self.kept.as_ref()) else {
+                return Ok((model, checksum));
+            };
+            if let Some(old) = self.current().filter(|old| old.checksum != checksum) {
+                let bytes = old.model.to_bytes()?;
+                Staged::for_readers(previous, readers, |file| file.write_all(&bytes))?.commit()?;
+            }
+            Ok::<_, Failure>((site.surround(model)?, checksum))
         };
         match load() {
             Ok((model, checksum)) => {
@@ -126,7 +134,9 @@ impl Slot {
                     note(&format!("took up the model {}", file.display()));
                 }
             }
-            Err(error) => note(&format!("warning: the model is not taken up: {error}")),
+            Err(failure) => {
+                note(&format!("warning: the model is not taken up: {}", failure.message))
+            }
         }
     }
 

@@ -27,7 +27,7 @@ pub use damage::Damage;
 pub use frame::{Anchor, BadAnchors, Frame, LatLon};
 pub use geometry::{Bounds, Point, Window};
 pub use markers::{Doubt, Markers, NotDbm};
-pub use names::{AccessPoints, Spellings, address, beacon, label, numbered, opts_out};
+pub use names::{AccessPoints, Spellings, address, beacon, is_absent, label, numbered, opts_out};
 pub use nearby::{Nearby, usual_gap};
 pub use plan::{NotAPlan, Plan};
 pub use recording::{Observation, Prediction, Recording, Truth};

@@ -60,6 +60,12 @@ pub fn numbered(width: usize) -> Vec<String> {
     (1..=width).map(|i| format!("{NUMBERED}{i} of {width}")).collect()
 }
 
+/// Whether a table's cell with this text says that there is nothing.
+pub fn is_absent(text: &str) -> bool {
+    let words = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", "<na>"];
+    words.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
 /// A floor, building or room in its one spelling: `1`, `01` and `1.0` are the same. Empty text is
 /// no label.
 pub fn label(text: &str) -> Label {

@@ -59,7 +59,7 @@ impl Tally {
         match [heard, surveyed].map(|share| share.is_some_and(|share| share < RARELY)) {
             [true, true] => Change::Moved,
             [true, false] if surveyed.is_none() => Change::Gone,
-            [false, true] if heard.is_none() => Change::New,
+            [false, true] => Change::New,
             _ if self.wrong.of(SCANS.2) > Some(0.5) => Change::Moved,
             [true, false] => Change::Gone,
             _ if heard.is_some() => Change::Same,

@@ -1,6 +1,8 @@
 //! A survey as it would be today. Each of its scans loses what is gone, and takes what is new or has moved from
 //! a later scan of the same spot. No position is ever guessed, so errors have nothing to build on.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use survey::random::mix;
 use survey::{Observation, Point, Record, Recording, Scan, Survey, quantile};
@@ -15,7 +17,7 @@ use crate::matching::{ByPosition, position_in};
 const SAME_SPOT: (f64, f64) = (1.5, 0.05);
 /// An access point is learned if this share of the scans that would take it have a later one of their spot. Known
 /// in one corner alone, it would pull there every scan that hears it.
-const COVERED: f64 = 2.0 / 3.0;
+pub(crate) const COVERED: f64 = 2.0 / 3.0;
 
 /// A survey before and after healing.
 #[derive(Clone, Debug)]
@@ -42,7 +44,7 @@ pub fn heal(
     if drift.verdict != Verdict::Stale {
         return (drift, None);
     }
-    let (records, learned) = comparison.healed(original);
+    let Repair { records, learned, usable } = comparison.repair(original);
     let surveyed = |own @ Observation { scan, truth }: &Observation| {
         let position = match survey.has_positions() {
             true => position_in(survey, own)?,
@@ -54,12 +56,15 @@ pub fn heal(
             .filter(|own| !own.scan.is_empty())
     };
     let added: Vec<Record> = scans.observations.iter().filter_map(surveyed).collect();
-    let mut both = [[original.records.clone(), added.clone()].concat(), [records, added].concat()];
-    // What only passed through the later scans, such as their owners' hotspots, leaves no name behind.
+    let mut both = [
+        [original.records.clone(), added.clone()].concat(),
+        [records, comparison.trimmed(&added, &usable)].concat(),
+    ];
+    // What only passed through the scans without positions, such as their owners' hotspots, leaves no name behind.
     let mut is_used: Vec<bool> =
         (0..scans.access_points.len()).map(|ap| ap < survey.access_points.len()).collect();
-    both[1]
-        .iter()
+    both.iter()
+        .flatten()
         .flat_map(|record| record.scan.readings())
         .for_each(|reading| is_used[reading.ap as usize] = true);
     let (mut access_points, names) = (survey.access_points.clone(), scans.access_points.names());
@@ -79,57 +84,37 @@ pub fn heal(
     (drift, Some(Healed { original, survey, learned }))
 }
 
-/// A `survey` that was joined from several files, with the older ones healed by the newer wherever those show
-/// them to be stale, and what was found each time. Files without times are taken to be in order.
-pub fn up_to_date(survey: &Survey) -> Option<(Survey, Vec<Drift>)> {
-    let mut files: Vec<Vec<usize>> = Vec::new();
-    for (number, record) in survey.records.iter().enumerate() {
-        match files
-            .last_mut()
-            .filter(|own| survey.records[own[0]].scan.tags.file == record.scan.tags.file)
-        {
-            Some(own) => own.push(number),
-            None => files.push(vec![number]),
-        }
-    }
-    let date = |own: &Vec<usize>| {
-        quantile(own.iter().filter_map(|&record| survey.records[record].scan.seconds()), 0.5)
-    };
-    if files.iter().all(|own| date(own).is_some()) {
-        files.sort_by_cached_key(|own| date(own).unwrap_or(0.0) as i64);
-    }
-    let (mut today, mut drifts) = (None::<Survey>, Vec::new());
-    for newer in 1..files.len() {
-        if files[newer].len() < crate::FEWEST_SCANS {
-            continue;
-        }
-        let part = |of: &Survey, records: &[usize]| {
-            of.with(records.iter().map(|&record| of.records[record].clone()))
-        };
-        let (older, scans) =
-            (files[..newer].concat(), Recording::from(part(survey, &files[newer])));
-        let before = part(today.as_ref().unwrap_or(survey), &older);
-        let comparison =
-            Comparison::new(&before, &scans.observations, survey.access_points.len(), &|_| {});
-        let drift = comparison.drift(&scans);
-        if drift.verdict == Verdict::Stale {
-            let (healed, today) = (
-                comparison.healed(&part(survey, &older)).0,
-                today.get_or_insert_with(|| survey.clone()),
-            );
-            older
-                .into_iter()
-                .zip(healed)
-                .for_each(|(number, record)| today.records[number] = record);
-            drifts.push(drift);
-        }
-    }
-    Some((today?, drifts))
+pub(crate) struct Repair {
+    /// The survey's records as they would be today.
+    pub records: Vec<Record>,
+    /// How many access points they learn.
+    pub learned: usize,
+    /// The access points that they know wherever those are heard.
+    pub usable: Vec<bool>,
 }
 
 impl Comparison<'_> {
-    /// The survey's records as they would be today, and how many access points they learn.
-    fn healed(&self, original: &Survey) -> (Vec<Record>, usize) {
+    /// Later `records` with the `usable` access points alone, unless they are of a place or a room that is new.
+    pub fn trimmed(&self, records: &[Record], usable: &[bool]) -> Vec<Record> {
+        let (places, rooms): (_, HashSet<_>) = (
+            ByPosition::of(self.survey),
+            self.survey.records.iter().map(|own| &own.room).collect(),
+        );
+        let is_surveyed = |own: &Record| match self.survey.has_positions() {
+            true => !places.nearest(&own.level, own.position, self.reach).is_empty(),
+            false => rooms.contains(&own.room),
+        };
+        let trim = |own: &Record| {
+            let keeps_all = !is_surveyed(own);
+            Record {
+                scan: own.scan.renumber(|ap| (keeps_all || usable[ap as usize]).then_some(ap)),
+                ..own.clone()
+            }
+        };
+        records.iter().map(trim).collect()
+    }
+
+    pub fn repair(&self, original: &Survey) -> Repair {
         let (since_original, _) =
             evidence::changes(original, &self.scans, &self.matches, self.changes.len());
         // What was really surveyed is better than anything learned, even after a spell of being switched off.
@@ -170,7 +155,11 @@ impl Comparison<'_> {
         };
         let records =
             self.survey.records.iter().zip(&original.records).zip(donors).map(heal).collect();
-        (records, (0..self.changes.len() as u32).filter(|&ap| is_learned(ap)).count())
+        let all = || 0..self.changes.len() as u32;
+        let usable = all()
+            .map(|ap| is_learned(ap) || is_original(ap) || self.trusted[ap as usize])
+            .collect();
+        Repair { records, learned: all().filter(|&ap| is_learned(ap)).count(), usable }
     }
 
     /// For each surveyed scan, one of the matches that are most like it, and whether that is of its own spot.

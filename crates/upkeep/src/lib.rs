@@ -9,6 +9,7 @@ mod heal;
 mod holdout;
 mod hotspots;
 mod matching;
+mod newer;
 mod outliers;
 mod repeats;
 
@@ -17,8 +18,9 @@ use std::borrow::Cow;
 pub use comparison::Progress;
 pub use drift::{Drift, FEWEST_SCANS, Loss, Verdict, drift};
 pub use finding::{Finding, spelled};
-pub use heal::{Healed, heal, up_to_date};
+pub use heal::{Healed, heal};
 use holdout::Holdouts;
+pub use newer::up_to_date;
 pub use survey;
 use survey::Survey;
 

@@ -3,8 +3,6 @@
 use crate::Error;
 use crate::error::quoted;
 
-const ABSENT: [&str; 11] = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", "<na>"];
-
 /// A cell that is neither a number nor a way of saying that there is none.
 #[derive(Debug)]
 pub(crate) struct NotANumber;
@@ -16,7 +14,7 @@ pub(crate) fn parse(cell: &str) -> Result<Option<f64>, NotANumber> {
     if let Ok(number) = cell.parse::<f64>() {
         return Ok((!number.is_nan()).then_some(number));
     }
-    if ABSENT.iter().any(|absent| absent.eq_ignore_ascii_case(cell)) {
+    if survey::is_absent(cell) {
         return Ok(None);
     }
     let lower = cell.trim_start_matches('\'').to_lowercase().replace(['\u{2212}', '\u{2013}'], "-");

@@ -17,12 +17,14 @@ use crate::locked;
 
 /// Positions in a trail.
 const TRAIL: usize = 15;
-/// Android scans about once a minute in the background, so a device is silent after two such turns and a little.
-const SILENT: Duration = Duration::from_secs(150);
+/// Android scans about once a minute in the background, so a device is silent after this many seconds.
+const SILENT: f64 = 150.0;
 /// Devices in the live view, and rooms that are remembered of one answer.
 const MOST: (usize, usize) = (500, 10);
-/// A device's clock may be this many seconds behind ours. A scan that is later still comes from a backlog.
+/// Until its scans show more, a device's clock may be this many seconds behind ours.
 const SLOW_CLOCK: f64 = 30.0;
+/// No backlog is this many seconds old, so such a time comes from a clock that was never set.
+const OLDEST: f64 = 7.0 * 86_400.0;
 
 /// By their names in lower case, as find3 has them.
 pub(crate) struct Devices(Mutex<LruCache<String, Device>>);
@@ -39,14 +41,15 @@ pub(crate) struct Device {
     /// The time and the readings of its newest scan, if that came through find3's route. As text they take a
     /// third of the memory.
     pub newest: Option<(f64, String)>,
-    /// The least by which its scans have come after their times.
+    /// By how many seconds its clock is behind ours, and how old its newest scan was when it came.
     delay: f64,
+    age: f64,
 }
 
 /// What is known of a scan that a device has posted.
 pub(crate) struct Heard {
-    /// When it was taken, by our clock.
-    pub seconds: f64,
+    /// How many seconds ago it was taken.
+    pub age: f64,
     /// Whether the device has sent a newer one.
     pub is_late: bool,
     /// Whether it is the one before again, from the scanner's cache.
@@ -62,10 +65,21 @@ impl Devices {
         let (mut all, seen) = (locked(&self.0), Instant::now());
         let device = all.get_or_insert_mut(name.to_lowercase(), || {
             let (row, rooms, trail, level, newest) = Default::default();
-            Device { name: name.into(), seen, row, rooms, trail, level, newest, delay: SLOW_CLOCK }
+            Device {
+                name: name.into(),
+                seen,
+                row,
+                rooms,
+                trail,
+                level,
+                newest,
+                delay: SLOW_CLOCK,
+                age: 0.0,
+            }
         });
+        let changed = change(device);
         device.seen = seen;
-        change(device)
+        changed
     }
 
     /// Notes a scan that a device says it took at so many `seconds`.
@@ -80,17 +94,23 @@ impl Devices {
                 .is_some_and(|newest| seconds < newest.0 && newest.0 < now + SLOW_CLOCK);
             let is_repeat = readings.len() >= 5
                 && device.newest.as_ref().is_some_and(|newest| newest.1 == text);
+            // A backlog comes faster than it was scanned. Scans that come at their own pace are new, whatever the clock says.
+            let step = device.newest.as_ref().map(|newest| seconds - newest.0);
+            let is_live = step.is_some_and(|step| {
+                step > 0.0
+                    && (0.5 * step..2.0 * step).contains(&device.seen.elapsed().as_secs_f64())
+            });
+            let delay = if is_live { now - seconds } else { device.delay.min(now - seconds) };
+            let age = Some(now - seconds - delay).filter(|&age| age < OLDEST).unwrap_or(0.0);
             if !is_late {
-                let has_been_set = device.newest.as_ref().is_some_and(|newest| seconds < newest.0);
-                device.delay =
-                    if has_been_set { SLOW_CLOCK } else { device.delay }.min(now - seconds);
-                device.newest = Some((seconds, text));
+                (device.delay, device.age, device.newest) = (delay, age, Some((seconds, text)));
             }
-            Heard { seconds: seconds + device.delay, is_late, is_repeat }
+            Heard { age, is_late, is_repeat }
         })
     }
 
-    pub fn answered(&self, name: &str, model: &Model, fix: &Fix, row: &Map<String, Value>) {
+    /// Tells whether the answer is recent enough to say where the device is now.
+    pub fn answered(&self, name: &str, model: &Model, fix: &Fix, row: &Map<String, Value>) -> bool {
         let named = |&(room, share): &(usize, f64)| {
             Some((model.rooms()[room].1.as_deref()?.to_owned(), share))
         };
@@ -100,13 +120,15 @@ impl Devices {
         rooms.shrink_to_fit();
         self.update(name, |device| {
             (device.row, device.rooms) = (row.clone(), rooms);
-            let Some(at) = fix.position else { return };
-            if std::mem::replace(&mut device.level, fix.level.clone()) != fix.level {
-                device.trail.clear();
+            if let Some(at) = fix.position {
+                if std::mem::replace(&mut device.level, fix.level.clone()) != fix.level {
+                    device.trail.clear();
+                }
+                device.trail.drain(..(device.trail.len() + 1).saturating_sub(TRAIL));
+                device.trail.push_back([at.x, at.y].map(|own| model.rounded(own)));
             }
-            device.trail.drain(..(device.trail.len() + 1).saturating_sub(TRAIL));
-            device.trail.push_back([at.x, at.y].map(|own| model.rounded(own)));
-        });
+            device.age < SILENT
+        })
     }
 
     pub fn get(&self, name: &str) -> Option<Device> {
@@ -128,8 +150,9 @@ impl Devices {
 /// `GET /v1/devices`: those that were heard last.
 pub(crate) async fn devices(State(app): Shared) -> Json<Value> {
     let all = locked(&app.devices.0);
-    let shown = |(_, Device { name, seen, row, trail, .. }): (_, &Device)| {
-        let mut own = json!({ "device": name, "seconds_ago": seen.elapsed().as_secs(), "silent": seen.elapsed() > SILENT, "trail": trail });
+    let shown = |(_, Device { name, seen, age, row, trail, .. }): (_, &Device)| {
+        let ago = seen.elapsed().as_secs_f64() + age;
+        let mut own = json!({ "device": name, "seconds_ago": ago as u64, "silent": ago > SILENT, "trail": trail });
         row.iter().for_each(|(key, value)| own[key] = value.clone());
         own
     };

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use axum::Json;
+use axum::body::HttpBody;
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -13,7 +14,7 @@ use survey::Time;
 
 use crate::access::{Admitted, admit, is_family};
 use crate::app::{App, Readings, Shared};
-use crate::body::{Body, LONGEST_NAME, name};
+use crate::body::{Body, LONGEST_NAME, label, name};
 use crate::failure::Failure;
 use crate::locked;
 
@@ -21,8 +22,9 @@ use crate::locked;
 const RADIOS: [&str; 2] = ["wifi", "bluetooth"];
 /// Scans that are taken at once, and then in each second.
 const RATE: (f64, f64) = (5000.0, 200.0);
-/// Bytes in a list of scans, from a client that is let in before its body is read.
-const BACKLOG: usize = 16 << 20;
+/// Bytes in a list of scans. A client whose token is in the body is a stranger until that is read, so only the
+/// second number of such lists may be on their way at a time.
+pub(super) const BACKLOG: (usize, usize) = (16 << 20, 4);
 /// Milliseconds since 1970, from 2001 to 2286. A board without a clock sends others, such as 123456.
 const TIMES: std::ops::Range<f64> = 1e12..1e13;
 
@@ -96,7 +98,7 @@ impl Posted {
             self.t.as_f64().into_iter().flat_map(|t| [t, 1e3 * t]).find(|t| TIMES.contains(t));
         Ok(Checked {
             device,
-            room: name(self.l.as_ref(), "l")?,
+            room: label(self.l.as_ref(), "l")?,
             seconds: time.map_or_else(crate::now, |t| t / 1e3),
             readings,
         })
@@ -128,22 +130,27 @@ pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
             Err(refusal) if app.token.is_none() => return Err(refusal),
             outcome => outcome.is_ok(),
         };
-        let body = Body::within(request, if is_admitted { BACKLOG } else { app.limits.body }, &app)
-            .await?;
+        let is_long = request.body().size_hint().lower() > app.limits.body as u64;
+        let turn = is_long.then(|| app.site.as_ref()?.backlogs.try_acquire().ok()).flatten();
+        let body = Body::within(
+            request,
+            if is_admitted || turn.is_some() { BACKLOG.0 } else { app.limits.body },
+            &app,
+        )
+        .await?;
         tokio::task::block_in_place(|| {
             let (posted, _) = body.one_or_more::<Posted>()?;
+            let families: Vec<&str> =
+                posted.iter().flatten().map(|own| own.f.as_str().unwrap_or_default()).collect();
             if !is_admitted
-                && (posted.is_empty()
-                    || !posted
-                        .iter()
-                        .all(|own| is_family(&app, own.f.as_str().unwrap_or_default())))
+                && (families.is_empty() || !families.iter().all(|family| is_family(&app, family)))
             {
                 return Err(wrong_family());
             }
             // One empty sweep must not cost a backlog its other scans.
             let (scans, faults): (Vec<_>, Vec<_>) = posted
                 .into_iter()
-                .map(|own| own.check(app.limits.readings))
+                .map(|own| own?.check(app.limits.readings))
                 .partition(Result::is_ok);
             let (mut scans, left) = (scans.into_iter().flatten().collect::<Vec<_>>(), faults.len());
             if let Some(Err(fault)) = faults.into_iter().next().filter(|_| scans.is_empty()) {
@@ -169,7 +176,7 @@ fn take_scan(
     Checked { device, room, seconds, readings }: Checked,
 ) -> Result<bool, Failure> {
     let heard = app.devices.heard(&device, seconds, &readings);
-    let is_recorded = app.site()?.record(&device, room, &heard, &readings)?;
+    let is_recorded = app.site()?.record(&device, room, (seconds, &heard), &readings)?;
     if let Some(served) = app.models.current() {
         let mut scan = served.model.scan(readings.iter().map(|(name, dbm)| (name, *dbm)))?;
         (scan.tags.device, scan.tags.time) =

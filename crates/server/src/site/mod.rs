@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use store::{Readers, Staged};
 use surroundings::Surroundings;
 use survey::{Level, Survey};
+use tokio::sync::Semaphore;
 use visits::{PLACES, ROOMS, Visits};
 
 use crate::app::App;
@@ -33,6 +34,7 @@ pub(crate) struct Site {
     visits: Mutex<Visits>,
     surroundings: Mutex<Surroundings>,
     rate: Mutex<find3::Rate>,
+    backlogs: Semaphore,
     revision: AtomicU64,
     _lock: File,
 }
@@ -57,6 +59,7 @@ impl Site {
             visits: Visits::load(folder)?.into(),
             surroundings: Surroundings::load(folder)?.into(),
             rate: Mutex::default(),
+            backlogs: Semaphore::new(find3::BACKLOG.1),
             revision: (crate::now() as u64).into(),
             _lock: lock,
         })
@@ -153,8 +156,23 @@ impl Site {
             ),
         };
         Ok((
-            read(&[brought, used].concat())?,
+            by_day(read(&[brought, used].concat())?),
             (!unused.is_empty()).then(|| note.into()).into_iter().collect(),
         ))
     }
+}
+
+/// The `survey` as if each pause of a day had begun another file, so that training prefers the newer scans where
+/// access points have changed since the older.
+fn by_day(mut survey: Survey) -> Survey {
+    let (mut last, mut part) = (None::<f64>, 1);
+    for scan in survey.records.iter_mut().map(|record| &mut record.scan) {
+        part +=
+            usize::from(scan.seconds().zip(last).is_some_and(|(now, last)| now - last > 86_400.0));
+        last = scan.seconds().or(last);
+        scan.tags.file = Some(
+            format!("{}, part {part}", scan.tags.file.as_deref().unwrap_or("the survey")).into(),
+        );
+    }
+    survey
 }

@@ -10,7 +10,7 @@ use tokio::task::block_in_place;
 
 use super::visits::Visit;
 use crate::app::{App, Shared};
-use crate::body::{Body, name};
+use crate::body::{Body, label, name};
 use crate::failure::Failure;
 use crate::models::copy;
 
@@ -40,8 +40,8 @@ pub(crate) async fn begin(State(app): Shared, body: Body) -> Reply {
     let Tap { device, x, y, floor, room, scans } = body.json()?;
     let (device, floor, room) = (
         name(Some(&device), "device")?,
-        name(floor.as_ref(), "floor")?,
-        name(room.as_ref(), "room")?,
+        label(floor.as_ref(), "floor")?,
+        label(room.as_ref(), "room")?,
     );
     let is_somewhere = match x.zip(y) {
         Some((x, y)) => x.hypot(y) < FARTHEST,
@@ -84,7 +84,7 @@ pub(crate) async fn plan(
     if !(1e-5..=100.0).contains(&step) {
         return Err(Failure::malformed("A pixel must be between 0.01 mm and 100 m wide"));
     }
-    let floor = name(floor.map(Value::from).as_ref(), "floor")?.as_deref().and_then(survey::label);
+    let floor = label(floor.map(Value::from).as_ref(), "floor")?.as_deref().and_then(survey::label);
     let Body(picture) = Body::within(request, Plan::LARGEST, &app).await?;
     let mut plan = Plan::new(
         Level { building: None, floor },

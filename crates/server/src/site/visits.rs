@@ -1,11 +1,13 @@
 //! The survey as it is collected. A visit is one device's stay at one place or in one room, and each of its scans
 //! is a line of JSON.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 use store::Log;
 use survey::Level;
@@ -33,9 +35,9 @@ pub(super) struct Visit {
     pub x: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub y: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "text")]
     pub floor: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "text")]
     pub room: Option<String>,
     /// How many scans it has.
     #[serde(skip)]
@@ -43,6 +45,12 @@ pub(super) struct Visit {
     /// While it goes on: since when, and how many scans it is to have.
     #[serde(skip)]
     pub open: Option<(f64, usize)>,
+}
+
+/// Someone who edits the file may write a name as a number.
+fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    crate::body::name(Some(&Value::deserialize(from)?), "floor` or `room")
+        .map_err(|failure| D::Error::custom(failure.message))
 }
 
 impl Visit {
@@ -64,6 +72,8 @@ pub(super) struct Visits {
     /// In the order of their numbers.
     pub all: Vec<Visit>,
     last: u64,
+    /// A hash of each scan that has been recorded since the start or the last undoing.
+    recorded: HashSet<u64>,
 }
 
 /// The finished lines of a file, each with its visit.
@@ -100,7 +110,7 @@ impl Visits {
         }
         let mut all: Vec<Visit> = all.into_values().collect();
         all.sort_by_key(|visit| visit.visit);
-        Ok(Self { last: all.last().map_or(0, |visit| visit.visit), all })
+        Ok(Self { last: all.last().map_or(0, |visit| visit.visit), all, recorded: HashSet::new() })
     }
 
     /// Ends those that have gone on too long and those for which `ends` holds. One without a scan leaves no trace.
@@ -159,15 +169,28 @@ impl Site {
         &self,
         device: &str,
         room: Option<String>,
-        heard: &Heard,
+        (seconds, heard): (f64, &Heard),
         readings: &Readings,
     ) -> Result<bool, Failure> {
         let mut visits = locked(&self.visits);
         visits.end(|_| false);
+        // A client that missed our answer sends its scan again.
+        let mut hasher = DefaultHasher::new();
+        (
+            device,
+            seconds.to_bits(),
+            &room,
+            readings.iter().map(|(name, dbm)| (name, dbm.to_bits())).collect::<Vec<_>>(),
+        )
+            .hash(&mut hasher);
+        if visits.recorded.contains(&hasher.finish()) {
+            return Ok(false);
+        }
         let last = visits.all.iter().rposition(|visit| visit.is_of(device));
         // A scan from before the tap, or from the scanner's cache, was heard somewhere else.
         let is_here = |&last: &usize| {
-            visits.all[last].open.is_some_and(|open| heard.seconds >= open.0) && !heard.is_repeat
+            visits.all[last].open.is_some_and(|open| crate::now() - heard.age >= open.0)
+                && !heard.is_repeat
         };
         let goes_on = |&last: &usize| visits.all[last].x.is_none() && visits.all[last].room == room;
         let number = match (last.filter(is_here), last.filter(goes_on), &room) {
@@ -184,7 +207,7 @@ impl Site {
         }
         let visit = &mut visits.all[number];
         let mut line = json!(visit);
-        line["time"] = json!((heard.seconds * 1e3).round() / 1e3);
+        line["time"] = json!((seconds * 1e3).round() / 1e3);
         // Through its text, since −47.8 in 32 bits is −47.79999923706055 in 64.
         line["readings"] = readings
             .iter()
@@ -193,6 +216,7 @@ impl Site {
         self.append(visit.file(), &format!("{line}\n"))?;
         visit.scans += 1;
         visit.open.take_if(|open| visit.scans >= open.1);
+        visits.recorded.insert(hasher.finish());
         self.has_changed();
         Ok(true)
     }
@@ -230,6 +254,7 @@ impl Site {
             }
         }
         visits.all.remove(index);
+        visits.recorded.clear();
         self.has_changed();
         Ok(())
     }

@@ -66,8 +66,10 @@ impl Args {
         guard::output(&self.survey, [&"-".into()])?;
         let [floor, building, room, device] =
             [self.floor, self.building, self.room, self.device].map(|text| survey::label(&text?));
-        if self.at.or(degrees).is_none() && room.is_none() {
-            return Err(wrong_call("--room needs a name"));
+        if self.at.or(degrees).is_none() && room.as_deref().is_none_or(survey::is_absent) {
+            return Err(wrong_call(
+                "--room needs a name, and not one that a table takes for an empty cell",
+            ));
         }
         let annotation = Annotation {
             position: self.at.or(degrees),
