@@ -30,6 +30,6 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/zoomloc
-          key: data-${{ hashFiles('datasets/*.toml') }}
+          key: data-${{ hashFiles('crates/ingest/datasets/*.toml') }}
       - run: cargo xtask data
       - run: .ci/run
