@@ -1,3 +1,6 @@
+import pickle
+
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -31,3 +34,28 @@ def test_a_wrong_setting_or_action_is_named(train):
     env.reset()
     with pytest.raises(ValueError, match="0 to 4"):
         env.step(5)
+
+
+def test_a_pickled_episode_goes_on_as_the_original(train):
+    env = pickle.loads(pickle.dumps(WindowEnv(train, render_mode=None)))
+    env.reset(seed=1, options={"scan": 3})
+    # One of the five moves comes closer, so that the episode goes on.
+    action = next(a for a in range(5) if not pickle.loads(pickle.dumps(env)).step(a)[2])
+    env.step(action)
+    copy = pickle.loads(pickle.dumps(env))
+    np.testing.assert_equal(copy.step(4), env.step(4))
+    np.testing.assert_equal(copy.reset(), env.reset())
+    vector = gymnasium.vector.SyncVectorEnv([lambda: env, lambda: copy])
+    assert len(vector.reset(seed=1)[0]) == 2
+
+
+def test_the_picture_has_north_at_the_top():
+    survey = Survey(np.array([[-45, np.nan], [-75, -60]]), np.array([[0, 0], [3, 3]]), ["a", "b"])
+    env = WindowEnv(survey, render_mode="rgb_array")
+    env.reset(options={"scan": 1})
+    env.step(1)
+    picture = env.render()
+    # 3.6 units fill 512 pixels around (1.5, 1.5), and the new window has a corner there.
+    assert picture.shape == (512, 512, 3) and list(picture[42, 469]) == [0, 0, 0]
+    assert list(picture[469, 42]) == [160] * 3 and list(picture[256, 300]) == [0, 114, 178]
+    assert list(picture[256, 200]) == [255] * 3 and WindowEnv(survey).render() is None

@@ -15,6 +15,8 @@ from .survey import Survey
 State = NDArray[np.float32]
 # Gaussian noise has no bound, but Gymnasium wants one. No state comes near this.
 BOUND = 1000.0
+PIXELS = 512
+GREY, BLUE, BLACK = (160, 160, 160), (0, 114, 178), (0, 0, 0)
 
 
 class WindowEnv(gymnasium.Env[State, np.int64]):
@@ -43,7 +45,11 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
         init: `"general"` starts at the whole site, `"knn"` around the weighted-KNN estimate.
         knn_radius: The first window's radius under KNN initialisation.
         knn_k: The neighbours that place it.
+        render_mode: `"rgb_array"` draws the places in grey, the true one in black, and the
+            episode's windows in blue.
     """
+
+    metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
     def __init__(
         self,
@@ -59,7 +65,10 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
         init: str = "general",
         knn_radius: float = 30.0,
         knn_k: int = 5,
+        render_mode: str | None = None,
     ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(f"`render_mode` is {render_mode}, but must be rgb_array or None")
         if isinstance(scaling, str):
             scaling = json.loads(Environment.scaling(scaling))
         found, closer, lost = rewards
@@ -75,7 +84,11 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
         start = {"init": init, "knn_radius": knn_radius, "knn_k": knn_k}
         settings = _convert.to_json({"env": rules, "noise": noise, "noise_on": noise_on, **start})
         self._native = Environment(survey._scans(), settings)
-        self._scans, self._scan = len(survey), 0
+        self._survey, self._settings, self.render_mode = survey, settings, render_mode
+        # The episode so far. It can be played again from its scan, its seed and its actions.
+        self._scan, self._seed = 0, 0
+        self._actions: list[int] = []
+        self._windows: list[tuple[float, float, float]] = []
         self.action_space = gymnasium.spaces.Discrete(5)
         self.observation_space = gymnasium.spaces.Box(-BOUND, BOUND, (self._native.width(),))
 
@@ -84,8 +97,10 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
     ) -> tuple[State, dict[str, Any]]:
         """Starts an episode."""
         super().reset(seed=seed)
-        self._scan = int((options or {}).get("scan", self.np_random.integers(self._scans)))
-        self._native.reset(self._scan, int(self.np_random.integers(2**63)))
+        scan = int((options or {}).get("scan", self.np_random.integers(len(self._survey))))
+        noise_seed = int(self.np_random.integers(2**63))
+        self._native.reset(scan, noise_seed)
+        self._scan, self._seed, self._actions, self._windows = scan, noise_seed, [], []
         return self._observe()
 
     def step(
@@ -93,11 +108,50 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
     ) -> tuple[State, float, bool, bool, dict[str, Any]]:
         """Moves and shrinks the window."""
         reward, terminated, truncated = self._native.step(int(action))
+        self._actions.append(int(action))
         state, info = self._observe()
         return state, reward, terminated, truncated, info
 
+    def render(self) -> Any:
+        """A picture of the episode so far, as rows of RGB pixels with north at the top."""
+        if self.render_mode is None:
+            return None
+        places = np.asarray(self._survey.y)
+        low, high = places.min(axis=0), places.max(axis=0)
+        scale = PIXELS / (1.2 * max((high - low).max(), 1.0))
+        picture = np.full((PIXELS, PIXELS, 3), 255, np.uint8)
+
+        def fill(centre: Any, half: tuple[float, float], colour: tuple[int, int, int]) -> None:
+            middle = (np.asarray(centre) - (low + high) / 2) * (scale, -scale) + PIXELS / 2
+            (left, top), (right, bottom) = np.clip(
+                [middle - half, middle + half + 1], 0, PIXELS
+            ).astype(int)
+            picture[top:bottom, left:right] = colour
+
+        for place in np.unique(places, axis=0):
+            fill(place, (1, 1), GREY)
+        for x, y, radius in self._windows:
+            for side in (-radius, radius):
+                fill((x + side, y), (0, radius * scale), BLUE)
+                fill((x, y + side), (radius * scale, 0), BLUE)
+        if self._windows:
+            fill(places[self._scan], (2, 2), BLACK)
+        return picture
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_native"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._native = Environment(self._survey._scans(), self._settings)
+        if self._windows:
+            self._native.reset(self._scan, self._seed)
+        for action in self._actions:
+            self._native.step(action)
+
     def _observe(self) -> tuple[State, dict[str, Any]]:
         (inputs, values), window, iow, error = self._native.observe()
+        self._windows.append(window)
         state = np.zeros(self._native.width(), np.float32)
         state[inputs] = values
         return state, {"scan": self._scan, "window": window, "iow": iow, "error": error}
