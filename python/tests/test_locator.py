@@ -62,7 +62,7 @@ def test_a_model_moves_between_python_and_the_command(folder, train, test, comma
     rows = command("locate", folder / "python.model", folder / "test.csv")
     rows = pd.read_csv(io.StringIO(rows))
     for same in (model, zoomloc.load(folder / "command.model"), pickle.loads(pickle.dumps(model))):
-        np.testing.assert_allclose(same.predict(test), rows[["x", "y"]], rtol=1e-12)
+        np.testing.assert_allclose(same.predict(test).round(3), rows[["x", "y"]], rtol=1e-12)
 
 
 def test_a_grid_search_over_a_pipeline_runs_on_a_dask_cluster(train):

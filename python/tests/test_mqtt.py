@@ -26,7 +26,17 @@ def broker(tmp_path):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     key, certificate, passwords = (tmp_path / name for name in ("key", "certificate", "passwords"))
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=broker -addext".split()
+    request = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=broker",
+        "-addext",
+    ]
     extensions = ["subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
     run(*request, *extensions, "-keyout", key, "-out", certificate)
     run("mosquitto_passwd", "-b", "-c", passwords, "home", "p@ss")
@@ -47,7 +57,9 @@ def broker(tmp_path):
         """What is retained or comes next, once the broker is up."""
         login = f"-h 127.0.0.1 -p {port} --cafile {certificate} -u home -P p@ss".split()
         line = ["mosquitto_sub", *login, "-v", "-W", "2", "-C", str(count), "-t", topic]
-        lines = subprocess.run(line, capture_output=True, text=True).stdout.splitlines()
+        lines = subprocess.run(
+            line, check=False, capture_output=True, text=True
+        ).stdout.splitlines()
         return dict(line.split(" ", 1) for line in lines)
 
     options = ["--mqtt", f"mqtts://home:p%40ss@127.0.0.1:{port}", "--mqtt-ca", certificate]
@@ -83,16 +95,27 @@ def test_tracked_devices_are_discovered_across_restarts(broker, serve, train, te
         with running():
             eventually(discovered)
         with running():
-            configs = {topic.split("/")[3]: json.loads(own) for topic, own in eventually(discovered).items()}
+            configs = {
+                topic.split("/")[3]: json.loads(own)
+                for topic, own in eventually(discovered).items()
+            }
             assert set(configs) == {"room", "floor", "x", "y"}
-            topic, availability = (configs["room"][key] for key in ("state_topic", "availability_topic"))
+            topic, availability = (
+                configs["room"][key] for key in ("state_topic", "availability_topic")
+            )
             assert topic.count("/") == 2 and not set("+#") & set(topic)
             assert messages("zoomloc/#", 2) == {availability: "online"}
 
             with ThreadPoolExecutor() as pool:
                 coming = pool.submit(eventually, lambda: messages("zoomloc/+/state", 1))
-                eventually(lambda: post("untracked", track=False) and post("A/+/#") and coming.done())
+                eventually(
+                    lambda: post("untracked", track=False) and post("A/+/#") and coming.done()
+                )
             state = json.loads(coming.result()[topic])
-            assert (state["device"], state["room"], state["floor"]) == ("A/+/#", "hall", answer["floor"])
+            assert (state["device"], state["room"], state["floor"]) == (
+                "A/+/#",
+                "hall",
+                answer["floor"],
+            )
             server.close()
             eventually(lambda: messages(availability, 1) == {availability: "offline"})

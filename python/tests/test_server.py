@@ -75,7 +75,9 @@ def test_what_is_on_show_belongs_together_on_a_phone(page, serve, model, folder,
         page.goto(url)
         advice = page.locator("#worst button").nth(1)
         advice.click()
-        assert advice.text_content().startswith(page.get_by_label("Floor", exact=True).input_value())
+        assert advice.text_content().startswith(
+            page.get_by_label("Floor", exact=True).input_value()
+        )
         assert is_in_view(page, "#map rect.area") and page.locator("#map .estimate").count() == 0
 
         number.fill("2.5")

@@ -17,10 +17,20 @@ ROUTERS = [(0, 0), (20, 0), (0, 10), (20, 10), (10, 5), (5, 8)]
 
 def picture(width, height):
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
 
-    header, rows = struct.pack(">2I5B", width, height, 8, 0, 0, 0, 0), (b"\0" + b"\xdd" * width) * height
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    header, rows = (
+        struct.pack(">2I5B", width, height, 8, 0, 0, 0, 0),
+        (b"\0" + b"\xdd" * width) * height,
+    )
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", header)
+        + chunk(b"IDAT", zlib.compress(rows))
+        + chunk(b"IEND", b"")
+    )
 
 
 def scanner(url, routers=ROUTERS):
@@ -93,7 +103,9 @@ def test_a_plan_is_scaled_tapped_trained_on_and_shows_the_device(page, serve, tm
 
         page.get_by_role("button", name="Live").click()
         post(18, 8, 4)
-        expect(page.locator("#devices")).to_contain_text(re.compile(r": 1[5-9]\.\d, [5-9]\.\d, within"))
+        expect(page.locator("#devices")).to_contain_text(
+            re.compile(r": 1[5-9]\.\d, [5-9]\.\d, within")
+        )
         expect(page.locator("#map text")).to_have_text(HOSTILE)
         assert page.title() == "zoomloc"
         assert page.evaluate("document.documentElement.scrollWidth") == size[0]

@@ -19,7 +19,16 @@ if TYPE_CHECKING:
     from .survey import Survey, read_survey
 
 __version__ = VERSION
-__all__ = ["Belief", "Locator", "RoomClassifier", "Survey", "WindowEnv", "load", "read_survey", "score"]
+__all__ = [
+    "Belief",
+    "Locator",
+    "RoomClassifier",
+    "Survey",
+    "WindowEnv",
+    "load",
+    "read_survey",
+    "score",
+]
 
 _MODULES = {
     "Belief": "belief",

@@ -76,7 +76,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         with self._bar("healing") as show:
             model, findings = self._model.heal(scans, files, show)
         healed = object.__new__(type(self))
-        vars(healed).update(vars(self), drift_=json.loads(findings))
+        healed.__dict__.update(self.__dict__, drift_=json.loads(findings))
         return healed._adopt(model)
 
     def save(self, path: Path) -> None:

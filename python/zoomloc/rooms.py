@@ -86,7 +86,9 @@ class RoomClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _name_rooms(self, classes: NDArray[Any], given: dict[Any, Any]) -> None:
         columns = {room: column for column, room in enumerate(classes)}
         self.classes_: NDArray[Any] = classes
-        self._columns: list[int | None] = [columns.get(given.get(name)) for name in self._about["rooms"]]
+        self._columns: list[int | None] = [
+            columns.get(given.get(name)) for name in self._about["rooms"]
+        ]
 
     def _adopt(self, model: Model) -> Self:
         super()._adopt(model)

@@ -49,6 +49,9 @@ impl Table {
 
     /// The survey, if the scans have positions.
     pub fn into_survey(self) -> Result<Survey, Error> {
+        if self.recording.observations.is_empty() {
+            return Err(Error::new("there are no scans", "").inside(&self.name));
+        }
         let remedy = match self.understood.iter().any(|(topic, _)| *topic == "readings") {
             true => {
                 "Name their columns with `--map x=HEADER,y=HEADER`, or with `--columns` if there is no header.\nIf they are in a second file, give it with `--positions`.\nA column `room` will do in their place for a model of rooms."

@@ -16,15 +16,27 @@ impl Model {
         rounded(length, (2.5 - predictor.layout.gap().log10()).ceil().clamp(3.0, 15.0) as i32)
     }
 
-    /// A fix under its keys. Every fix of a model has the same keys for one `query`.
+    /// [`Self::exact_row`] to the decimals that matter, for people to read.
     pub fn row(&self, fix: &Fix, query: Query) -> Map<String, Value> {
-        let length = |length: Option<f64>| json!(length.map(|length| self.rounded(length)));
-        let probability = |p: Option<f64>| json!(p.map(|p| rounded(p, PROBABILITY_DECIMALS)));
+        let mut row = self.exact_row(fix, query);
+        for (key, value) in &mut row {
+            let Some(number) = value.as_f64() else { continue };
+            *value = json!(match key.as_str() {
+                "lat" | "lon" => rounded(number, DEGREE_DECIMALS),
+                key if key.ends_with("probability") => rounded(number, PROBABILITY_DECIMALS),
+                _ => self.rounded(number),
+            });
+        }
+        row
+    }
+
+    /// A fix under its keys. Every fix of a model has the same keys for one `query`.
+    pub fn exact_row(&self, fix: &Fix, query: Query) -> Map<String, Value> {
         let mut row = vec![
             ("status", json!(fix.status)),
-            ("x", length(fix.position.map(|position| position.x))),
-            ("y", length(fix.position.map(|position| position.y))),
-            ("radius", length(fix.radius)),
+            ("x", json!(fix.position.map(|position| position.x))),
+            ("y", json!(fix.position.map(|position| position.y))),
+            ("radius", json!(fix.radius)),
             ("floor", json!(fix.level.floor.as_deref())),
             ("building", json!(fix.level.building.as_deref())),
         ];
@@ -33,19 +45,19 @@ impl Model {
         }
         if self.frame().is_georeferenced() {
             row.extend([
-                ("lat", json!(fix.degrees.map(|at| rounded(at.lat, DEGREE_DECIMALS)))),
-                ("lon", json!(fix.degrees.map(|at| rounded(at.lon, DEGREE_DECIMALS)))),
+                ("lat", json!(fix.degrees.map(|at| at.lat))),
+                ("lon", json!(fix.degrees.map(|at| at.lon))),
             ]);
         }
-        row.push(("floor_probability", probability(fix.floor_probability)));
+        row.push(("floor_probability", json!(fix.floor_probability)));
         if !self.rooms().is_empty() {
-            row.push(("room_probability", probability(fix.room_probability)));
+            row.push(("room_probability", json!(fix.room_probability)));
         }
         if query.resolution.is_some() {
             let last = fix.windows.last();
             row.extend([
-                ("window_radius", length(last.map(|step| step.window.radius))),
-                ("window_probability", probability(last.map(|step| step.probability))),
+                ("window_radius", json!(last.map(|step| step.window.radius))),
+                ("window_probability", json!(last.map(|step| step.probability))),
             ]);
         }
         row.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()

@@ -20,6 +20,12 @@ mod _native {
         belief::Belief, environment::Environment, model::Model, scans::Scans, score::score,
     };
 
+    #[pymodule_init]
+    fn init(_module: &Bound<PyModule>) -> PyResult<()> {
+        zoomloc::console::hide_caught_panics();
+        Ok(())
+    }
+
     /// Runs the command line, and returns its exit status.
     #[pyfunction]
     fn main(py: Python, args: Vec<std::ffi::OsString>) -> u8 {

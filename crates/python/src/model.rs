@@ -116,7 +116,7 @@ impl Model {
             // A sequence may run through the whole table.
             for batch in scans.chunks(if tracking == Tracking::Off { BATCH } else { usize::MAX }) {
                 for fix in model.locate_along(batch, tracking, query).map_err(locating)? {
-                    rows.push(model.row(&fix, query).into_values().collect());
+                    rows.push(model.exact_row(&fix, query).into_values().collect());
                     rooms.push(fix.rooms);
                 }
                 if !watch.report(rows.len() as f64 / scans.len() as f64) {
