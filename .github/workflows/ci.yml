@@ -33,3 +33,29 @@ jobs:
           key: data-${{ hashFiles('crates/ingest/datasets/*.toml') }}
       - run: cargo xtask data
       - run: .ci/run
+
+  # The Rust tests alone, which need no data sets and no other programs.
+  systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-24.04-arm, macos-15, windows-2025]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          rustup toolchain install 1.95.0 --profile minimal --no-self-update
+          rustup default 1.95.0
+      - name: Cache the build
+        uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cargo/registry
+            target
+          key: ${{ matrix.system }}-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
+          restore-keys: ${{ matrix.system }}-
+      - run: cargo test --release --locked --no-fail-fast

@@ -80,16 +80,13 @@ impl Assembler {
             }
             .map_err(|error| error.at(block.lines[row]))
         };
+        let aps: Vec<_> =
+            (0..plan.headers.len()).map(|column| plan.readings.get(&column).copied()).collect();
         for &(row, column, value) in &block.picked {
-            add(
-                row as usize,
-                column as usize,
-                plan.readings.get(&(column as usize)).copied(),
-                Ok(value),
-            )?;
+            add(row as usize, column as usize, aps[column as usize], Ok(value))?;
         }
         for (column, values) in values {
-            let own = plan.readings.get(column).copied();
+            let own = aps[*column];
             if values.dtype().is_primitive_numeric() {
                 for (row, value) in values.cast(&DataType::Float32)?.f32()?.iter().enumerate() {
                     add(row, *column, own, Ok(value.unwrap_or(f32::NAN)))?;

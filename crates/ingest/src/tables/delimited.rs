@@ -120,16 +120,17 @@ fn pick_readings(
         };
         bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length)
     };
-    let two_hundreds = [b'1', b'0', b'0', separator, b'1', b'0', b'0', separator];
+    let hundred = [b'1', b'0', b'0', separator];
     let first = (0..columns.start).fold(0, |start, _| end_of(start) + 1);
     let (mut start, mut column, mut hundreds, mut empty) = (first, columns.start, 0, 0);
     while column < columns.end {
-        if column + 1 < columns.end && bytes[start..].starts_with(&two_hundreds) {
-            (start, column, hundreds) = (start + two_hundreds.len(), column + 2, hundreds + 2);
-            continue;
-        }
+        let cells = bytes[start..].as_chunks().0.iter().take(columns.end - column - 1);
+        let run = cells.take_while(|&&cell| cell == hundred).count();
+        (start, column, hundreds) =
+            (start + run * hundred.len(), column + run, hundreds + run as u64);
         let end = end_of(start);
-        match line[start..end].trim_matches('"') {
+        let cell = &line[start..end];
+        match if cell.starts_with('"') { cell.trim_matches('"') } else { cell } {
             "100" => hundreds += 1,
             "" => empty += 1,
             cell => pick(column, cell)?,

@@ -10,6 +10,10 @@ pub(crate) struct NotANumber;
 /// The number in a cell, or `None` if the cell says that there is none. A lone comma is a decimal
 /// mark; [`Marks`] finds the files in which it might not be.
 pub(crate) fn parse(cell: &str) -> Result<Option<f64>, NotANumber> {
+    // Nearly every reading is a whole number, which is much quicker to parse.
+    if let Ok(whole) = cell.parse::<i16>() {
+        return Ok(Some(whole.into()));
+    }
     let cell = cell.trim();
     if let Ok(number) = cell.parse::<f64>() {
         return Ok((!number.is_nan()).then_some(number));
