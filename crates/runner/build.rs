@@ -4,7 +4,8 @@
 use std::fs;
 use std::path::Path;
 
-const SHARED: [&str; 7] = [
+const SHARED: [&str; 8] = [
+    "src/tasks/mod.rs",
     "../survey/src",
     "../store/src",
     "../env/src",

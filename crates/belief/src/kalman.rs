@@ -17,7 +17,7 @@ type Matrix = [Vector; 3];
 const UNKNOWN: f64 = 100.0;
 /// A scan that is more than this far off, in squared deviations, is taken to be that much noisier. One in
 /// twenty Gaussian ones is.
-const SURPRISING: f64 = 6.0;
+const GATE: f64 = 6.0;
 
 fn dot(a: Vector, b: Vector) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
@@ -47,7 +47,7 @@ pub(crate) struct Kalman {
 
 #[derive(Clone, Copy, Debug)]
 struct Update {
-    sensor: Vector,
+    observation: Vector,
     gain: Vector,
     innovations: [f64; 2],
     variance: f64,
@@ -64,7 +64,7 @@ impl Kalman {
             transition: [[0.0; 3]; 3],
             update: None,
         };
-        new.observe(gait, at, deviation);
+        new.update(gait, at, deviation);
         new
     }
 
@@ -74,13 +74,15 @@ impl Kalman {
     }
 
     /// Lets `seconds` pass. The velocity is an Ornstein–Uhlenbeck process, as is the lasting error.
-    pub fn wait(&mut self, gait: &Gait, seconds: f64) {
-        let Gait { speed, heading, lasting, .. } = *gait;
-        let (lost, kept) = (-(-seconds / heading).exp_m1(), (-seconds / lasting).exp());
-        self.transition = [[1.0, heading * lost, 0.0], [0.0, 1.0 - lost, 0.0], [0.0, 0.0, kept]];
-        let wander = (heading * (2.0 * seconds - heading * lost * (2.0 + lost))).max(0.0);
+    pub fn predict(&mut self, gait: &Gait, seconds: f64) {
+        let Gait { speed, heading_time, correlation_time, .. } = *gait;
+        let (lost, kept) =
+            (-(-seconds / heading_time).exp_m1(), (-seconds / correlation_time).exp());
+        self.transition =
+            [[1.0, heading_time * lost, 0.0], [0.0, 1.0 - lost, 0.0], [0.0, 0.0, kept]];
+        let wander = (heading_time * (2.0 * seconds - heading_time * lost * (2.0 + lost))).max(0.0);
         let [wander, both, turn] =
-            [wander, heading * lost * lost, lost * (2.0 - lost)].map(|v| v * speed * speed);
+            [wander, heading_time * lost * lost, lost * (2.0 - lost)].map(|v| v * speed * speed);
         let noise = [[wander, both, 0.0], [both, turn, 0.0], [0.0, 0.0, 1.0 - kept * kept]];
         let moved = sandwich(self.transition, self.covariance);
         self.covariance = from_fn(|i| from_fn(|j| moved[i][j] + noise[i][j]));
@@ -88,48 +90,53 @@ impl Kalman {
     }
 
     /// Takes in a scan's position, and tells how far off it was: in units, and in squared deviations.
-    pub fn observe(&mut self, gait: &Gait, at: Point, deviation: f64) -> (f64, f64) {
+    pub fn update(&mut self, gait: &Gait, at: Point, deviation: f64) -> (f64, f64) {
         let deviation = gait.noise * deviation;
-        let sensor = [1.0, -gait.lag, deviation * (1.0 - gait.fresh).sqrt()];
-        let shared = apply(self.covariance, sensor);
-        let expected = dot(sensor, shared) + gait.fresh * deviation * deviation;
-        let innovations = [at.x - dot(sensor, self.means[0]), at.y - dot(sensor, self.means[1])];
-        let surprise = (innovations[0].powi(2) + innovations[1].powi(2)) / expected;
-        let variance = expected * (surprise / SURPRISING).max(1.0);
+        let observation = [1.0, -gait.lag, deviation * (1.0 - gait.white_share).sqrt()];
+        let shared = apply(self.covariance, observation);
+        let expected = dot(observation, shared) + gait.white_share * deviation * deviation;
+        let innovations =
+            [at.x - dot(observation, self.means[0]), at.y - dot(observation, self.means[1])];
+        let mahalanobis = (innovations[0].powi(2) + innovations[1].powi(2)) / expected;
+        let variance = expected * (mahalanobis / GATE).max(1.0);
         let gain = shared.map(|shared| shared / variance);
         self.means = from_fn(|axis| from_fn(|i| self.means[axis][i] + gain[i] * innovations[axis]));
         self.covariance = from_fn(|i| from_fn(|j| self.covariance[i][j] - gain[i] * shared[j]));
-        self.update = Some(Update { sensor, gain, innovations, variance });
-        (innovations[0].hypot(innovations[1]), surprise)
+        self.update = Some(Update { observation, gain, innovations, variance });
+        (innovations[0].hypot(innovations[1]), mahalanobis)
     }
 }
 
 /// What later scans say about a state. This is the smoother of Bryson and Frazier, which inverts no matrix.
 #[derive(Default)]
-pub(crate) struct Hindsight {
-    pulls: [Vector; 2],
+pub(crate) struct Smoother {
+    adjoints: [Vector; 2],
     information: Matrix,
 }
 
-impl Hindsight {
+impl Smoother {
     /// Gives the position of each state of a filter, from its last back to its first.
     pub fn position(&mut self, state: &Kalman) -> (Point, f64) {
         let row = state.covariance[0];
-        let [x, y] = from_fn(|axis| state.means[axis][0] + dot(row, self.pulls[axis]));
+        let [x, y] = from_fn(|axis| state.means[axis][0] + dot(row, self.adjoints[axis]));
         let variance = row[0] - dot(row, apply(self.information, row));
-        if let Some(Update { sensor, gain, innovations, variance }) = state.update {
-            let past: Matrix = from_fn(|i| from_fn(|j| f64::from(i == j) - sensor[i] * gain[j]));
-            let (pulls, information) =
-                (self.pulls.map(|pull| apply(past, pull)), sandwich(past, self.information));
-            self.pulls = from_fn(|axis| {
-                from_fn(|i| pulls[axis][i] + sensor[i] * innovations[axis] / variance)
+        if let Some(Update { observation, gain, innovations, variance }) = state.update {
+            let past: Matrix =
+                from_fn(|i| from_fn(|j| f64::from(i == j) - observation[i] * gain[j]));
+            let (adjoints, information) = (
+                self.adjoints.map(|adjoint| apply(past, adjoint)),
+                sandwich(past, self.information),
+            );
+            self.adjoints = from_fn(|axis| {
+                from_fn(|i| adjoints[axis][i] + observation[i] * innovations[axis] / variance)
             });
-            self.information =
-                from_fn(|i| from_fn(|j| information[i][j] + sensor[i] * sensor[j] / variance));
+            self.information = from_fn(|i| {
+                from_fn(|j| information[i][j] + observation[i] * observation[j] / variance)
+            });
         }
         let back = transposed(state.transition);
-        (self.pulls, self.information) =
-            (self.pulls.map(|pull| apply(back, pull)), sandwich(back, self.information));
+        (self.adjoints, self.information) =
+            (self.adjoints.map(|adjoint| apply(back, adjoint)), sandwich(back, self.information));
         (Point::new(x, y), variance.max(0.0).sqrt())
     }
 }

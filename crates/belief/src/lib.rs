@@ -14,5 +14,5 @@ pub use belief::{Belief, Component, Estimate};
 pub use layout::{Evidence, Layout};
 pub use motion::{Gait, Motion};
 pub use survey;
-pub use track::{Sighting, Track, Tracked, smooth};
+pub use track::{Measurement, Track, Tracked, filter, smooth};
 pub use windows::SearchWindow;

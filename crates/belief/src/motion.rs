@@ -6,18 +6,18 @@ pub struct Gait {
     /// The deviation of its velocity along each axis, in units a second.
     pub speed: f64,
     /// How long it keeps a heading.
-    pub heading: f64,
-    /// What a sighting's deviation is multiplied by, to give that of its error along each axis.
+    pub heading_time: f64,
+    /// What a measurement's deviation is multiplied by, to give that of its error along each axis.
     pub noise: f64,
     /// The share of that error's variance that is new in every scan.
-    pub fresh: f64,
+    pub white_share: f64,
     /// How long the rest lasts.
-    pub lasting: f64,
+    pub correlation_time: f64,
     /// How far a scan's readings lag behind its time.
     pub lag: f64,
     /// How far an answer goes from the scan's own position to the filter's. Where errors last as long as a
     /// heading does, the filter has little to add, and its delay would do harm.
-    pub say: f64,
+    pub blend: f64,
 }
 
 /// How devices move, between points and between floors or rooms.
@@ -39,23 +39,23 @@ impl Motion {
     pub fn walking(pace: f64) -> Self {
         let walking = Gait {
             speed: 1.4 * pace,
-            heading: 12.0,
+            heading_time: 12.0,
             noise: 0.5,
-            fresh: 0.6,
-            lasting: 6.0,
+            white_share: 0.6,
+            correlation_time: 6.0,
             lag: 0.5,
-            say: 1.0,
+            blend: 1.0,
         };
         let strolling = Gait {
             speed: 0.6 * pace,
-            heading: 3.0,
+            heading_time: 3.0,
             noise: 0.7,
-            fresh: 0.8,
-            lasting: 8.0,
+            white_share: 0.8,
+            correlation_time: 8.0,
             lag: 0.0,
-            say: 1.0,
+            blend: 1.0,
         };
-        let standing = Gait { speed: 0.15 * pace, heading: 4.0, ..strolling };
+        let standing = Gait { speed: 0.15 * pace, heading_time: 4.0, ..strolling };
         Self { gaits: [walking, strolling, standing], interval: 2.0, trust: 0.6, stay: 180.0 }
     }
 
@@ -63,12 +63,13 @@ impl Motion {
     pub fn is_sound(&self) -> bool {
         let (is_time, is_share) =
             (|value: f64| (1e-3..1e9).contains(&value), |share: f64| (1e-3..=1.0).contains(&share));
-        let is_sound = |Gait { speed, heading, noise, fresh, lasting, lag, say }| {
-            [heading, noise, lasting].into_iter().all(is_time)
-                && [fresh, say].into_iter().all(is_share)
-                && (1e-15..1e15).contains(&speed)
-                && (0.0..=60.0).contains(&lag)
-        };
+        let is_sound =
+            |Gait { speed, heading_time, noise, white_share, correlation_time, lag, blend }| {
+                [heading_time, noise, correlation_time].into_iter().all(is_time)
+                    && [white_share, blend].into_iter().all(is_share)
+                    && (1e-15..1e15).contains(&speed)
+                    && (0.0..=60.0).contains(&lag)
+            };
         self.gaits.into_iter().all(is_sound)
             && is_time(self.interval)
             && is_time(self.stay)

@@ -3,10 +3,12 @@
 use survey::Point;
 
 use crate::Motion;
-use crate::gaits::{Filters, Later};
+use crate::gaits::{Filters, Smoothers};
 
-/// A device is elsewhere once this many scans in a row are this far off, in squared deviations.
-const ELSEWHERE: (usize, f64) = (3, 10.0);
+/// A device is elsewhere after this many outliers in a row.
+const OUTLIERS: usize = 3;
+/// The squared deviations by which an outlier is off.
+const OUTLYING: f64 = 10.0;
 /// A position that has become this many times as doubtful as a scan's is no use to it.
 const FORGOTTEN: f64 = 10.0;
 /// A scan that is older than the last by more than these seconds is not late: the clock has been set.
@@ -16,7 +18,7 @@ const LEAST_SHARE: f64 = 1e-3;
 
 /// What one scan says.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sighting {
+pub struct Measurement {
     /// When it was taken.
     pub seconds: Option<f64>,
     /// The probability of each level, or of each room.
@@ -47,7 +49,7 @@ pub struct Track {
     /// Scans since the filter began.
     length: usize,
     /// Scans in a row that were far off, and those with the repeats among them.
-    strikes: (usize, usize),
+    outliers: (usize, usize),
     /// Seconds that are known to have passed since the last scan.
     waited: f64,
 }
@@ -59,43 +61,43 @@ impl Track {
     }
 
     /// Takes in the next scan. One that is a little late is answered alone, and changes nothing.
-    pub fn update(&mut self, motion: &Motion, sighting: &Sighting) -> Tracked {
-        if self.gap(motion, sighting) < 0.0 && self.gap(motion, sighting) > -CLOCK_SET {
-            return Tracked { shares: sighting.shares.clone(), point: None };
+    pub fn update(&mut self, motion: &Motion, measurement: &Measurement) -> Tracked {
+        if self.gap(motion, measurement) < 0.0 && self.gap(motion, measurement) > -CLOCK_SET {
+            return Tracked { shares: measurement.shares.clone(), point: None };
         }
-        if self.advance(motion, sighting).is_some() {
-            *self = Self::start(motion, sighting);
+        if self.advance(motion, measurement).is_some() {
+            *self = Self::start(motion, measurement);
         }
         let filter = self.filter.filter(|_| self.length > 1);
-        let point = filter.zip(sighting.point).map(|(filter, own)| filter.position(motion, own));
-        tracked(motion, sighting, self.shares.clone(), point)
+        let point = filter.zip(measurement.point).map(|(filter, own)| filter.position(motion, own));
+        tracked(motion, measurement, self.shares.clone(), point)
     }
 
-    fn start(motion: &Motion, sighting: &Sighting) -> Self {
-        let filter = sighting.point.map(|own| Filters::new(motion, own));
-        let Sighting { seconds, shares, .. } = sighting.clone();
+    fn start(motion: &Motion, measurement: &Measurement) -> Self {
+        let filter = measurement.point.map(|own| Filters::new(motion, own));
+        let Measurement { seconds, shares, .. } = measurement.clone();
         Self { seconds, shares, filter, leaving: 1.0, length: 1, ..Self::default() }
     }
 
-    fn gap(&self, motion: &Motion, sighting: &Sighting) -> f64 {
-        sighting
+    fn gap(&self, motion: &Motion, measurement: &Measurement) -> f64 {
+        measurement
             .seconds
             .zip(self.seconds)
             .map_or(motion.interval.max(self.waited), |(now, then)| now - then)
     }
 
     /// If the track must start again, tells how many scans before this one the device went elsewhere.
-    fn advance(&mut self, motion: &Motion, sighting: &Sighting) -> Option<usize> {
-        let gap = self.gap(motion, sighting);
+    fn advance(&mut self, motion: &Motion, measurement: &Measurement) -> Option<usize> {
+        let gap = self.gap(motion, measurement);
         self.waited = 0.0;
-        if self.length == 0 || gap < 0.0 || self.shares.len() != sighting.shares.len() {
+        if self.length == 0 || gap < 0.0 || self.shares.len() != measurement.shares.len() {
             return Some(0);
         }
         (self.seconds, self.length) =
-            (sighting.seconds.or(self.seconds.map(|then| then + gap)), self.length + 1);
+            (measurement.seconds.or(self.seconds.map(|then| then + gap)), self.length + 1);
         // A clock in whole seconds gives two scans one time, and the second still counts for something.
         let (gap, before) = (gap.max(0.1 * motion.interval), best(&self.shares));
-        let weight = if sighting.is_repeat {
+        let weight = if measurement.is_repeat {
             0.0
         } else {
             1.0 - (1.0 - motion.trust).powf(gap / motion.interval)
@@ -104,42 +106,49 @@ impl Track {
         self.shares = spread(&self.shares, self.leaving);
         self.shares
             .iter_mut()
-            .zip(&sighting.shares)
+            .zip(&measurement.shares)
             .for_each(|(share, own)| *share *= own.max(LEAST_SHARE).powf(weight));
         normalise(&mut self.shares);
 
-        let (filter, own) = self.filter.as_mut().zip(sighting.point)?;
-        if filter.wait(motion, gap, own.1) > FORGOTTEN {
+        let (filter, own) = self.filter.as_mut().zip(measurement.point)?;
+        if filter.predict(motion, gap, own.1) > FORGOTTEN {
             self.filter = Some(Filters::new(motion, own));
             self.length = 1;
-        } else if sighting.is_repeat {
-            self.strikes.1 += self.strikes.0.min(1);
+        } else if measurement.is_repeat {
+            self.outliers.1 += self.outliers.0.min(1);
             return None;
-        } else if filter.observe(motion, own) > ELSEWHERE.1 {
-            self.strikes = (self.strikes.0 + 1, self.strikes.1 + 1);
+        } else if filter.update(motion, own) > OUTLYING {
+            self.outliers = (self.outliers.0 + 1, self.outliers.1 + 1);
             // Another floor may have another origin, so there one such scan is enough.
-            return (self.strikes.0 == ELSEWHERE.0 || best(&self.shares) != before)
-                .then_some(self.strikes.1 - 1);
+            return (self.outliers.0 == OUTLIERS || best(&self.shares) != before)
+                .then_some(self.outliers.1 - 1);
         }
-        self.strikes = (0, 0);
+        self.outliers = (0, 0);
         None
     }
 }
 
-/// Each of one device's scans, which are in order, in the light of all of them.
-pub fn smooth(motion: &Motion, sightings: &[Sighting]) -> Vec<Tracked> {
-    let mut states: Vec<Track> = Vec::with_capacity(sightings.len());
-    while let Some(sighting) = sightings.get(states.len()) {
+/// Each of one device's scans, which are in order, in the light of those before it.
+pub fn filter(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
+    let mut track = Track::default();
+    measurements.iter().map(|measurement| track.update(motion, measurement)).collect()
+}
+
+/// The same in the light of all of them.
+pub fn smooth(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
+    let mut states: Vec<Track> = Vec::with_capacity(measurements.len());
+    while let Some(measurement) = measurements.get(states.len()) {
         let mut track = states.last().cloned().unwrap_or_default();
-        if let Some(back) = track.advance(motion, sighting) {
+        if let Some(back) = track.advance(motion, measurement) {
             // With hindsight, the new track begins where the device went elsewhere.
             states.truncate(states.len() - back);
-            track = Track::start(motion, &sightings[states.len()]);
+            track = Track::start(motion, &measurements[states.len()]);
         }
         states.push(track);
     }
-    let (mut hindsight, mut all) = (Later::default(), Vec::<Tracked>::with_capacity(states.len()));
-    for (number, (state, sighting)) in states.iter().zip(sightings).enumerate().rev() {
+    let (mut smoothers, mut all) =
+        (Smoothers::default(), Vec::<Tracked>::with_capacity(states.len()));
+    for (number, (state, measurement)) in states.iter().zip(measurements).enumerate().rev() {
         let (next, mut shares) = (states.get(number + 1), state.shares.clone());
         if let Some((next, later)) =
             next.zip(all.last()).filter(|(_, later)| later.shares.len() == shares.len())
@@ -160,26 +169,27 @@ pub fn smooth(motion: &Motion, sightings: &[Sighting]) -> Vec<Tracked> {
         let is_alone = state.length == 1 && next.is_none_or(|next| next.length == 1);
         let point = state
             .filter
-            .zip(sighting.point)
-            .map(|(filter, own)| hindsight.position(motion, &filter, own));
-        all.push(tracked(motion, sighting, shares, point.filter(|_| !is_alone)));
+            .zip(measurement.point)
+            .map(|(filter, own)| smoothers.position(motion, &filter, own));
+        all.push(tracked(motion, measurement, shares, point.filter(|_| !is_alone)));
         if state.length == 1 {
-            hindsight = Later::default();
+            smoothers = Smoothers::default();
         }
     }
     all.reverse();
     all
 }
 
-/// Over a run of repeats a track grows ever more doubtful, while the scan itself does not.
+/// Over repeated scans the filter's variance only grows. Past 1.5 times the scan's own deviation, the scan's own
+/// position is the better one.
 fn tracked(
     motion: &Motion,
-    sighting: &Sighting,
+    measurement: &Measurement,
     shares: Vec<f64>,
     point: Option<(Point, f64)>,
 ) -> Tracked {
-    let own = sighting.point.map_or(0.0, |own| motion.gaits[0].noise * own.1);
-    Tracked { shares, point: point.filter(|point| !sighting.is_repeat || point.1 < 1.5 * own) }
+    let own = measurement.point.map_or(0.0, |own| motion.gaits[0].noise * own.1);
+    Tracked { shares, point: point.filter(|point| !measurement.is_repeat || point.1 < 1.5 * own) }
 }
 
 /// `shares` after a `leaving` part of each has gone to any of them.

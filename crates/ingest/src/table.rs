@@ -74,7 +74,7 @@ impl Table {
     }
 
     /// Reads all dates in one order of day and month, and notes the times that leave a doubt.
-    pub fn settle_times(&mut self) {
+    pub(crate) fn settle_times(&mut self) {
         let times =
             self.recording.observations.iter_mut().filter_map(|o| o.scan.tags.time.as_mut());
         self.notes.extend(Time::settle(times));

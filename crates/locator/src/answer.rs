@@ -1,6 +1,6 @@
 //! From a scan to its belief, and from a belief to all that an answer says.
 
-use belief::{Belief, Sighting, Tracked};
+use belief::{Belief, Measurement, Tracked};
 use rayon::prelude::*;
 use survey::{Level, Scan, Window};
 
@@ -32,7 +32,7 @@ impl Model {
         let fix = match &self.engine {
             Engine::Rooms(_) => self
                 .sight(scan)?
-                .map(|(sighting, status)| self.read_rooms(&sighting.shares, status)),
+                .map(|(measurement, status)| self.read_rooms(&measurement.shares, status)),
             Engine::Points { calibration, .. } => {
                 self.place(scan, query.resolution)?.map(|Placed { sharp, status, path }| {
                     self.read_off(&calibration.blurred(&sharp.0, sharp.1), status, path, query)
@@ -49,17 +49,19 @@ impl Model {
 
     fn place(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Placed>, Error> {
         let Engine::Points { predictor, calibration, .. } = &self.engine else { return Ok(None) };
-        let Some((prediction, fit)) = predictor.predict(&scan.lifted(self.stored.lift()), finer)?
+        let Some((prediction, resemblance)) =
+            predictor.predict(&scan.lifted(self.stored.lift()), finer)?
         else {
             return Ok(None);
         };
-        let status = if calibration.is_familiar(fit) { Status::Ok } else { Status::Unfamiliar };
-        let sharp = calibration.sharp(&predictor.layout, &prediction, fit);
+        let status =
+            if calibration.is_familiar(resemblance) { Status::Ok } else { Status::Unfamiliar };
+        let sharp = calibration.sharp(&predictor.layout, &prediction, resemblance);
         Ok(sharp.map(|sharp| Placed { sharp, status, path: prediction.path }))
     }
 
     /// What a scan says to a tracker.
-    pub(crate) fn sight(&self, scan: &Scan) -> Result<Option<(Sighting, Status)>, Error> {
+    pub(crate) fn sight(&self, scan: &Scan) -> Result<Option<(Measurement, Status)>, Error> {
         let seen = match &self.engine {
             Engine::Rooms(classifier) => classifier
                 .classify(&scan.lifted(self.stored.lift()))?
@@ -72,7 +74,7 @@ impl Model {
         };
         let seconds = scan.seconds();
         Ok(seen.map(|(shares, point, status)| {
-            (Sighting { seconds, shares, point, is_repeat: false }, status)
+            (Measurement { seconds, shares, point, is_repeat: false }, status)
         }))
     }
 

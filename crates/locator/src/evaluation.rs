@@ -55,7 +55,8 @@ pub struct Summary {
 }
 
 /// What `evaal` adds for each floor of difference, and for a wrong building.
-const PENALTIES: (f64, f64) = (15.0, 50.0);
+const FLOOR_PENALTY: f64 = 15.0;
+const BUILDING_PENALTY: f64 = 50.0;
 
 const LABELS: [fn(&Record) -> &Label; 3] = [|r| &r.level.floor, |r| &r.level.building, |r| &r.room];
 
@@ -220,7 +221,7 @@ impl Evaluation {
         };
         let is_elsewhere =
             self.knows[1] && truth.building.is_some() && truth.building != answer.building;
-        Some(PENALTIES.0 * floors + PENALTIES.1 * f64::from(is_elsewhere))
+        Some(FLOOR_PENALTY * floors + BUILDING_PENALTY * f64::from(is_elsewhere))
     }
 
     fn errors<'a>(&self, pairs: impl Iterator<Item = (&'a Record, &'a Fix)>) -> Score {

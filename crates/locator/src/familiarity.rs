@@ -14,6 +14,13 @@ pub(crate) struct Resemblance {
     pub familiarity: f64,
 }
 
+impl Resemblance {
+    /// How many times its mismatch is the `usual` one, and at least once.
+    pub fn misfit(self, usual: f64) -> f64 {
+        (self.mismatch / usual).max(1.0)
+    }
+}
+
 /// What scans are measured against.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Familiarity {
@@ -38,7 +45,7 @@ impl Familiarity {
         (0.0..=1.0).contains(&self.absent) && (0.0..=100.0).contains(&self.penalty)
     }
 
-    pub fn fit(&self, scan: &Scan, closest: &Scan) -> Resemblance {
+    pub fn compare(&self, scan: &Scan, closest: &Scan) -> Resemblance {
         // Squared, so that strong readings count most.
         let value = |reading: &Reading| f64::from(reading.strength()).powi(2);
         let (mut own, mut shared, mut heard, mut too_loud) = (f64::MIN_POSITIVE, 0.0, 0.0, 0.0);

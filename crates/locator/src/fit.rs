@@ -27,11 +27,7 @@ impl Settings {
     }
 
     /// As [`Self::fit`]. `progress` is told the share that is done, and answers whether to go on.
-    pub fn fit_with(
-        &self,
-        survey: &Survey,
-        progress: &(dyn Fn(f64) -> bool + Sync),
-    ) -> Result<Model, Error> {
+    pub fn fit_with(&self, survey: &Survey, progress: Progress) -> Result<Model, Error> {
         self.validate()?;
         let (survey, mut findings): (_, Vec<String>) = if survey.has_positions() {
             let (survey, findings) = checks::audited(survey)?;

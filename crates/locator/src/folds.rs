@@ -3,7 +3,7 @@
 
 use rand::seq::SliceRandom;
 use survey::random::stream;
-use survey::{Nearby, Place, Survey, quantile, split};
+use survey::{Nearby, Place, Survey, group_of, quantile, split};
 
 use crate::familiarity::Familiarity;
 use crate::{HeldOutBy, Method, Settings};
@@ -12,10 +12,12 @@ use crate::{HeldOutBy, Method, Settings};
 const FOLDS: usize = 8;
 /// Folds are added until they hold this many places and patches. Walks differ far more than patches do,
 /// so as many of them are held out as of places.
-const ENOUGH: (usize, usize) = (120, 40);
+const ENOUGH_PLACES: usize = 120;
+const ENOUGH_PATCHES: usize = 40;
 const ENOUGH_FOR_PAPER: usize = 10;
-/// A walk that is longer than this part of the survey is cut into stretches of the second part.
-const STRETCHES: (usize, usize) = (5, 16);
+/// A walk with more than one in `LONG_WALK` of the survey's scans is cut into stretches of one in `STRETCH`.
+const LONG_WALK: usize = 5;
+const STRETCH: usize = 16;
 /// If more of the walked scans than this share their place with another walk, the walks went over marked
 /// points, and it is those that must be held out.
 const MOST_TWINS: f64 = 0.25;
@@ -27,7 +29,9 @@ const PLACES_PER_PATCH_MEMBER: usize = 30;
 const PATCH_SCANS: usize = 3;
 const TWIN_MISMATCH: f64 = 0.15;
 /// That is tried at this many places, against this many neighbours and scans of each.
-const TRIED: (usize, usize, usize) = (100, 6, 4);
+const TRIED_PLACES: usize = 100;
+const TRIED_NEIGHBOURS: usize = 6;
+const TRIED_SCANS: usize = 4;
 
 /// The records that each copy of the model is trained without.
 pub(crate) struct Folds {
@@ -51,8 +55,8 @@ impl Folds {
         folds.truncate(match (settings.method, by) {
             // Each fold is another training, and the paper's takes as long on a small survey as on a large.
             (Method::Paper, _) => to_hold(ENOUGH_FOR_PAPER, all_places.len()),
-            (_, HeldOutBy::Walks) => to_hold(ENOUGH.0, all),
-            _ => to_hold(ENOUGH.0, places.len()).max(to_hold(ENOUGH.1, all)),
+            (_, HeldOutBy::Walks) => to_hold(ENOUGH_PLACES, all),
+            _ => to_hold(ENOUGH_PLACES, places.len()).max(to_hold(ENOUGH_PATCHES, all)),
         });
         let count = match by {
             HeldOutBy::Places => {
@@ -70,8 +74,8 @@ impl Folds {
 pub(crate) fn walks_and_places(survey: &Survey) -> (HeldOutBy, Vec<Vec<usize>>, Vec<Place>) {
     let (mut places, scans) = (survey.places(), survey.records.len());
     let stretches = |walk: Vec<usize>| {
-        let is_long = walk.len() > scans / STRETCHES.0;
-        let length = if is_long { scans.div_ceil(STRETCHES.1) } else { walk.len() };
+        let is_long = walk.len() > scans / LONG_WALK;
+        let length = if is_long { scans.div_ceil(STRETCH) } else { walk.len() };
         walk.chunks(length).map(Vec::from).collect::<Vec<_>>()
     };
     let mut walks: Vec<Vec<usize>> = survey.walks().into_iter().flat_map(stretches).collect();
@@ -83,15 +87,6 @@ pub(crate) fn walks_and_places(survey: &Survey) -> (HeldOutBy, Vec<Vec<usize>>, 
     places.retain(|place| !place.records.is_empty());
     let is_walked = 2 * walk_of.iter().flatten().count() > scans;
     (if is_walked { HeldOutBy::Walks } else { HeldOutBy::Places }, walks, places)
-}
-
-/// For each of so many `records`, the one of the `groups` that it is in.
-fn group_of(groups: &[Vec<usize>], records: usize) -> Vec<Option<usize>> {
-    let mut group_of = vec![None; records];
-    for (number, group) in groups.iter().enumerate() {
-        group.iter().for_each(|&record| group_of[record] = Some(number));
-    }
-    group_of
 }
 
 /// The share of the walked records whose place is on another walk too.
@@ -109,27 +104,27 @@ fn patch_size(survey: &Survey, places: &[Place]) -> usize {
         (Familiarity::new(survey), (places.len() / PLACES_PER_PATCH_MEMBER).max(1));
     let nearby = Nearby::new(places.iter().map(|place| place.position));
     let scans = |place: &Place| {
-        let few = place.records.iter().step_by(place.records.len().div_ceil(TRIED.2));
+        let few = place.records.iter().step_by(place.records.len().div_ceil(TRIED_SCANS));
         few.map(|&record| &survey.records[record].scan).collect::<Vec<_>>()
     };
     let mismatch_outside = |size: usize, place: &Place| {
         // Other floors lie among the nearest places too.
         let around = nearby
-            .nearest(place.position, 8 * (size + TRIED.1))
+            .nearest(place.position, 8 * (size + TRIED_NEIGHBOURS))
             .into_iter()
             .map(|near| &places[near.0]);
         let outside = around
             .filter(|other| other.level == place.level)
             .skip(size)
-            .take(TRIED.1)
+            .take(TRIED_NEIGHBOURS)
             .flat_map(scans);
         outside
-            .map(|other| 1.0 - familiarity.fit(scans(place)[0], other).familiarity)
+            .map(|other| 1.0 - familiarity.compare(scans(place)[0], other).familiarity)
             .fold(1.0, f64::min)
     };
     let all_scans: usize = places.iter().map(|place| place.records.len()).sum();
     let is_enough = |&size: &usize| {
-        let tried = places.iter().step_by(places.len().div_ceil(TRIED.0).max(1));
+        let tried = places.iter().step_by(places.len().div_ceil(TRIED_PLACES).max(1));
         size * all_scans >= PATCH_SCANS * places.len()
             && quantile(tried.map(|place| mismatch_outside(size, place)), 0.5)
                 .is_none_or(|usual| usual >= TWIN_MISMATCH)

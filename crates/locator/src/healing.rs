@@ -45,11 +45,7 @@ impl Model {
 
     /// Trains and calibrates again on the survey as the `scans` show it to be today, if it is stale. `progress` is
     /// as for [`Settings::fit_with`](crate::Settings::fit_with).
-    pub fn heal(
-        &self,
-        scans: Recording,
-        progress: &(dyn Fn(f64) -> bool + Sync),
-    ) -> Result<Healing, Error> {
+    pub fn heal(&self, scans: Recording, progress: crate::Progress) -> Result<Healing, Error> {
         let (scans, comparing) =
             (scans.aligned_with(self.survey())?, |share| _ = progress(COMPARING * share));
         let (drift, healed) = upkeep::heal(&self.original(), self.survey(), &scans, &comparing);

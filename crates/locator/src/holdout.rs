@@ -12,9 +12,10 @@ use crate::method::{Prediction, Progress};
 use crate::predictor::Predictor;
 use crate::{Error, RoomFigures, Settings};
 
-/// Scans at one place are much alike, so a few of them stand for it, and each place counts about
-/// the same. More scans in a fold than the second number would add time, and no precision that matters.
-const SCANS: (usize, usize) = (8, 1500);
+/// Scans at one place are much alike, so a few of them stand for it, and each place counts about the same.
+const PLACE_SCANS: usize = 8;
+/// More scans in a fold would add time, and no precision that matters.
+const FOLD_SCANS: usize = 1500;
 /// What another day does to a scan. A survey is mostly made in one, so its own scans never show how
 /// errors grow as the match gets worse.
 const AGEING: [Damage; 2] = [Damage::Noise(4.0), Damage::SwitchedOff(0.1)];
@@ -67,7 +68,7 @@ impl HeldOut {
 /// A prediction for a held-out scan, and the truth.
 pub(crate) struct HeldOutScan {
     pub prediction: Prediction,
-    pub fit: Resemblance,
+    pub resemblance: Resemblance,
     /// That of the copy, which may lack a level.
     pub layout: Arc<Layout>,
     /// Its number in the survey.
@@ -88,20 +89,21 @@ pub(crate) fn samples(
     let layout = Arc::new(predictor.layout.clone());
 
     let few = |place: survey::Place| {
-        let stride = place.records.len().div_ceil(SCANS.0);
+        let stride = place.records.len().div_ceil(PLACE_SCANS);
         place.records.into_iter().step_by(stride)
     };
     let tried: Vec<usize> = held.places().into_iter().flat_map(few).collect();
-    let tried: Vec<usize> = tried.iter().copied().step_by(tried.len().div_ceil(SCANS.1)).collect();
+    let tried: Vec<usize> =
+        tried.iter().copied().step_by(tried.len().div_ceil(FOLD_SCANS)).collect();
     let held = held.with(tried.iter().map(|&i| held.records[i].clone()));
     let aged = aged(&held, settings.seed ^ fold[0] as u64);
 
     let mut numbers = fold.to_vec();
     numbers.sort_unstable();
     let sample = |((Record { scan, .. }, &number), aged): ((Record, &usize), bool)| {
-        let sample = |(prediction, fit)| HeldOutScan {
+        let sample = |(prediction, resemblance)| HeldOutScan {
             prediction,
-            fit,
+            resemblance,
             layout: layout.clone(),
             record: numbers[number],
             aged,

@@ -1,4 +1,4 @@
-//! The one place that knows the methods apart. Each turns a scan into evidence over a layout.
+//! The one place that runs the methods. Each turns a scan into evidence over a layout.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use survey::{Scan, Survey, Window};
 use crate::{Error, Method, Settings};
 
 /// Told the share of the work that is done; answers whether to go on.
-pub(crate) type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);
+pub type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);
 
 /// Of two floors with equal votes, this much makes the nearest neighbour's win.
 const TIE_BREAK: f64 = 1e-9;

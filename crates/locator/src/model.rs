@@ -101,7 +101,7 @@ impl Model {
     }
 
     /// How it expects devices to move, and errors to last.
-    pub fn motion(&self, tracking: Tracking) -> &Motion {
+    pub(crate) fn motion(&self, tracking: Tracking) -> &Motion {
         match &self.engine {
             Engine::Points { calibration, .. } => &calibration.movement.way(tracking).0,
             Engine::Rooms(classifier) => &classifier.calibration.motion,

@@ -48,8 +48,8 @@ impl Predictor {
         finer: Option<f64>,
     ) -> Result<Option<(Prediction, Resemblance)>, Error> {
         let with_fit = |prediction: Prediction| {
-            let fit = self.familiarity.fit(scan, &prediction.closest);
-            (prediction, fit)
+            let resemblance = self.familiarity.compare(scan, &prediction.closest);
+            (prediction, resemblance)
         };
         Ok(self.fitted.predict(scan, finer)?.map(with_fit))
     }

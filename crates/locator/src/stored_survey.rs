@@ -1,17 +1,16 @@
 //! The survey as a model keeps it: without devices and times, and packed. `zoom` answers without it, so
 //! it is unpacked only for those who ask.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
 use serde::{Deserialize, Serialize};
 use store::Archive;
-use survey::{AccessPoints, Frame, Label, Level, Point, Record, Scan, Survey, Time};
+use survey::{
+    AccessPoints, Frame, Label, Level, Numbering, Point, Record, Scan, Survey, Time, group_of,
+};
 
 /// One of the surveys that a model was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TrainingFile {
-    /// How many of the model's scans it gave. They follow those of the source before.
+    /// How many of the model's scans it gave. They follow those of the file before.
     pub scans: usize,
     /// The day of its middle scan, as `2026-03-01`, if its scans have dates.
     pub date: Option<String>,
@@ -56,15 +55,17 @@ impl StoredSurvey {
             let mut before = 0;
             for reading in scan.readings() {
                 write(&mut readings, reading.ap - std::mem::replace(&mut before, reading.ap));
-                write(&mut readings, values.number(reading.dbm.to_bits()));
+                write(&mut readings, values.number(reading.dbm.to_bits()) as u32);
             }
         }
-        let numbers =
-            survey.records.iter().map(|r| labels.number((&r.level, r.room.as_deref()))).collect();
-        let mut walks = vec![0; survey.records.len()];
-        for (number, walk) in (1..).zip(survey.walks()) {
-            walk.into_iter().for_each(|record| walks[record] = number);
-        }
+        let numbers = survey
+            .records
+            .iter()
+            .map(|r| labels.number((&r.level, r.room.as_deref())) as u32)
+            .collect();
+        let walks = group_of(&survey.walks(), survey.records.len());
+        let walks =
+            walks.into_iter().map(|walk| walk.map_or(0, |number| number as u32 + 1)).collect();
         let is_weak = |record: &Record| record.scan.readings().iter().any(|r| r.strength() == 0.0);
         let header = Header {
             access_points: survey.access_points.names().to_vec(),
@@ -191,27 +192,6 @@ fn source(records: &[Record]) -> TrainingFile {
     TrainingFile {
         scans: records.len(),
         date: times.get(times.len() / 2).and_then(|time| time.date()),
-    }
-}
-
-/// Numbers values in the order in which they first come.
-struct Numbering<T> {
-    all: Vec<T>,
-    numbers: HashMap<T, u32>,
-}
-
-impl<T> Default for Numbering<T> {
-    fn default() -> Self {
-        Self { all: Vec::new(), numbers: HashMap::new() }
-    }
-}
-
-impl<T: Copy + Eq + Hash> Numbering<T> {
-    fn number(&mut self, value: T) -> u32 {
-        *self.numbers.entry(value).or_insert_with(|| {
-            self.all.push(value);
-            self.all.len() as u32 - 1
-        })
     }
 }
 

@@ -169,13 +169,8 @@ impl Scans {
 
     /// The number of each scan's place.
     fn places(&self) -> Vec<usize> {
-        let mut numbers = HashMap::new();
-        let mut number = |place| {
-            let next = numbers.len();
-            *numbers.entry(place).or_insert(next)
-        };
         let truths = self.0.recording.observations.iter().map(|observation| &observation.truth);
-        truths.map(|truth| number((truth.position.map(Point::key), &truth.level))).collect()
+        survey::factorise(truths.map(|truth| (truth.position.map(Point::key), &truth.level))).1
     }
 
     fn frame(&self) -> String {

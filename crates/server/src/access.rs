@@ -18,7 +18,7 @@ use crate::failure::Failure;
 
 /// Why the server will not start.
 #[derive(Debug, thiserror::Error)]
-pub enum Unsafe {
+pub enum AccessError {
     /// Anyone who can reach the address could read the survey.
     #[error("{0} is not a loopback address, so a token is needed")]
     Open(IpAddr),
@@ -28,11 +28,11 @@ pub enum Unsafe {
 }
 
 /// Fails unless it is safe to listen on `address` with `token`.
-pub fn check_access(address: SocketAddr, token: Option<&str>) -> Result<(), Unsafe> {
+pub fn check_access(address: SocketAddr, token: Option<&str>) -> Result<(), AccessError> {
     let allowed = |c: char| c.is_ascii_alphanumeric() || "-._~+/=".contains(c);
     match token {
-        None if !address.ip().is_loopback() => Err(Unsafe::Open(address.ip())),
-        Some(token) if token.is_empty() || !token.chars().all(allowed) => Err(Unsafe::Token),
+        None if !address.ip().is_loopback() => Err(AccessError::Open(address.ip())),
+        Some(token) if token.is_empty() || !token.chars().all(allowed) => Err(AccessError::Token),
         _ => Ok(()),
     }
 }

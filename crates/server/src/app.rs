@@ -10,11 +10,11 @@ use survey::Scan;
 
 use crate::failure::Failure;
 use crate::jobs::Jobs;
-use crate::live::{Devices, Watch};
+use crate::live::{Devices, DriftMonitor};
 use crate::metrics::Metrics;
 use crate::models::{Served, Slot};
 use crate::mqtt::Publisher;
-use crate::site::Site;
+use crate::site::SiteFolder;
 use crate::{Limits, Models, ReadScan, Setup};
 
 /// How often files and clocks are looked at.
@@ -30,10 +30,10 @@ pub(crate) struct App {
     pub limits: Limits,
     pub note: fn(&str),
     pub models: Slot,
-    pub site: Option<Site>,
+    pub site: Option<SiteFolder>,
     pub jobs: Jobs,
     pub devices: Devices,
-    pub watch: Watch,
+    pub drift: DriftMonitor,
     pub metrics: Metrics,
     publisher: Option<Publisher>,
 }
@@ -50,7 +50,7 @@ impl App {
                 let named = |error: io::Error| {
                     io::Error::new(error.kind(), format!("{}: {error}", folder.display()))
                 };
-                let site = Site::open(&folder, read_surveys).map_err(named)?;
+                let site = SiteFolder::open(&folder, read_surveys).map_err(named)?;
                 (Slot::in_site(&site, limits, note), Some(site))
             }
         };
@@ -59,7 +59,7 @@ impl App {
             Devices::new(limits.devices),
             broker.map(|broker| Publisher::start(broker, note)),
         );
-        let (watch, metrics) = Default::default();
+        let (drift, metrics) = Default::default();
         let app = Arc::new(Self {
             token,
             read_scan,
@@ -69,7 +69,7 @@ impl App {
             site,
             jobs,
             devices,
-            watch,
+            drift,
             metrics,
             publisher,
         });
@@ -82,7 +82,7 @@ impl App {
             app.models.reload(false, app.site.as_ref(), app.note);
         });
         every(&app, TICK, |app| {
-            app.models.current().iter().for_each(|served| app.watch.look(served))
+            app.models.current().iter().for_each(|served| app.drift.look(served))
         });
         Ok(app)
     }

@@ -91,7 +91,7 @@ pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Val
     let scan = model.scan(heard.iter().map(|(address, dbm)| (address, *dbm)))?;
     let (fix, _) =
         app.answer(&served, &scan, None, Query { coverage: COVERAGE, resolution: None })?;
-    app.watch.keep(model, &fix, &heard);
+    app.drift.keep(model, &fix, &heard);
     let metres =
         fix.position.and_then(|position| Some(fix.radius? * frame.metres_per_unit(position)?));
     let cause = match fix.status {

@@ -98,7 +98,7 @@ fn run_next(app: &App) -> bool {
 /// A site's plans and anchors may have changed since the `model` was made.
 fn take_over(app: &App, model: Model) -> Result<(), Failure> {
     app.models.install(true, |_| match &app.site {
-        Some(site) => site.surround(model).map(Some),
+        Some(site) => site.with_plans_and_anchors(model).map(Some),
         None => Ok(Some(model)),
     })
 }
@@ -125,7 +125,7 @@ pub(crate) async fn heal(State(app): Shared) -> Result<(StatusCode, Json<Value>)
     app.models.required()?;
     Ok(start(app, "healing", |app, progress| {
         let model = &app.models.required()?.model;
-        let healing = model.heal(app.watch.scans(model), progress)?;
+        let healing = model.heal(app.drift.scans(model), progress)?;
         let cause = match healing.drift.verdict {
             Verdict::TooFew => "too few scans have been answered",
             Verdict::Elsewhere => "the scans do not fit the survey",
@@ -167,7 +167,7 @@ pub(crate) async fn status(State(app): Shared) -> Json<Value> {
         "model": model,
         "has_previous": app.models.has_previous(),
         "job": *locked(&app.jobs.state),
-        "drift": served.and_then(|served| app.watch.findings(&served)),
+        "drift": served.and_then(|served| app.drift.findings(&served)),
         "revision": app.site.as_ref().map(|site| site.revision()),
     }))
 }

@@ -19,7 +19,7 @@ mod site;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use access::{Unsafe, check_access};
+pub use access::{AccessError, check_access};
 pub use connections::Server;
 pub use locator;
 pub use mqtt::Broker;

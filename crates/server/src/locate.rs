@@ -107,7 +107,7 @@ impl Request {
             app.answer(served, &scan, tracked, query(self.coverage, self.resolution))?,
         );
         if self.sample != Some(false) {
-            app.watch.keep(model, &fix, &self.readings());
+            app.drift.keep(model, &fix, &self.readings());
         }
         let square = |&SearchWindow { window, probability }: &SearchWindow| Square {
             x: model.rounded(window.centre.x),

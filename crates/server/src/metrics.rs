@@ -106,7 +106,7 @@ pub(crate) async fn report(State(app): Shared) -> impl IntoResponse {
     let model = served.iter().map(|served| (format!(r#"{{checksum="{}"}}"#, served.checksum), 1.0));
     metric("model_info", "gauge", "The SHA-256 of the model's file.", model.collect());
     let is_stale = served
-        .and_then(|served| app.watch.findings(&served))
+        .and_then(|served| app.drift.findings(&served))
         .is_some_and(|found| found["stale"] == true);
     metric(
         "stale",

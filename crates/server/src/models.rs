@@ -10,7 +10,7 @@ use locator::{Evaluation, Model, Query, Trackers};
 use store::{Readers, Staged};
 
 use crate::failure::Failure;
-use crate::site::Site;
+use crate::site::SiteFolder;
 use crate::{Limits, locked};
 
 pub(crate) struct Served {
@@ -71,7 +71,7 @@ impl Slot {
     }
 
     /// A damaged model does not keep a site from starting, since it can train another.
-    pub fn in_site(site: &Site, limits: Limits, note: fn(&str)) -> Self {
+    pub fn in_site(site: &SiteFolder, limits: Limits, note: fn(&str)) -> Self {
         let ((current, changing), kept) =
             (Default::default(), Some((site.path("previous.model"), site.readers())));
         let slot = Self {
@@ -111,7 +111,7 @@ impl Slot {
     }
 
     /// Takes up the file if it has changed, or `anyway`, with the plans and anchors of the `site`.
-    pub fn reload(&self, anyway: bool, site: Option<&Site>, note: fn(&str)) {
+    pub fn reload(&self, anyway: bool, site: Option<&SiteFolder>, note: fn(&str)) {
         let (Some(file), mut history) = (&self.file, locked(&self.changing)) else { return };
         let now = stamp(file);
         if std::mem::replace(&mut history.stamp, now) == now && !anyway {
@@ -126,7 +126,7 @@ impl Slot {
                 let bytes = old.model.to_bytes()?;
                 Staged::for_readers(previous, readers, |file| file.write_all(&bytes))?.commit()?;
             }
-            Ok::<_, Failure>((site.surround(model)?, checksum))
+            Ok::<_, Failure>((site.with_plans_and_anchors(model)?, checksum))
         };
         match load() {
             Ok((model, checksum)) => {

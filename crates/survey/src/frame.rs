@@ -44,7 +44,8 @@ pub enum BadAnchors {
 }
 
 /// Anchors may be off by this many metres, plus this share of their span.
-const TOLERANCE: (f64, f64) = (3.0, 0.1);
+const TOLERATED_METRES: f64 = 3.0;
+const TOLERATED_SHARE: f64 = 0.1;
 
 /// How a survey's plane coordinates relate to the Earth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,7 +104,7 @@ impl Frame {
             (fit, pairs.iter().map(|&(from, to)| fit.apply(from).distance(to)).fold(0.0, f64::max))
         });
         let (fit, miss) = if 2.0 * mirrored.1 + 0.02 * span < plain.1 { mirrored } else { plain };
-        let is_sound = miss <= TOLERANCE.0 + TOLERANCE.1 * span && fit.scale.is_normal();
+        let is_sound = miss <= TOLERATED_METRES + TOLERATED_SHARE * span && fit.scale.is_normal();
         is_sound
             .then_some(Self::Anchored(LatLon { lat, lon }, fit))
             .ok_or(BadAnchors::Disagree(miss))

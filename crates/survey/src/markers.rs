@@ -19,7 +19,8 @@ const LARGE: f64 = 0.2;
 const RARE: f64 = 0.02;
 /// Among weak readings, a marker stands at least this often, and this many times as often as any
 /// value within 5 dB of it.
-const SPIKE: (u64, u64) = (10, 4);
+const SPIKE_COUNT: u64 = 10;
+const SPIKE_FACTOR: u64 = 4;
 
 /// What is known about "not heard" before any value is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -127,7 +128,7 @@ impl Counts {
     fn is_spike(&self, bin: usize) -> bool {
         let around = (bin.saturating_sub(5)..BINS.min(bin + 6)).filter(|&other| other != bin);
         let most = around.map(|other| self.low[other]).max().unwrap_or(0);
-        self.low[bin] >= SPIKE.0 && self.low[bin] > SPIKE.1 * most
+        self.low[bin] >= SPIKE_COUNT && self.low[bin] > SPIKE_FACTOR * most
     }
 
     /// A marker is one repeated value, while the readings of a weak radio are spread out.

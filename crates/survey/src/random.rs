@@ -1,4 +1,4 @@
-//! Seeded random numbers. Nothing in the workspace draws from any other source.
+//! Seeded random numbers. Training, splits and simulations draw from no other source.
 
 use rand::SeedableRng;
 

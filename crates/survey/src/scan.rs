@@ -49,6 +49,9 @@ pub struct Scan {
 }
 
 impl Scan {
+    /// With this many readings, no two scans are the same by chance.
+    pub const DISTINCTIVE: usize = 5;
+
     /// The readings, ordered by access point.
     pub fn readings(&self) -> &[Reading] {
         &self.readings
@@ -80,9 +83,14 @@ impl Scan {
         self.with(lifted.filter(|&(_, dbm)| dbm > FLOOR_DBM))
     }
 
-    /// Whether it has so many readings that no other scan is the same by chance.
+    /// The dBm of its weakest reading.
+    pub fn weakest(&self) -> Option<f32> {
+        self.readings.iter().map(|reading| reading.dbm).reduce(f32::min)
+    }
+
+    /// Whether it has [`Self::DISTINCTIVE`] readings or more.
     pub fn is_distinctive(&self) -> bool {
-        self.readings.len() >= 5
+        self.readings.len() >= Self::DISTINCTIVE
     }
 
     /// Whether this is `earlier` again, as a scanner's cache gives it.

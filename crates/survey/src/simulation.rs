@@ -7,7 +7,8 @@ use crate::{Frame, Level, Point, Record, Scan, Survey, Tags, Time, label};
 const DEVICE: &str = "phone-";
 /// Scans in a walk, the seconds and metres between them, and the seconds from one walk to the next.
 const WALK: usize = 20;
-const STEP: (f64, f64) = (2.0, 1.5);
+const STEP_SECONDS: f64 = 2.0;
+const STEP_METRES: f64 = 1.5;
 const WALK_EVERY: f64 = 120.0;
 /// Noon on the first day of 2026.
 const FIRST_WALK: f64 = 1_767_268_800.0;
@@ -108,7 +109,7 @@ impl Simulation {
                     let old = before.readings().iter().find(|old| is_cached && old.ap == *ap);
                     *dbm = old.map_or(*dbm, |old| old.dbm);
                 }
-                let seconds = FIRST_WALK + walk as f64 * WALK_EVERY + step as f64 * STEP.0;
+                let seconds = FIRST_WALK + walk as f64 * WALK_EVERY + step as f64 * STEP_SECONDS;
                 let (walk, time) =
                     (label(&(walk + 1).to_string()), Some(Time::new(&seconds.to_string())));
                 let record =
@@ -151,10 +152,10 @@ impl Simulation {
         };
         let (mut at, mut goal) = (anywhere(), anywhere());
         let step = |_| {
-            if at.distance(goal) <= STEP.1 {
+            if at.distance(goal) <= STEP_METRES {
                 goal = anywhere();
             }
-            at = at.towards(goal, (STEP.1 / at.distance(goal)).min(1.0));
+            at = at.towards(goal, (STEP_METRES / at.distance(goal)).min(1.0));
             Point::new((at.x * 100.0).round() / 100.0, (at.y * 100.0).round() / 100.0)
         };
         (0..steps).map(step).collect()

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-/// A radio sweeps one band within this many seconds, and all of its bands within the second.
-pub const SECONDS: (f64, f64) = (10.0, 25.0);
+/// A radio sweeps one band within this long.
+pub const BAND_SECONDS: f64 = 10.0;
+/// It sweeps all of its bands within this long.
+const SWEEP_SECONDS: f64 = 25.0;
 
 /// The band of a frequency in MHz: 2, 5 or 6.
 pub fn band(mhz: f64) -> u8 {
@@ -21,6 +23,6 @@ pub fn test<Band: Eq + Hash>(
         newest.entry(band).and_modify(|least| *least = least.min(age)).or_insert(age);
     }
     move |band, age| {
-        age > SECONDS.1 || newest.get(band).is_some_and(|least| age > least + SECONDS.0)
+        age > SWEEP_SECONDS || newest.get(band).is_some_and(|least| age > least + BAND_SECONDS)
     }
 }

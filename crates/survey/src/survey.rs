@@ -8,7 +8,8 @@ use crate::{AccessPoints, Bounds, FLOOR_DBM, Frame, Point, Scan, Spellings};
 
 /// A weak radio's survey is raised until only this share of its readings lies below this level,
 /// which is where those of Wi-Fi end.
-const WEAKEST: (f64, f32) = (0.001, -100.0);
+const WEAKEST_SHARE: f64 = 0.001;
+const WEAKEST_DBM: f32 = -100.0;
 
 /// The name of a floor, a building, a room or a device, where the survey gives one.
 pub type Label = Option<Arc<str>>;
@@ -184,7 +185,8 @@ impl Survey {
         let all = || self.records.iter().flat_map(|record| record.scan.readings());
         let mut weak: Vec<f32> = all().map(|r| r.dbm).filter(|&dbm| dbm <= FLOOR_DBM).collect();
         weak.sort_unstable_by(f32::total_cmp);
-        weak.get((WEAKEST.0 * all().count() as f64) as usize).map_or(0.0, |dbm| WEAKEST.1 - dbm)
+        weak.get((WEAKEST_SHARE * all().count() as f64) as usize)
+            .map_or(0.0, |dbm| WEAKEST_DBM - dbm)
     }
 
     /// Raises every scan as [`Scan::lifted`] does.

@@ -30,7 +30,8 @@ const FIRST_YEAR: i32 = 1998;
 
 const DAY: f64 = 86_400.0;
 /// A spreadsheet's count of days on 1 January 1970, and in the years 2000 to 2070.
-const SPREADSHEET_DAYS: (f64, std::ops::Range<f64>) = (25_569.0, 36_526.0..62_094.0);
+const EPOCH_DAY: f64 = 25_569.0;
+const LIKELY_DAYS: std::ops::Range<f64> = 36_526.0..62_094.0;
 
 /// A moment, and how its file spelled it. A time without a zone is taken as UTC.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +77,7 @@ impl Time {
             time.seconds = Some(seconds);
         }
         if are_days(times.iter().filter_map(|time| time.seconds)) {
-            let seconds = |days: f64| (days - SPREADSHEET_DAYS.0) * DAY;
+            let seconds = |days: f64| (days - EPOCH_DAY) * DAY;
             times.iter_mut().for_each(|time| time.seconds = time.seconds.map(seconds));
         }
         let (mut unread, mut open) = (None, Vec::new());
@@ -116,7 +117,7 @@ impl Time {
 fn are_days(numbers: impl Iterator<Item = f64>) -> bool {
     let numbers: Vec<f64> = numbers.collect();
     let steps = numbers.windows(2).map(|pair| (pair[1] - pair[0]).abs()).filter(|&step| step > 0.0);
-    numbers.iter().all(|number| SPREADSHEET_DAYS.1.contains(number))
+    numbers.iter().all(|number| LIKELY_DAYS.contains(number))
         && crate::quantile(steps, 0.5).is_some_and(|usual| usual < 9e-4)
 }
 

@@ -13,13 +13,15 @@ use crate::matching::{ByPosition, BySignal, Match, position_in};
 const ROUNDS: usize = 4;
 const SAMPLE: usize = 4000;
 /// A scan is from somewhere that was not surveyed if its distance is above both this many times the usual one,
-/// and the second number.
-const STRAY: (f64, f64) = (2.0, 0.45);
+/// and this much.
+const STRAY_FACTOR: f64 = 2.0;
+const STRAY_DISTANCE: f64 = 0.45;
 /// A fixed access point is heard by this share of the scans that are like one that hears it.
 const STEADY: f64 = 0.4;
-/// It also fades. One that is this many dB above its scans' weakest, and varies less than the second number from
+/// It also fades. One that is this many dB above its scans' weakest, and varies by less than this many from
 /// spot to spot, travels with them.
-const LEVEL: (f64, f64) = (15.0, 3.0);
+const CARRIED_STRENGTH: f64 = 15.0;
+const CARRIED_DEVIATION: f64 = 3.0;
 
 /// Told the share of the work that is done.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
@@ -93,7 +95,8 @@ impl<'a> Comparison<'a> {
             if let Some(usual) =
                 quantile(matches.iter().filter_map(|own| own.distance), 0.5).filter(|_| round > 2)
             {
-                matches.retain(|own| own.distance <= Some((STRAY.0 * usual).max(STRAY.1)));
+                matches
+                    .retain(|own| own.distance <= Some((STRAY_FACTOR * usual).max(STRAY_DISTANCE)));
             }
             (new.changes, new.misfit) =
                 evidence::changes(survey, &new.scans, &matches, access_points);
@@ -155,9 +158,7 @@ impl<'a> Comparison<'a> {
                     .map(|near| &self.matches[near.0])
                     .filter(|other| other.scan != own.scan)
             };
-            let weakest = f64::from(
-                scan.readings().iter().map(|reading| reading.dbm).fold(0.0, f32::min) - own.gain,
-            );
+            let weakest = f64::from(scan.weakest().unwrap_or(0.0) - own.gain);
             let new = scan
                 .readings()
                 .iter()
@@ -183,8 +184,8 @@ impl<'a> Comparison<'a> {
             let average =
                 |of: &dyn Fn([f64; 3]) -> f64| mean(own.iter().map(|own| of(own.1))).unwrap_or(0.0);
             let [heard, dbm, weakest] = [0, 1, 2].map(|i| average(&|own| own[i]));
-            let is_level =
-                dbm > weakest + LEVEL.0 && average(&|own| (own[1] - dbm).powi(2)).sqrt() < LEVEL.1;
+            let is_level = dbm > weakest + CARRIED_STRENGTH
+                && average(&|own| (own[1] - dbm).powi(2)).sqrt() < CARRIED_DEVIATION;
             if heard < STEADY || is_level {
                 self.changes[own[0].0 as usize] = Change::Unknown;
             }

@@ -11,11 +11,14 @@ use crate::evidence::{self, Change};
 
 /// Fewer scans than this say too little.
 pub const FEWEST_SCANS: usize = 50;
-/// A survey is stale once it has lost this share of its signal, or the site has gained the second. Access points
-/// come and go on every site, and methods are trained to bear less. One that has moved misleads, and counts twice.
-const STALE: (f64, f64) = (0.15, 0.3);
-/// It is stale too if this many places have lost the second share, however large the rest is.
-const HIT: (usize, f64) = (25, 0.5);
+/// A survey is stale once it has lost this share of its signal. Access points come and go on every site, and
+/// methods are trained to bear less. One that has moved misleads, and counts twice.
+const STALE_LOSS: f64 = 0.15;
+/// Or once the site has gained this share.
+const STALE_GAIN: f64 = 0.3;
+/// It is stale too if this many places have lost this share, however large the rest is.
+const HIT_PLACES: usize = 25;
+const HIT_SHARE: f64 = 0.5;
 /// Past this share, too little is left to tell where a scan was taken.
 const BEYOND: f64 = 0.75;
 /// Some scans of any site find a match. They are from another if this share of their strong readings is still wrong.
@@ -94,7 +97,7 @@ impl Comparison<'_> {
     /// The share of a scan's signal, in dB above its weakest reading, that comes from access points with
     /// these `changes`.
     fn share(&self, scan: &Scan, changes: &[Change]) -> f64 {
-        let weakest = scan.readings().iter().map(|reading| reading.dbm).fold(0.0, f32::min);
+        let weakest = scan.weakest().unwrap_or(0.0);
         let signal = |reading: &survey::Reading| f64::from(reading.dbm - weakest) + 1.0;
         let own = scan
             .readings()
@@ -125,8 +128,8 @@ impl Comparison<'_> {
         let (lost, judged) = (of_survey(&[Gone, Moved]), of_survey(&[Gone, Moved, Same]));
         let (gained, places) = (of_scans(&[New]), self.losses());
         let seen = near.len() as f64 / places.len().max(1) as f64;
-        let is_hit = places.iter().filter(|place| place.share >= HIT.1).count()
-            >= HIT.0.max(places.len() / 50);
+        let is_hit = places.iter().filter(|place| place.share >= HIT_SHARE).count()
+            >= HIT_PLACES.max(places.len() / 50);
         let verdict = if self.scans.len() < FEWEST_SCANS {
             Verdict::TooFew
         } else if self.matches.len() < FEWEST_SCANS.min(self.scans.len() / 2)
@@ -137,8 +140,8 @@ impl Comparison<'_> {
             Verdict::Elsewhere
         } else if self.matches.len() < FEWEST_SCANS {
             Verdict::TooFew
-        } else if (lost + of_survey(&[Moved])) / judged.max(0.5) >= STALE.0
-            || gained * seen >= STALE.1
+        } else if (lost + of_survey(&[Moved])) / judged.max(0.5) >= STALE_LOSS
+            || gained * seen >= STALE_GAIN
             || is_hit
         {
             Verdict::Stale

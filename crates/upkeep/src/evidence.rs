@@ -14,9 +14,11 @@ const STRONG: f32 = 10.0;
 const WRONG: f32 = 12.0;
 /// An access point is gone, or new, if one side hears it under this share as often as the other leads one to expect.
 const RARELY: f64 = 0.25;
-/// The scans at one place count for this many at most, and a verdict takes the second number, or for a move the
-/// third. So a device that lies in one spot decides nothing.
-const SCANS: (f64, f64, f64) = (4.0, 5.0, 10.0);
+/// The scans at one place count for this many at most, so a device that lies in one spot decides nothing.
+const PLACE_SCANS: f64 = 4.0;
+/// The scans that it takes to call an access point gone or new, and to call it moved.
+const VERDICT_SCANS: f64 = 5.0;
+const MOVE_SCANS: f64 = 10.0;
 
 /// What has become of an access point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,12 +57,12 @@ struct Tally {
 
 impl Tally {
     fn change(&self) -> Change {
-        let (heard, surveyed) = (self.heard.of(SCANS.1), self.surveyed.of(SCANS.1));
+        let (heard, surveyed) = (self.heard.of(VERDICT_SCANS), self.surveyed.of(VERDICT_SCANS));
         match [heard, surveyed].map(|share| share.is_some_and(|share| share < RARELY)) {
             [true, true] => Change::Moved,
             [true, false] if surveyed.is_none() => Change::Gone,
             [false, true] => Change::New,
-            _ if self.wrong.of(SCANS.2) > Some(0.5) => Change::Moved,
+            _ if self.wrong.of(MOVE_SCANS) > Some(0.5) => Change::Moved,
             [true, false] => Change::Gone,
             _ if heard.is_some() => Change::Same,
             _ => Change::Unknown,
@@ -76,10 +78,6 @@ pub(crate) struct Expected {
     weakest: f32,
 }
 
-fn weakest(scan: &Scan) -> Option<f32> {
-    scan.readings().iter().map(|reading| reading.dbm).reduce(f32::min)
-}
-
 impl Expected {
     pub fn of(survey: &Survey, records: &[usize]) -> Self {
         let scans = || records.iter().map(|&record| &survey.records[record].scan);
@@ -89,7 +87,7 @@ impl Expected {
             let dbm = same.iter().map(|reading| reading.dbm).sum::<f32>() / same.len() as f32;
             (same[0].ap, same.len() as f64 / records.len() as f64, dbm)
         };
-        let weakest = mean(scans().filter_map(weakest).map(f64::from)).unwrap_or(0.0) as f32;
+        let weakest = mean(scans().filter_map(Scan::weakest).map(f64::from)).unwrap_or(0.0) as f32;
         Self { readings: all.chunk_by(|a, b| a.ap == b.ap).map(summary).collect(), weakest }
     }
 
@@ -113,7 +111,7 @@ impl Expected {
     }
 
     fn tally(&self, scan: &Scan, gain: f32, weight: f64, tallies: &mut [Tally]) {
-        let own_weakest = weakest(scan).unwrap_or(0.0) - gain;
+        let own_weakest = scan.weakest().unwrap_or(0.0) - gain;
         let floor = own_weakest.max(self.weakest);
         let is_wrong = |a: f32, b: f32| {
             (a.max(b) > floor + STRONG)
@@ -148,7 +146,7 @@ pub(crate) fn weights(survey: &Survey, matches: &[Match]) -> Vec<f64> {
     };
     let mut scans = HashMap::new();
     matches.iter().for_each(|own| *scans.entry(place(own)).or_insert(0.0) += 1.0);
-    matches.iter().map(|own| (SCANS.0 / scans[&place(own)]).min(1.0)).collect()
+    matches.iter().map(|own| (PLACE_SCANS / scans[&place(own)]).min(1.0)).collect()
 }
 
 /// What has become of each of so many `access_points` since the `survey`, and the share of the strong readings
@@ -171,5 +169,5 @@ pub(crate) fn changes(
     let same = tallies.iter().filter(|tally| tally.change() == Change::Same);
     let wrong =
         same.fold(Share::default(), |all, own| Share(all.0 + own.wrong.0, all.1 + own.wrong.1));
-    (tallies.iter().map(Tally::change).collect(), wrong.of(SCANS.2).unwrap_or(0.0))
+    (tallies.iter().map(Tally::change).collect(), wrong.of(MOVE_SCANS).unwrap_or(0.0))
 }

@@ -8,10 +8,13 @@ use crate::Finding;
 use crate::holdout::{Holdouts, Usual};
 
 /// Places that are tried in all, and the least and most of one file.
-const SAMPLE: (usize, usize, usize) = (6000, 12, 200);
+const SAMPLE: usize = 6000;
+const LEAST_OF_A_FILE: usize = 12;
+const MOST_OF_A_FILE: usize = 200;
 /// Files overlap if this many places, and this share of those tried, are each other's best match.
 /// Files that merely touch have such pairs along their seam only.
-const PAIRS: (usize, f64) = (6, 0.1);
+const LEAST_PAIRS: usize = 6;
+const LEAST_PAIRED_SHARE: f64 = 0.1;
 /// The pairs of misaligned files lie this many usual errors apart, and a transform brings them this
 /// many times closer.
 const APART: f64 = 2.0;
@@ -36,7 +39,7 @@ pub(crate) fn find(holdouts: &Holdouts) -> Option<Finding> {
 fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Option<Finding> {
     let (places, own) = (&holdouts.places, &members[file]);
     let is_other = |place: usize| places[place].file != file;
-    let most = (SAMPLE.0 / members.len()).clamp(SAMPLE.1, SAMPLE.2);
+    let most = (SAMPLE / members.len()).clamp(LEAST_OF_A_FILE, MOST_OF_A_FILE);
     let tried = own.par_iter().step_by(own.len().div_ceil(most).max(1));
     let pair = |&place: &usize| {
         let (partner, _) = *holdouts.matches(place, 1, is_other).first()?;
@@ -51,7 +54,10 @@ fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Optio
         .max_by_key(|same| same.len())?[0]
         .1]
         .file;
-    if pairs.len() < PAIRS.0.max((PAIRS.1 * count.min(places.len() - own.len()) as f64) as usize) {
+    if pairs.len()
+        < LEAST_PAIRS
+            .max((LEAST_PAIRED_SHARE * count.min(places.len() - own.len()) as f64) as usize)
+    {
         return None;
     }
 

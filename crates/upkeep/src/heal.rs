@@ -13,8 +13,9 @@ use crate::evidence::{self, Change};
 use crate::matching::{ByPosition, position_in};
 
 /// A later scan is of a surveyed one's spot if it is at most this many times as far from it as later scans
-/// usually are from the survey, plus the second number.
-const SAME_SPOT: (f64, f64) = (1.5, 0.05);
+/// usually are from the survey, plus this margin.
+const SAME_SPOT_FACTOR: f64 = 1.5;
+const SAME_SPOT_MARGIN: f64 = 0.05;
 /// An access point is learned if this share of the scans that would take it have a later one of their spot. Known
 /// in one corner alone, it would pull there every scan that hears it.
 pub(crate) const COVERED: f64 = 2.0 / 3.0;
@@ -182,7 +183,7 @@ impl Comparison<'_> {
                 near.extend(
                     alike
                         .iter()
-                        .filter(|own| own.1 <= SAME_SPOT.0 * usual + SAME_SPOT.1)
+                        .filter(|own| own.1 <= SAME_SPOT_FACTOR * usual + SAME_SPOT_MARGIN)
                         .map(|own| own.0),
                 );
             }

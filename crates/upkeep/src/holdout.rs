@@ -54,20 +54,13 @@ pub(crate) struct Holdouts {
 
 impl Holdouts {
     pub fn new(survey: &Survey, lift: f32) -> Self {
-        let mut walk_of = vec![None; survey.records.len()];
-        for (number, walk) in survey.walks().into_iter().enumerate() {
-            walk.into_iter().for_each(|record| walk_of[record] = Some(number));
-        }
-        let (mut files, mut numbers, mut by_file) =
-            (Vec::new(), HashMap::new(), BTreeMap::<_, Vec<usize>>::new());
+        let walk_of = survey::group_of(&survey.walks(), survey.records.len());
+        let (files, file_of) =
+            survey::factorise(survey.records.iter().map(|record| record.scan.tags.file.clone()));
+        let mut by_file = BTreeMap::<_, Vec<usize>>::new();
         for (number, place) in survey.places().into_iter().enumerate() {
             for record in place.records {
-                let name = &survey.records[record].scan.tags.file;
-                let file = *numbers.entry(name).or_insert_with(|| {
-                    files.push(name.clone());
-                    files.len() - 1
-                });
-                by_file.entry((number, file)).or_default().push(record);
+                by_file.entry((number, file_of[record])).or_default().push(record);
             }
         }
         let fingerprint = |((_, file), records): ((usize, usize), Vec<usize>)| {

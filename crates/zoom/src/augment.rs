@@ -11,7 +11,8 @@ use crate::places::{Places, ReferencePoint};
 const BEYOND: f32 = 0.2;
 /// An area's radios are replaced together, and a scan there lacks its strongest. For this share of
 /// [`Settings::drop`], an example loses most radios that are within up to so many dB of its strongest.
-const AREA: (f32, f32) = (0.5, 25.0);
+const AREA_SHARE: f32 = 0.5;
+const AREA_DB: f32 = 25.0;
 const LOST_IN_AREA: f32 = 0.8;
 /// Single addresses are lost too, up to this share of [`Settings::drop`].
 const SINGLY: f32 = 0.5;
@@ -58,9 +59,9 @@ fn age(readings: &mut Vec<Reading>, radios: &[u32], settings: &Settings, random:
     let (key, lost, lost_singly): (u64, f32, f32) = random.random();
     let (lost, lost_singly) = (settings.drop * lost, SINGLY * settings.drop * lost_singly);
     let strongest = readings.iter().map(|reading| reading.dbm).fold(f32::MIN, f32::max);
-    let in_area = random.random::<f32>() < AREA.0 * settings.drop;
+    let in_area = random.random::<f32>() < AREA_SHARE * settings.drop;
     let lost_above =
-        if in_area { strongest - AREA.1 * random.random::<f32>() } else { f32::INFINITY };
+        if in_area { strongest - AREA_DB * random.random::<f32>() } else { f32::INFINITY };
     // The difference of two uniform draws has a variance of a sixth.
     let fading = settings.fading * 6.0_f32.sqrt();
     let mut kept = 0;

@@ -11,8 +11,10 @@ use crate::input::Input;
 use crate::places::Places;
 
 /// A place's scans are averaged into at most this many fingerprints, which keeps apart the devices
-/// and directions that it was surveyed with. A large survey gets fewer, so as to stay near the total.
-const FINGERPRINTS: (usize, usize) = (4, 16_000);
+/// and directions that it was surveyed with.
+const PLACE_FINGERPRINTS: usize = 4;
+/// A large survey gets fewer, so as to stay near this many in all.
+const TOTAL_FINGERPRINTS: usize = 16_000;
 /// No real scan matches better than this, unless the survey has that very scan.
 const LEAST_DISTANCE: f64 = 1e-3;
 
@@ -65,8 +67,10 @@ pub(crate) struct RadioMap {
 
 impl RadioMap {
     pub fn new(places: &Places, input: &Input) -> Self {
-        let (matching, most) =
-            (Matching::default(), (FINGERPRINTS.1 / places.all.len()).clamp(1, FINGERPRINTS.0));
+        let (matching, most) = (
+            Matching::default(),
+            (TOTAL_FINGERPRINTS / places.all.len()).clamp(1, PLACE_FINGERPRINTS),
+        );
         let (mut rows, mut owners) = (Vec::new(), Vec::new());
         for (number, place) in (0..).zip(&places.all) {
             for scans in place.scans.chunks(place.scans.len().div_ceil(most)) {

@@ -9,7 +9,8 @@ use crate::Error;
 const NEIGHBOURS: usize = 8;
 /// Scans are blended across this many reaches, with at most this many neighbourhoods of places. On a
 /// walked survey the nearest places are all of one walk and share its errors; these reach other walks.
-const PARTNERS: (f64, usize) = (4.0, 12);
+const PARTNER_REACHES: f64 = 4.0;
+const PARTNER_NEIGHBOURHOODS: usize = 12;
 
 /// A surveyed place, with what training needs to know of its surroundings.
 pub(crate) struct ReferencePoint<'a> {
@@ -76,9 +77,10 @@ fn link(all: &mut [ReferencePoint], members: &[usize]) {
     // On a floor of few places, the eighth nearest is at the other end.
     let rank = (members.len() / 6).clamp(1, NEIGHBOURS);
     for &place in members {
-        let nearest = nearby.nearest(all[place].position, PARTNERS.1 * rank + 1);
+        let nearest = nearby.nearest(all[place].position, PARTNER_NEIGHBOURHOODS * rank + 1);
         let reach = nearest[rank.min(nearest.len() - 1)].1;
-        let close = nearest.into_iter().filter(|&(_, distance)| distance <= PARTNERS.0 * reach);
+        let close =
+            nearest.into_iter().filter(|&(_, distance)| distance <= PARTNER_REACHES * reach);
         (all[place].reach, all[place].partners) = (reach, close.map(|(i, _)| members[i]).collect());
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use survey::Survey;
 
-use crate::commands::{length, percent};
+use crate::console::{length, percent};
 use crate::rooms;
 
 /// A model, under the keys of `train --json` and `inspect --json`.

@@ -63,3 +63,15 @@ pub fn table(rows: &[Vec<String>]) -> String {
     };
     printable(rows.iter().map(line).collect::<String>())
 }
+
+/// A figure for a person to read, or a dash if it does not apply.
+pub(crate) fn length(value: Option<f64>) -> String {
+    // At least two significant digits, even where the units are kilometres.
+    let decimals =
+        |value: f64| if value < 1e-5 { 2 } else { (1.0 - value.log10().floor()).max(2.0) as usize };
+    value.map_or("-".into(), |value| format!("{value:.0$}", decimals(value)))
+}
+
+pub(crate) fn percent(share: Option<f64>) -> String {
+    share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
+}

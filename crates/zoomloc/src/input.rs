@@ -13,7 +13,7 @@ use crate::progress;
 /// The options for what a file cannot tell about itself.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
-pub struct Reading {
+pub struct ReadOptions {
     /// Positions are in a second file, row by row
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
@@ -45,7 +45,7 @@ pub fn noted(table: Table) -> Table {
     table
 }
 
-impl Reading {
+impl ReadOptions {
     pub fn options(&self) -> Result<Options> {
         let map = (!self.map.is_empty()).then(|| self.map.join(","));
         let named = [

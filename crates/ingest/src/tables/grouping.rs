@@ -34,13 +34,13 @@ pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
         let step =
             quantile(steps().map(|pair| seconds(scan(pair[1])) - seconds(scan(pair[0]))), 0.5);
         let longest =
-            step.filter(|&step| step >= 2.0).map_or(stale::SECONDS.0, |step| 100.0 * step);
+            step.filter(|&step| step >= 2.0).map_or(stale::BAND_SECONDS, |step| 100.0 * step);
         sources.iter().flat_map(|own| sweeps(own, parts, longest)).collect()
     } else {
         let restarts = ids.len() < sources.len();
         let is_same = |&a: &usize, &b: &usize| {
             let gap = (seconds(scan(b)) - seconds(scan(a))).abs();
-            let is_again = gap > stale::SECONDS.0 || gap != 0.0 && overlap(scan(a), scan(b));
+            let is_again = gap > stale::BAND_SECONDS || gap != 0.0 && overlap(scan(a), scan(b));
             let is_whole_again = gap != 0.0 && shared(scan(a), scan(b)) >= 3;
             b == a + 1 || !(gap > ANOTHER_VISIT || is_whole_again || restarts && is_again)
         };

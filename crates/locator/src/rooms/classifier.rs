@@ -1,17 +1,17 @@
 //! The model of a survey that has rooms and no coordinates, calibrated on held-out stretches of time.
 
-use belief::{Motion, Sighting};
+use belief::{Measurement, Motion};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use store::Archive;
 use survey::{Scan, Score, Survey, mean, quantile, split};
 
 use super::votes::{Examples, Voters};
-use super::{Room, RoomFigures, numbered};
+use super::{Room, RoomFigures};
 use crate::calibration::LEAST_MISMATCH;
 use crate::familiarity::Resemblance;
 use crate::method::Progress;
-use crate::odds::{Case, Odds};
+use crate::tempering::{Case, Tempering};
 use crate::tracking::fit_trust;
 use crate::{Error, HeldOut, HeldOutBy, Settings, Status, likeliest};
 
@@ -19,12 +19,15 @@ use crate::{Error, HeldOut, HeldOutBy, Settings, Status, likeliest};
 const STRETCHES: usize = 5;
 /// The scans on either side of a held-out stretch are left out with it: this share of the room's, and at most
 /// this many. They share its spot and its cached readings.
-const MARGIN: (f64, usize) = (0.1, 5);
+const MARGIN_SHARE: f64 = 0.1;
+const MOST_MARGIN: usize = 5;
 /// Scans that are tried of each stretch.
 const MOST_TRIED: usize = 200;
 /// A scan is unfamiliar when it differs from the survey this many times as much as the poorest twentieth of
-/// held-out scans, and by at least the second number. The next room differs far less than another building.
-const UNFAMILIAR: (f64, f64) = (1.5, 0.05);
+/// held-out scans. The next room differs far less than another building.
+const UNFAMILIAR: f64 = 1.5;
+/// And by at least this much.
+const LEAST_DIFFERENCE: f64 = 0.05;
 
 pub(crate) struct Classifier {
     pub rooms: Vec<Room>,
@@ -36,7 +39,7 @@ pub(crate) struct Classifier {
 pub(crate) struct RoomCalibration {
     pub held_out: HeldOut,
     pub motion: Motion,
-    odds: Odds,
+    tempering: Tempering,
     /// The median held-out mismatch.
     mismatch: f64,
     least_familiarity: f64,
@@ -46,11 +49,13 @@ pub(crate) struct RoomCalibration {
 struct HeldOutVote {
     record: usize,
     shares: Vec<f64>,
-    fit: Resemblance,
+    resemblance: Resemblance,
 }
 
 fn rooms_of(survey: &Survey) -> (Vec<Room>, Vec<usize>) {
-    numbered(survey.records.iter().map(|record| (record.level.clone(), record.room.clone())))
+    survey::factorise(
+        survey.records.iter().map(|record| (record.level.clone(), record.room.clone())),
+    )
 }
 
 impl Classifier {
@@ -90,7 +95,7 @@ impl Classifier {
         let ((rooms, numbers), calibration): (_, RoomCalibration) =
             (rooms_of(survey), archive.get_json("calibration")?);
         let is_sound = calibration.motion.is_sound()
-            && calibration.odds.is_sound()
+            && calibration.tempering.is_sound()
             && calibration.mismatch >= LEAST_MISMATCH;
         store::Error::unless(is_sound, "calibration")?;
         let voters = Voters::new(
@@ -109,10 +114,10 @@ impl Classifier {
 
     /// The probability of each room. `None` if the scan heard no known access point.
     pub fn classify(&self, scan: &Scan) -> Result<Option<(Vec<f64>, Status)>, Error> {
-        let calibrated = |(shares, fit): (Vec<f64>, Resemblance)| {
-            let is_familiar = fit.familiarity >= self.calibration.least_familiarity;
+        let calibrated = |(shares, resemblance): (Vec<f64>, Resemblance)| {
+            let is_familiar = resemblance.familiarity >= self.calibration.least_familiarity;
             (
-                self.calibration.calibrated(&shares, fit),
+                self.calibration.calibrated(&shares, resemblance),
                 if is_familiar { Status::Ok } else { Status::Unfamiliar },
             )
         };
@@ -132,7 +137,7 @@ fn hold_out(
     // A room's only scan cannot be spared.
     for own in by_room.iter().filter(|own| own.len() > 1) {
         let [start, end] = [stretch, stretch + 1].map(|cut| cut * own.len() / STRETCHES);
-        let margin = ((MARGIN.0 * own.len() as f64).round() as usize).min(MARGIN.1);
+        let margin = ((MARGIN_SHARE * own.len() as f64).round() as usize).min(MOST_MARGIN);
         held.extend(own[start..end].iter().take(MOST_TRIED));
         own[start.saturating_sub(margin)..own.len().min(end + margin)]
             .iter()
@@ -144,7 +149,7 @@ fn hold_out(
     let voters = Voters::new(settings, &rest, &Examples::new(&rest, &rooms, by_room.len()), None)?;
     let vote = |record: usize| {
         let voted = voters.vote(&survey.records[record].scan).transpose()?;
-        Some(voted.map(|(shares, fit)| HeldOutVote { record, shares, fit }))
+        Some(voted.map(|(shares, resemblance)| HeldOutVote { record, shares, resemblance }))
     };
     held.into_iter().filter_map(vote).collect()
 }
@@ -160,7 +165,7 @@ impl RoomCalibration {
         let too_few = || {
             Error::Survey("no scan of a room can be checked against another\n  Record several scans in each room.".into())
         };
-        let mismatch = quantile(votes.iter().map(|vote| vote.fit.mismatch), 0.5)
+        let mismatch = quantile(votes.iter().map(|vote| vote.resemblance.mismatch), 0.5)
             .ok_or_else(too_few)?
             .max(LEAST_MISMATCH);
         let truth = |vote: &HeldOutVote| examples.rooms[vote.record];
@@ -174,13 +179,13 @@ impl RoomCalibration {
             Case {
                 right: others.remove(room),
                 others,
-                misfit: (vote.fit.mismatch / mismatch).max(1.0),
+                misfit: vote.resemblance.misfit(mismatch),
                 weight,
             }
         };
         let answer = |vote: &HeldOutVote| &rooms[likeliest(&vote.shares)];
-        let poorest =
-            quantile(votes.iter().map(|vote| 1.0 - vote.fit.familiarity), 0.95).unwrap_or(1.0);
+        let poorest = quantile(votes.iter().map(|vote| 1.0 - vote.resemblance.familiarity), 0.95)
+            .unwrap_or(1.0);
         let mut calibration = Self {
             held_out: HeldOut {
                 by: HeldOutBy::Time,
@@ -196,23 +201,23 @@ impl RoomCalibration {
                 ),
             },
             motion: Motion::walking(1.0),
-            odds: Odds::fit(votes.iter().map(case)),
+            tempering: Tempering::fit(votes.iter().map(case)),
             mismatch,
-            least_familiarity: 1.0 - (UNFAMILIAR.0 * poorest).max(UNFAMILIAR.1),
+            least_familiarity: 1.0 - (UNFAMILIAR * poorest).max(LEAST_DIFFERENCE),
         };
         // One after the other, the stretches are a tour of the rooms.
-        let sighting = |vote: &HeldOutVote| Sighting {
-            shares: calibration.calibrated(&vote.shares, vote.fit),
-            ..Sighting::default()
+        let measurement = |vote: &HeldOutVote| Measurement {
+            shares: calibration.calibrated(&vote.shares, vote.resemblance),
+            ..Measurement::default()
         };
-        let tour: Vec<_> = votes.iter().map(|vote| (sighting(vote), truth(vote))).collect();
+        let tour: Vec<_> = votes.iter().map(|vote| (measurement(vote), truth(vote))).collect();
         calibration.motion.interval = interval.unwrap_or(calibration.motion.interval).min(60.0);
         calibration.motion.trust = fit_trust(calibration.motion, &tour);
         Ok(calibration)
     }
 
-    fn calibrated(&self, shares: &[f64], fit: Resemblance) -> Vec<f64> {
-        let weight = self.odds.calibrate((fit.mismatch / self.mismatch).max(1.0));
+    fn calibrated(&self, shares: &[f64], resemblance: Resemblance) -> Vec<f64> {
+        let weight = self.tempering.calibrate(resemblance.misfit(self.mismatch));
         let total: f64 = shares.iter().map(|&share| weight(share)).sum();
         shares.iter().map(|&share| weight(share) / total).collect()
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use belief::Belief;
 use survey::{Label, Level, Nearby, Point};
 
-use super::{Room, numbered};
+use super::Room;
 
 /// Points that stand for a belief. Probabilities come in steps of one in this many.
 const SAMPLES: usize = 64;
@@ -25,7 +25,7 @@ impl RoomMap {
         let (mut seen, mut places) = (HashSet::new(), [named, unnamed].concat());
         places.retain(|(position, level, _)| seen.insert((position.key(), level.clone())));
         let (rooms, numbers) =
-            numbered(places.iter().map(|(_, level, room)| (level.clone(), room.clone())));
+            survey::factorise(places.iter().map(|(_, level, room)| (level.clone(), room.clone())));
         let mut levels: HashMap<Level, (Vec<Point>, Vec<usize>)> = HashMap::new();
         for ((position, level, _), number) in places.into_iter().zip(numbers) {
             levels.entry(level).or_default().extend([(position, number)]);

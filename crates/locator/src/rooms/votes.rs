@@ -111,6 +111,9 @@ impl Voters {
                 .into_iter()
                 .for_each(|((room, own), weight)| shares[room] += own * weight / total);
         }
-        Ok(Some((shares, self.familiarity.fit(scan, &self.knn.row(neighbours.as_slice()[0].row)))))
+        Ok(Some((
+            shares,
+            self.familiarity.compare(scan, &self.knn.row(neighbours.as_slice()[0].row)),
+        )))
     }
 }

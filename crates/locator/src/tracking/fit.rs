@@ -1,6 +1,6 @@
 //! Learns how devices move and how errors last, and how wide a tracked belief must be, from held-out walks.
 
-use belief::{Belief, Gait, Layout, Motion, Sighting, Track, Tracked};
+use belief::{Belief, Gait, Layout, Measurement, Motion, Tracked};
 use serde::{Deserialize, Serialize};
 use survey::{Point, Survey, mean, quantile};
 
@@ -31,17 +31,17 @@ impl Movement {
         let real = walks::real(survey, steps);
         // Walks that are put together show how wide the belief must be, but not how people move.
         let is_walked = real.as_ref().is_some_and(|walks| walks.len() >= FEWEST_WALKS);
-        let walks = real.unwrap_or_else(|| walks::put_together(steps, pace, gap));
+        let walks = real.unwrap_or_else(|| walks::synthetic(steps, pace, gap));
         let pairs = walks.iter().flat_map(|walk| walk.windows(2));
-        let gaps =
-            pairs.filter_map(|pair| Some(pair[1].sighting.seconds? - pair[0].sighting.seconds?));
+        let gaps = pairs
+            .filter_map(|pair| Some(pair[1].measurement.seconds? - pair[0].measurement.seconds?));
         motion.interval =
             quantile(gaps.filter(|&gap| gap > 0.01), 0.5).unwrap_or(motion.interval).min(60.0);
         let mut points = walks.clone();
-        points.iter_mut().flatten().for_each(|step| step.sighting.shares.clear());
+        points.iter_mut().flatten().for_each(|step| step.measurement.shares.clear());
         // One after the other, the walks are a tour of the floors.
         let untimed = |step: &Step| {
-            (Sighting { seconds: None, point: None, ..step.sighting.clone() }, step.level)
+            (Measurement { seconds: None, point: None, ..step.measurement.clone() }, step.level)
         };
         motion.trust = fit_trust(motion, &walks.iter().flatten().map(untimed).collect::<Vec<_>>());
         let way = |tracking: Tracking| {
@@ -75,11 +75,14 @@ impl Movement {
     }
 }
 
-pub(super) fn follow(motion: &Motion, sightings: &[Sighting], tracking: Tracking) -> Vec<Tracked> {
-    let mut track = Track::default();
+pub(super) fn follow(
+    motion: &Motion,
+    measurements: &[Measurement],
+    tracking: Tracking,
+) -> Vec<Tracked> {
     match tracking {
-        Tracking::Smooth => belief::smooth(motion, sightings),
-        _ => sightings.iter().map(|sighting| track.update(motion, sighting)).collect(),
+        Tracking::Smooth => belief::smooth(motion, measurements),
+        _ => belief::filter(motion, measurements),
     }
 }
 
@@ -90,10 +93,11 @@ fn outcomes(
     tracking: Tracking,
 ) -> impl Iterator<Item = (f64, Option<f64>)> {
     walks.iter().flat_map(move |walk| {
-        let sightings: Vec<Sighting> = walk.iter().map(|step| step.sighting.clone()).collect();
-        follow(motion, &sightings, tracking).into_iter().zip(walk).map(|(tracked, step)| {
+        let measurements: Vec<Measurement> =
+            walk.iter().map(|step| step.measurement.clone()).collect();
+        follow(motion, &measurements, tracking).into_iter().zip(walk).map(|(tracked, step)| {
             let at =
-                tracked.point.or(step.sighting.point).map_or(Point::default(), |point| point.0);
+                tracked.point.or(step.measurement.point).map_or(Point::default(), |point| point.0);
             (at.distance(step.position), tracked.point.map(|point| point.1))
         })
     })
@@ -107,11 +111,11 @@ fn search(start: Motion, walks: &[Vec<Step>], tracking: Tracking) -> Motion {
     };
     type Change = fn(Gait, f64) -> Gait;
     let changes: [Change; 6] = [
-        |g, by| Gait { say: (g.say * by).clamp(0.25, 1.0), ..g },
+        |g, by| Gait { blend: (g.blend * by).clamp(0.25, 1.0), ..g },
         |g, by| Gait { speed: g.speed * by, ..g },
-        |g, by| Gait { fresh: (g.fresh * by).clamp(0.05, 1.0), ..g },
-        |g, by| Gait { lasting: (g.lasting * by).clamp(1.0, 60.0), ..g },
-        |g, by| Gait { heading: (g.heading * by).clamp(2.0, 20.0), ..g },
+        |g, by| Gait { white_share: (g.white_share * by).clamp(0.05, 1.0), ..g },
+        |g, by| Gait { correlation_time: (g.correlation_time * by).clamp(1.0, 60.0), ..g },
+        |g, by| Gait { heading_time: (g.heading_time * by).clamp(2.0, 20.0), ..g },
         |g, by| Gait { noise: (g.noise * by).clamp(0.35, 1.4), ..g },
     ];
     // A change must earn its keep, or values that hardly matter would drift to their ends.
@@ -128,11 +132,11 @@ fn search(start: Motion, walks: &[Vec<Step>], tracking: Tracking) -> Motion {
     with(best.1)
 }
 
-/// The [`Motion::trust`] with the least log loss on a `tour` of sightings, each with its true floor or room.
-pub(crate) fn fit_trust(motion: Motion, tour: &[(Sighting, usize)]) -> f64 {
-    let sightings: Vec<Sighting> = tour.iter().map(|step| step.0.clone()).collect();
+/// The [`Motion::trust`] with the least log loss on a `tour` of measurements, each with its true floor or room.
+pub(crate) fn fit_trust(motion: Motion, tour: &[(Measurement, usize)]) -> f64 {
+    let measurements: Vec<Measurement> = tour.iter().map(|step| step.0.clone()).collect();
     let loss = |trust: f64| {
-        let tracked = follow(&Motion { trust, ..motion }, &sightings, Tracking::Track);
+        let tracked = follow(&Motion { trust, ..motion }, &measurements, Tracking::Track);
         (
             tracked
                 .iter()

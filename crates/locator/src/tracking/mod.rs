@@ -7,7 +7,7 @@ mod walks;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
-use belief::{Sighting, Track, Tracked};
+use belief::{Measurement, Track, Tracked};
 pub use devices::Trackers;
 pub(crate) use fit::{Movement, fit_trust};
 use rayon::prelude::*;
@@ -50,14 +50,17 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// Marks the `sighting` if its `scan` is the one before again.
-    fn compared(&mut self, scan: &Scan, sighting: Sighting) -> Sighting {
+    /// Marks the `measurement` if its `scan` is the one before again.
+    fn compared(&mut self, scan: &Scan, measurement: Measurement) -> Measurement {
         let mut hasher = DefaultHasher::new();
         // A few readings may be the same by chance, unless their time is too.
         let time = scan.seconds().filter(|_| !scan.is_distinctive());
         (scan.key(), time.map(f64::to_bits)).hash(&mut hasher);
         let is_same = self.last.replace(hasher.finish()) == self.last;
-        Sighting { is_repeat: is_same && (scan.is_distinctive() || time.is_some()), ..sighting }
+        Measurement {
+            is_repeat: is_same && (scan.is_distinctive() || time.is_some()),
+            ..measurement
+        }
     }
 }
 
@@ -66,11 +69,11 @@ impl Model {
     /// time counts as taken now, but at least the survey's usual interval after the last.
     pub fn track(&self, tracker: &mut Tracker, scan: &Scan, query: Query) -> Result<Fix, Error> {
         query.validate()?;
-        let Some((sighting, status)) = self.sight(scan)? else { return Ok(Fix::default()) };
-        let sighting = tracker.compared(scan, sighting);
+        let Some((measurement, status)) = self.sight(scan)? else { return Ok(Fix::default()) };
+        let measurement = tracker.compared(scan, measurement);
         let before = tracker.given.replace(Instant::now());
         tracker.track.wait(before.map_or(0.0, |before| before.elapsed().as_secs_f64()));
-        let tracked = tracker.track.update(self.motion(Tracking::Track), &sighting);
+        let tracked = tracker.track.update(self.motion(Tracking::Track), &measurement);
         self.read_tracked(scan, status, (&tracked, Tracking::Track), query)
     }
 
@@ -91,12 +94,12 @@ impl Model {
         for sequence in survey::sequences(scans) {
             let mut tracker = Tracker::default();
             let heard = |number: usize| {
-                let (sighting, status) = seen[number].take()?;
-                Some(((number, status), tracker.compared(&scans[number], sighting)))
+                let (measurement, status) = seen[number].take()?;
+                Some(((number, status), tracker.compared(&scans[number], measurement)))
             };
-            let (numbers, sightings): (Vec<_>, Vec<_>) =
+            let (numbers, measurements): (Vec<_>, Vec<_>) =
                 sequence.into_iter().filter_map(heard).unzip();
-            let tracked = fit::follow(self.motion(tracking), &sightings, tracking);
+            let tracked = fit::follow(self.motion(tracking), &measurements, tracking);
             numbers
                 .into_iter()
                 .zip(tracked)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use belief::Sighting;
+use belief::Measurement;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use survey::random::{normal, stream};
@@ -14,7 +14,8 @@ const ENOUGH_WALKED: usize = 100;
 const LENGTH: usize = 30;
 const INTERVALS: [f64; 3] = [1.0, 2.0, 4.0];
 /// They pass at most this many places, and there are at most this many of them.
-const MOST: (usize, usize) = (300, 45);
+const MOST_PLACES: usize = 300;
+const MOST_WALKS: usize = 45;
 /// The walker starts or stops about this often, in seconds, and turns by this many radians in a second.
 const PAUSES: f64 = 15.0;
 const TURNING: f64 = 0.5;
@@ -24,7 +25,7 @@ const TURNING: f64 = 0.5;
 pub(crate) struct Step {
     /// Its number in the survey.
     pub record: usize,
-    pub sighting: Sighting,
+    pub measurement: Measurement,
     pub position: Point,
     pub level: usize,
 }
@@ -36,8 +37,8 @@ pub(super) fn real(survey: &Survey, steps: &[Step]) -> Option<Vec<Vec<Step>>> {
         let scan = |record: usize| &survey.records[record].scan;
         let step = |(turn, record): (usize, &usize)| {
             let mut step = Step::clone(by_record.get(record)?);
-            step.sighting.seconds = scan(*record).seconds();
-            step.sighting.is_repeat = turn > 0 && scan(*record).repeats(scan(records[turn - 1]));
+            step.measurement.seconds = scan(*record).seconds();
+            step.measurement.is_repeat = turn > 0 && scan(*record).repeats(scan(records[turn - 1]));
             Some(step)
         };
         records.iter().enumerate().filter_map(step).collect::<Vec<_>>()
@@ -57,10 +58,10 @@ pub(super) fn real(survey: &Survey, steps: &[Step]) -> Option<Vec<Vec<Step>>> {
 
 /// Walks at a `pace`, whose scans have the errors of held-out ones: of one place for each `gap` that is
 /// walked, and then of the nearest that has not had its turn. So errors last as they do on this site.
-pub(super) fn put_together(steps: &[Step], pace: f64, gap: f64) -> Vec<Vec<Step>> {
+pub(super) fn synthetic(steps: &[Step], pace: f64, gap: f64) -> Vec<Vec<Step>> {
     let mut places: Vec<&[Step]> = steps
         .chunk_by(|a, b| (a.position, a.level) == (b.position, b.level))
-        .take(MOST.0)
+        .take(MOST_PLACES)
         .collect();
     for next in 1..places.len() {
         let here = &places[next - 1][0];
@@ -87,13 +88,13 @@ pub(super) fn put_together(steps: &[Step], pace: f64, gap: f64) -> Vec<Vec<Step>
                 walked + length,
             );
             let mut step = places[(walked / gap) as usize % places.len()].choose(random)?.clone();
-            let (said, deviation) = step.sighting.point?;
+            let (said, deviation) = step.measurement.point?;
             let said = Point::new(at.x + said.x - step.position.x, at.y + said.y - step.position.y);
-            (step.sighting.point, step.sighting.seconds) =
+            (step.measurement.point, step.measurement.seconds) =
                 (Some((said, deviation)), Some(interval * turn as f64));
             Some(Step { position: at, ..step })
         };
         (0..LENGTH).filter_map(step).collect()
     };
-    (0..places.len().min(MOST.1)).map(walk).collect()
+    (0..places.len().min(MOST_WALKS)).map(walk).collect()
 }

@@ -1,6 +1,6 @@
 //! A method along the test file's walks, beside a textbook Kalman filter over its answers.
 
-use locator::belief::{self, Gait, Motion, Sighting, Track};
+use locator::belief::{self, Gait, Measurement, Motion};
 use locator::{Evaluation, Model, Query, Summary, Tracking};
 use serde::{Deserialize, Serialize};
 use survey::{Score, mean};
@@ -35,27 +35,26 @@ impl Along {
 /// Constant velocity at a walking pace, with errors that are independent and as large as the held-out ones.
 fn kalman(model: &Model, single: &Evaluation, smooths: bool) -> Score {
     let usual = Motion::walking(1.0);
-    let motion =
-        Motion { gaits: [Gait { noise: 1.0, fresh: 1.0, lag: 0.0, ..usual.gaits[0] }; 3], ..usual };
+    let motion = Motion {
+        gaits: [Gait { noise: 1.0, white_share: 1.0, lag: 0.0, ..usual.gaits[0] }; 3],
+        ..usual
+    };
     let squares = model.held_out().score.errors().iter().map(|error| error * error / 2.0);
     let deviation = mean(squares).unwrap_or(1.0).sqrt().max(1e-6);
     let mut pairs = Vec::new();
     for sequence in single.survey.sequences() {
         let seen = |scan: usize| {
             let (record, at) = (&single.survey.records[scan], single.fixes[scan].position?);
-            let sighting = Sighting {
+            let measurement = Measurement {
                 seconds: record.scan.seconds(),
                 point: Some((at, deviation)),
-                ..Sighting::default()
+                ..Measurement::default()
             };
-            Some((sighting, (at, record.position)))
+            Some((measurement, (at, record.position)))
         };
-        let ((sightings, points), mut track): ((Vec<_>, Vec<_>), _) =
-            (sequence.into_iter().filter_map(seen).unzip(), Track::default());
-        let tracked = match smooths {
-            true => belief::smooth(&motion, &sightings),
-            false => sightings.iter().map(|sighting| track.update(&motion, sighting)).collect(),
-        };
+        let (measurements, points): (Vec<_>, Vec<_>) =
+            sequence.into_iter().filter_map(seen).unzip();
+        let tracked = if smooths { belief::smooth } else { belief::filter }(&motion, &measurements);
         pairs.extend(
             tracked
                 .iter()

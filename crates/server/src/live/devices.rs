@@ -19,8 +19,10 @@ use crate::locked;
 const TRAIL: usize = 15;
 /// Android scans about once a minute in the background, so a device is silent after this many seconds.
 const SILENT: f64 = 150.0;
-/// Devices in the live view, and rooms that are remembered of one answer.
-const MOST: (usize, usize) = (500, 10);
+/// Devices in the live view.
+const MOST_SHOWN: usize = 500;
+/// Rooms that are remembered of one answer.
+const MOST_ROOMS: usize = 10;
 /// Until its scans show more, a device's clock may be this many seconds behind ours.
 const SLOW_CLOCK: f64 = 30.0;
 /// No backlog is this many seconds old, so such a time comes from a clock that was never set.
@@ -92,7 +94,7 @@ impl Devices {
                 .newest
                 .as_ref()
                 .is_some_and(|newest| seconds < newest.0 && newest.0 < now + SLOW_CLOCK);
-            let is_repeat = readings.len() >= 5
+            let is_repeat = readings.len() >= survey::Scan::DISTINCTIVE
                 && device.newest.as_ref().is_some_and(|newest| newest.1 == text);
             // A backlog comes faster than it was scanned. Scans that come at their own pace are new, whatever the clock says.
             let step = device.newest.as_ref().map(|newest| seconds - newest.0);
@@ -116,7 +118,7 @@ impl Devices {
         };
         let mut rooms: Vec<_> = fix.rooms.iter().filter_map(named).collect();
         rooms.sort_by(|a, b| b.1.total_cmp(&a.1));
-        rooms.truncate(MOST.1);
+        rooms.truncate(MOST_ROOMS);
         rooms.shrink_to_fit();
         self.update(name, |device| {
             (device.row, device.rooms) = (row.clone(), rooms);
@@ -157,6 +159,6 @@ pub(crate) async fn devices(State(app): Shared) -> Json<Value> {
         own
     };
     Json(
-        json!({ "count": all.len(), "devices": all.iter().take(MOST.0).map(shown).collect::<Value>() }),
+        json!({ "count": all.len(), "devices": all.iter().take(MOST_SHOWN).map(shown).collect::<Value>() }),
     )
 }

@@ -21,10 +21,12 @@ use crate::locked;
 /// The sensors whose values are dBm.
 const RADIOS: [&str; 2] = ["wifi", "bluetooth"];
 /// Scans that are taken at once, and then in each second.
-const RATE: (f64, f64) = (5000.0, 200.0);
-/// Bytes in a list of scans. A client whose token is in the body is a stranger until that is read, so only the
-/// second number of such lists may be on their way at a time.
-pub(super) const BACKLOG: (usize, usize) = (16 << 20, 4);
+const BURST: f64 = 5000.0;
+const RATE: f64 = 200.0;
+/// Bytes in a list of scans.
+const BACKLOG_BYTES: usize = 16 << 20;
+/// A client whose token is in the body is a stranger until that is read, so few such lists may be on their way.
+pub(super) const MOST_BACKLOGS: usize = 4;
 /// Milliseconds since 1970, from 2001 to 2286. A board without a clock sends others, such as 123456.
 const TIMES: std::ops::Range<f64> = 1e12..1e13;
 
@@ -33,18 +35,17 @@ pub(super) struct Rate(f64, Instant);
 
 impl Default for Rate {
     fn default() -> Self {
-        Self(RATE.0, Instant::now())
+        Self(BURST, Instant::now())
     }
 }
 
 impl Rate {
     fn take(&mut self, scans: usize) -> Result<(), Failure> {
-        *self =
-            Self((self.0 + RATE.1 * self.1.elapsed().as_secs_f64()).min(RATE.0), Instant::now());
+        *self = Self((self.0 + RATE * self.1.elapsed().as_secs_f64()).min(BURST), Instant::now());
         if self.0 < scans as f64 {
             let limit = format!(
                 "More than {} scans at once and {} a second, which is the limit",
-                RATE.0, RATE.1
+                BURST, RATE
             );
             return Err(Failure::new(StatusCode::TOO_MANY_REQUESTS, "rateLimitExceeded", limit));
         }
@@ -134,7 +135,7 @@ pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
         let turn = is_long.then(|| app.site.as_ref()?.backlogs.try_acquire().ok()).flatten();
         let body = Body::within(
             request,
-            if is_admitted || turn.is_some() { BACKLOG.0 } else { app.limits.body },
+            if is_admitted || turn.is_some() { BACKLOG_BYTES } else { app.limits.body },
             &app,
         )
         .await?;
@@ -184,7 +185,7 @@ fn take_scan(
         // A backlog that follows a newer scan must not take the device back to where it was.
         let tracked = (!heard.is_late).then(|| crate::locate::tracked_name(&scan)).transpose()?;
         let (fix, _) = app.answer(&served, &scan, tracked, Query::default())?;
-        app.watch.keep(&served.model, &fix, &readings);
+        app.drift.keep(&served.model, &fix, &readings);
     }
     Ok(is_recorded)
 }

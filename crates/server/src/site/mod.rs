@@ -24,11 +24,11 @@ use crate::{ReadSurveys, locked};
 /// It is locked while a server has the folder, and its permissions are those of every file that is written.
 const LOCK: &str = ".lock";
 /// Surveys from elsewhere, which are trained on too.
-const BROUGHT: &str = "surveys";
+const IMPORTED: &str = "surveys";
 /// A model of positions needs this many places.
 const FEWEST_PLACES: usize = 3;
 
-pub(crate) struct Site {
+pub(crate) struct SiteFolder {
     folder: PathBuf,
     read_surveys: ReadSurveys,
     visits: Mutex<Visits>,
@@ -40,12 +40,12 @@ pub(crate) struct Site {
 }
 
 impl App {
-    pub fn site(&self) -> Result<&Site, Failure> {
+    pub fn site(&self) -> Result<&SiteFolder, Failure> {
         self.site.as_ref().ok_or_else(|| Failure::not_found("This server has no site"))
     }
 }
 
-impl Site {
+impl SiteFolder {
     pub fn open(folder: &Path, read_surveys: ReadSurveys) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let mut options = File::options();
@@ -59,7 +59,7 @@ impl Site {
             visits: Visits::load(folder)?.into(),
             surroundings: Surroundings::load(folder)?.into(),
             rate: Mutex::default(),
-            backlogs: Semaphore::new(find3::BACKLOG.1),
+            backlogs: Semaphore::new(find3::MOST_BACKLOGS),
             revision: (crate::now() as u64).into(),
             _lock: lock,
         })
@@ -103,7 +103,7 @@ impl Site {
 
     /// The files with scans in them: those that were brought, the places, and the rooms.
     pub fn surveys(&self) -> Result<[Vec<PathBuf>; 3], Failure> {
-        let mut brought: Vec<PathBuf> = fs::read_dir(self.path(BROUGHT))
+        let mut brought: Vec<PathBuf> = fs::read_dir(self.path(IMPORTED))
             .into_iter()
             .flatten()
             .flatten()

@@ -17,7 +17,8 @@ use crate::models::copy;
 type Reply = Result<Json<Value>, Failure>;
 
 /// The scans that a visit takes unless it says, and the most.
-const SCANS: (usize, usize) = (5, 1000);
+const USUAL_SCANS: usize = 5;
+const MOST_SCANS: usize = 1000;
 /// No site is this many metres across.
 const FARTHEST: f64 = 1e9;
 
@@ -48,7 +49,7 @@ pub(crate) async fn begin(State(app): Shared, body: Body) -> Reply {
         None => x.or(y).is_none() && room.is_some(),
     };
     let (Some(device), true, scans @ 1..) =
-        (device, is_somewhere, scans.unwrap_or(SCANS.0).min(SCANS.1))
+        (device, is_somewhere, scans.unwrap_or(USUAL_SCANS).min(MOST_SCANS))
     else {
         return Err(Failure::malformed(
             "A visit needs a `device`, an `x` and a `y` or else a `room`, and a scan or more",
@@ -93,7 +94,7 @@ pub(crate) async fn plan(
     )
     .map_err(Failure::malformed)?;
     plan.world[5] = (plan.size[1] as f64 - 0.5) * step;
-    block_in_place(|| app.site()?.set_plan(plan).and_then(|()| surround_anew(&app, false)))
+    block_in_place(|| app.site()?.set_plan(plan).and_then(|()| update_model(&app, false)))
 }
 
 #[derive(Deserialize)]
@@ -103,15 +104,17 @@ struct Anchors {
 
 pub(crate) async fn anchors(State(app): Shared, body: Body) -> Reply {
     let Anchors { anchors } = body.json()?;
-    block_in_place(|| app.site()?.set_anchors(anchors).and_then(|()| surround_anew(&app, true)))
+    block_in_place(|| app.site()?.set_anchors(anchors).and_then(|()| update_model(&app, true)))
 }
 
 /// Plans and anchors need no training, so the model has them at once.
-fn surround_anew(app: &App, drops_anchors: bool) -> Reply {
+fn update_model(app: &App, drops_anchors: bool) -> Reply {
     app.models.install(false, |served| {
         let Some(served) = served else { return Ok(None) };
         let model = copy(&served.model)?;
-        app.site()?.surround(if drops_anchors { model.anchored(&[])? } else { model }).map(Some)
+        app.site()?
+            .with_plans_and_anchors(if drops_anchors { model.anchored(&[])? } else { model })
+            .map(Some)
     })?;
     Ok(Json(json!({ "revision": app.site()?.revision() })))
 }

@@ -7,13 +7,14 @@ use locator::Model;
 use serde::{Deserialize, Serialize};
 use survey::{Anchor, Frame, Level, Plan};
 
-use super::Site;
+use super::SiteFolder;
 use crate::failure::Failure;
 use crate::locked;
 
 const FILE: &str = "site.json";
-/// Plans in a site, their bytes in all, and anchors.
-const MOST: (usize, usize, usize) = (200, 256 << 20, 100);
+const MOST_PLANS: usize = 200;
+const MOST_PLAN_BYTES: usize = 256 << 20;
+const MOST_ANCHORS: usize = 100;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -57,7 +58,7 @@ impl Surroundings {
     }
 }
 
-impl Site {
+impl SiteFolder {
     pub fn plans(&self) -> Vec<Plan> {
         locked(&self.surroundings).loaded.clone()
     }
@@ -67,7 +68,7 @@ impl Site {
     }
 
     /// The `model` with the site's plans and anchors, where it has any, in the place of its own.
-    pub fn surround(&self, model: Model) -> Result<Model, Failure> {
+    pub fn with_plans_and_anchors(&self, model: Model) -> Result<Model, Failure> {
         let (mut plans, anchors) = (self.plans(), self.anchors());
         let others: Vec<Plan> = model
             .plans()
@@ -99,11 +100,11 @@ impl Site {
             ));
         }
         let replaced = old.map(|old| (new.loaded.remove(old), new.plans.remove(old)).1.picture);
-        if new.plans.len() >= MOST.0
+        if new.plans.len() >= MOST_PLANS
             || new.loaded.iter().chain([&plan]).map(|plan| plan.picture.len()).sum::<usize>()
-                > MOST.1
+                > MOST_PLAN_BYTES
         {
-            return Err(Failure::too_large(MOST.0, "plans, or 256 MB of them"));
+            return Err(Failure::too_large(MOST_PLANS, "plans, or 256 MB of them"));
         }
         // The name follows from the content, so nothing that a client sends becomes a path, and the old files
         // stay whole until the list names the new ones.
@@ -135,8 +136,8 @@ impl Site {
     }
 
     pub(super) fn set_anchors(&self, anchors: Vec<Anchor>) -> Result<(), Failure> {
-        if anchors.len() > MOST.2 {
-            return Err(Failure::too_large(MOST.2, "anchors"));
+        if anchors.len() > MOST_ANCHORS {
+            return Err(Failure::too_large(MOST_ANCHORS, "anchors"));
         }
         if !anchors.is_empty() {
             Frame::anchored(&anchors).map_err(Failure::malformed)?;

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use store::Log;
 use survey::Level;
 
-use super::Site;
+use super::SiteFolder;
 use crate::app::Readings;
 use crate::failure::Failure;
 use crate::live::Heard;
@@ -21,8 +21,8 @@ use crate::locked;
 /// The scans with positions, and those with a room alone. One file cannot hold both and still be a survey.
 pub(super) const PLACES: &str = "places.jsonl";
 pub(super) const ROOMS: &str = "rooms.jsonl";
-/// Scans in a site, and visits.
-const MOST: (usize, usize) = (200_000, 20_000);
+const MOST_SCANS: usize = 200_000;
+const MOST_VISITS: usize = 20_000;
 /// A visit ends after this many seconds, in case someone walks off without ending it.
 const LONGEST: f64 = 900.0;
 
@@ -127,8 +127,8 @@ impl Visits {
     }
 
     fn add(&mut self, visit: Visit) -> Result<usize, Failure> {
-        if self.all.len() >= MOST.1 {
-            return Err(Failure::too_large(MOST.1, "visits"));
+        if self.all.len() >= MOST_VISITS {
+            return Err(Failure::too_large(MOST_VISITS, "visits"));
         }
         self.last += 1;
         self.all.push(Visit { visit: self.last, ..visit });
@@ -136,7 +136,7 @@ impl Visits {
     }
 }
 
-impl Site {
+impl SiteFolder {
     /// Every visit, with its `scans` and, while it goes on, how many are `wanted`.
     pub(super) fn visits(&self) -> Value {
         let mut visits = locked(&self.visits);
@@ -202,8 +202,8 @@ impl Site {
                 visits.add(Visit { device: device.into(), room, ..Visit::default() })?
             }
         };
-        if visits.all.iter().map(|visit| visit.scans).sum::<usize>() >= MOST.0 {
-            return Err(Failure::too_large(MOST.0, "scans in the site"));
+        if visits.all.iter().map(|visit| visit.scans).sum::<usize>() >= MOST_SCANS {
+            return Err(Failure::too_large(MOST_SCANS, "scans in the site"));
         }
         let visit = &mut visits.all[number];
         let mut line = json!(visit);

@@ -5,9 +5,8 @@ use anyhow::{Context, Result};
 use locator::Model;
 use locator::upkeep::{self, Drift, FEWEST_SCANS, Loss, Verdict};
 
-use super::percent;
-use crate::console::printable;
-use crate::input::Reading;
+use crate::console::{percent, printable};
+use crate::input::ReadOptions;
 use crate::progress::Progress;
 use crate::{figures, guard};
 
@@ -27,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Args {

@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use locator::{Evaluation, Model, Query, RoomChanges, Summary, Tracking};
 use survey::{Point, Recording, Survey};
 
-use super::{Asking, length, percent};
-use crate::console::{note, printable, table};
+use super::Asking;
+use crate::console::{length, note, percent, printable, table};
 use crate::figures::{along, errors};
-use crate::input::Reading;
+use crate::input::ReadOptions;
 use crate::{guard, rooms};
 
 #[derive(clap::Args)]
@@ -27,13 +27,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 /// Locates the scans of a test survey, and says what would make its figures mislead.
 pub fn evaluate(
     model: &Model,
-    reading: &Reading,
+    reading: &ReadOptions,
     name: &Path,
     tracking: Tracking,
     query: Query,
@@ -47,12 +47,12 @@ pub fn evaluate(
             "warning: {seen} of these {scans} scans were in the training data, so the errors look smaller than they will be"
         ));
     }
-    warn_of_strangers(model.survey(), &evaluation.survey);
+    warn_of_outliers(model.survey(), &evaluation.survey);
     Ok(evaluation)
 }
 
 /// Positions and floors that no answer can match are more often mistakes in the test file.
-fn warn_of_strangers(trained: &Survey, test: &Survey) {
+fn warn_of_outliers(trained: &Survey, test: &Survey) {
     let site = trained.bounds().filter(|_| test.has_positions()).map(|bounds| bounds.window(0.0));
     let is_far =
         |&point: &Point| site.is_some_and(|site| site.radius_to(point) > 3.0 * site.radius);

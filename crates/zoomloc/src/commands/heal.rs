@@ -7,7 +7,7 @@ use store::{Readers, Staged};
 
 use super::drift::{describe, resurvey};
 use crate::console::printable;
-use crate::input::Reading;
+use crate::input::ReadOptions;
 use crate::progress::Progress;
 use crate::{about, guard};
 
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Args {

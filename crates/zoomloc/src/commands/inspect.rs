@@ -9,7 +9,7 @@ use survey::{Level, Plan, Survey};
 
 use crate::console::{note, printable, table};
 use crate::facts::{Facts, RARE_BELOW};
-use crate::input::Reading;
+use crate::input::ReadOptions;
 use crate::{about, figures, guard, rooms};
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Args {
@@ -137,7 +137,11 @@ fn floors(survey: &Survey) -> String {
         let counts = [places.len(), scans().sum(), scans().min().unwrap_or(0)]
             .map(|count| count.to_string());
         rows.push(
-            [level.to_string()].into_iter().chain(counts).chain([super::length(gap)]).collect(),
+            [level.to_string()]
+                .into_iter()
+                .chain(counts)
+                .chain([crate::console::length(gap)])
+                .collect(),
         );
     }
     table(&rows)

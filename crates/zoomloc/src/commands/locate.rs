@@ -10,7 +10,7 @@ use super::Asking;
 use crate::console::{note, wrong_call};
 use crate::figures::{along, answers};
 use crate::guard;
-use crate::input::{Reading, source};
+use crate::input::{ReadOptions, source};
 use crate::rows::{Format, Rows};
 
 /// Scans located at a time, so that output starts early and paths do not pile up.
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Args {
@@ -169,7 +169,7 @@ impl Args {
 }
 
 /// The scans with their true positions or rooms, if they are in a file that is a survey too.
-fn truths(model: &Model, reading: &Reading, name: &Path) -> Option<Vec<Observation>> {
+fn truths(model: &Model, reading: &ReadOptions, name: &Path) -> Option<Vec<Observation>> {
     let table =
         name.is_file().then(|| ingest::read(&source(name), &reading.options().ok()?).ok())??;
     let survey = table.into_survey_or_rooms().ok()?.aligned_with(model.survey()).ok()?;

@@ -8,7 +8,7 @@ use survey::{Level, Markers, Point};
 
 use crate::console::{note, wrong_call};
 use crate::guard;
-use crate::input::{Reading, noted};
+use crate::input::{ReadOptions, noted};
 
 const SCANNERS: &str =
     "  A scan is the output of `zoomloc scan`, or of a scanner such as iw, nmcli or netsh.";
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long)]
     device: Option<String>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 fn point(text: &str) -> Result<Point, &'static str> {

@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 /// The least time between sweeps after one that gave nothing new.
-const BREATH: Duration = Duration::from_secs(1);
+const RETRY: Duration = Duration::from_secs(1);
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
@@ -54,14 +54,18 @@ impl Args {
         let mut left = self.count.unwrap_or(if self.every.is_some() { u64::MAX } else { 1 }) - 1;
         let (every, mut failed) = (self.every.unwrap_or_default(), false);
         while left > 0 {
-            std::thread::sleep(every.max(BREATH * failed.into()).saturating_sub(started.elapsed()));
+            std::thread::sleep(every.max(RETRY * failed.into()).saturating_sub(started.elapsed()));
             started = Instant::now();
             let readings = radio.sweep();
             failed = true;
             match readings {
                 // An adapter that is busy for a moment should not end a walk.
                 Err(error) if self.every.is_some() => note(format_args!("warning: {error:#}")),
-                Ok(readings) if radio.may_repeat() && readings.len() >= 5 && readings == last => {
+                Ok(readings)
+                    if radio.may_repeat()
+                        && readings.len() >= survey::Scan::DISTINCTIVE
+                        && readings == last =>
+                {
                     note("note: the system has no new sweep yet");
                 }
                 readings => {

@@ -9,7 +9,7 @@ use super::evaluate::figures;
 use crate::console::{note, printable};
 use crate::figures::errors::cdf;
 use crate::guard;
-use crate::input::{Reading, source};
+use crate::input::{ReadOptions, source};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Args {

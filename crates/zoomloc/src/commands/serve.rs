@@ -9,7 +9,7 @@ use survey::Survey;
 
 use super::evaluate::evaluate;
 use crate::console::{note, wrong_call};
-use crate::input::Reading;
+use crate::input::ReadOptions;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "SURVEY")]
     test: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 fn address(text: &str) -> Result<SocketAddr, std::net::AddrParseError> {

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::{Backend, Method, Settings};
 
 use crate::console::{note, printable, wrong_call};
-use crate::input::Reading;
+use crate::input::ReadOptions;
 use crate::progress::Progress;
 use crate::surroundings::Surroundings;
 use crate::{about, guard, rooms};
@@ -37,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     surroundings: Surroundings,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadOptions,
 }
 
 impl Args {

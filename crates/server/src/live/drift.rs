@@ -16,14 +16,16 @@ use crate::models::Served;
 /// Scans in the sample. The few at one spot, or the many in one room, take each other's slots, so a device that
 /// never moves does not crowd out the rest.
 const SLOTS: u64 = 4096;
-const SLOTS_EACH: (u64, u64) = (64, 512);
+const SPOT_SLOTS: u64 = 64;
+const ROOM_SLOTS: u64 = 512;
 /// A slot is emptied this often, so that a scan stays for about three days where no other comes.
 const AGEING: Duration = Duration::from_secs(60);
 /// Drift is looked for after at least this long, and after this many times as long as the last look took.
-const REST: (Duration, u32) = (Duration::from_secs(2), 30);
+const LEAST_REST: Duration = Duration::from_secs(2);
+const REST_FACTOR: u32 = 30;
 
 #[derive(Default)]
-pub(crate) struct Watch {
+pub(crate) struct DriftMonitor {
     sample: Mutex<Sample>,
     /// The checksum of a model, and what `zoomloc drift` would say of it.
     findings: Mutex<Option<(String, Value)>>,
@@ -37,14 +39,14 @@ struct Sample {
     aged: Option<Instant>,
 }
 
-impl Watch {
+impl DriftMonitor {
     pub fn keep(&self, model: &Model, fix: &Fix, readings: &Readings) {
         // Under load the sample fills anyway, so no answer waits for it.
         let (true, Ok(mut sample)) = (fix.is_answer(), self.sample.try_lock()) else { return };
         let side = model.held_out().score.quantile(0.5).unwrap_or(1.0).max(1e-9) * 2.0;
         let spot = fix.position.map(|at| [at.x, at.y].map(|own| (own / side).floor() as i64));
         let (turn, mut hasher) = (
-            rand::random_range(0..if spot.is_some() { SLOTS_EACH.0 } else { SLOTS_EACH.1 }),
+            rand::random_range(0..if spot.is_some() { SPOT_SLOTS } else { ROOM_SLOTS }),
             DefaultHasher::new(),
         );
         (&fix.level, &fix.room, spot, turn).hash(&mut hasher);
@@ -99,6 +101,6 @@ impl Watch {
             drift.map_or(Value::Null, |drift| served.model.drift_json(&drift)),
         ));
         locked(&self.sample).next_look =
-            Some(Instant::now() + REST.0.max(REST.1 * started.elapsed()));
+            Some(Instant::now() + LEAST_REST.max(REST_FACTOR * started.elapsed()));
     }
 }

@@ -5,54 +5,37 @@
 //! grows with their spread and with how poorly the scan fits, and is as wide as it takes for the
 //! belief's 90% circle to hold 90% of the held-out scans.
 
-use belief::{Belief, Layout, Sighting};
+mod blur;
+mod rooms;
+mod scale;
+
+use belief::{Belief, Layout, Measurement};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use survey::{Level, Point, Record, Score, Survey, mean, quantile};
 
+use self::blur::{Blur, TAIL_FACTORS, blur, blurred, fit_blur, narrowest};
+pub(crate) use self::blur::{COVERAGE, allowance};
+use self::rooms::fit_rooms;
+use self::scale::{Scale, growth, spread};
 use crate::Error;
 use crate::familiarity::Resemblance;
 use crate::folds::Folds;
 use crate::holdout::{HeldOut, HeldOutBy, HeldOutScan};
 use crate::method::Prediction;
-use crate::odds::{Case, Odds};
-use crate::rooms::{RoomFigures, RoomMap};
+use crate::tempering::{Case, Tempering};
 use crate::tracking::{Movement, Step};
 
 /// No real scan matches better than this, unless the survey repeats it at another place.
 pub(crate) const LEAST_MISMATCH: f64 = 0.02;
-/// Real change misleads more than noise that matches as badly, so errors grow at least with this power.
-const LEAST_GROWTH: f64 = 0.5;
 /// A scan is unfamiliar when it is less than `FAMILIAR` times as familiar as the poorest `POOREST` of
 /// held-out scans. Buildings drift, so the quantile alone would flag many ordinary scans a few months on.
 const POOREST: f64 = 0.05;
 const FAMILIAR: f64 = 0.63;
-/// The probability at which the blur's width is set, and those at which its shape is.
-pub(crate) const COVERAGE: f64 = 0.9;
-const SMALLER: [f64; 3] = [0.25, 0.5, 0.75];
-/// The blur is a Gaussian, and for this share a wider one: wider by one of these factors.
-const TAIL: (f64, [f64; 3]) = (0.25, [2.0, 3.0, 4.5]);
-/// With fewer held-out places or walks than this, the blur is widened.
-const ENOUGH_DRAWS: f64 = 30.0;
-/// The narrowest and widest blur, in units of [`Scale::of`].
-const WIDTHS: (f64, f64) = (0.03, 100.0);
-
-/// Evidence that points to one place is still off by the way to it, so this share of the expected error stays.
+/// Healing shrinks the expected error to no less than this share.
 const LEAST_ERROR: f64 = 0.5;
 
-/// Rooms end at walls and errors do not, so a belief may give truer odds for rooms if it is this much narrower.
-const NARROWINGS: [f64; 4] = [0.3, 0.5, 0.7, 1.0];
-/// That is tried on at most this many scans.
-const ROOM_SCANS: usize = 2000;
-
 const WORST_PLACES: usize = 5;
-
-/// Gaussians, each as its share and its deviation in units of [`Scale::of`].
-type Blur = [(f64, f64); 2];
-
-fn blur(width: f64, tail: f64) -> Blur {
-    [(1.0 - TAIL.0, width), (TAIL.0, tail * width)]
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Calibration {
@@ -61,38 +44,11 @@ pub(crate) struct Calibration {
     /// The median [`spread`] of held-out evidence.
     spread: f64,
     blur: Blur,
-    levels: Odds,
+    levels: Tempering,
     least_familiarity: f64,
     /// What the belief's deviations are multiplied by before it is shared among rooms.
     pub room_narrowing: f64,
     pub movement: Movement,
-}
-
-/// How large an error to expect of a prediction, up to a factor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Scale {
-    /// The median held-out error. It is added to the spread, since evidence that agrees can still
-    /// be wrong.
-    pub error: f64,
-    /// The median held-out mismatch, and the power of a larger one by which errors grow.
-    mismatch: f64,
-    growth: f64,
-}
-
-impl Scale {
-    /// How many times worse than usual a scan fits, and at least once.
-    fn misfit(self, fit: Resemblance) -> f64 {
-        (fit.mismatch / self.mismatch).max(1.0)
-    }
-
-    fn of(self, belief: &Belief, prediction: &Prediction, fit: Resemblance) -> f64 {
-        (self.error + spread(belief, prediction)) * self.misfit(fit).powf(self.growth)
-    }
-}
-
-/// How far a prediction's evidence is from agreeing.
-fn spread(belief: &Belief, prediction: &Prediction) -> f64 {
-    belief.spread() + prediction.disagreement
 }
 
 /// A held-out scan's belief before it is blurred, and the error of its position.
@@ -105,7 +61,7 @@ struct Outcome<'a> {
 
 impl Outcome<'_> {
     fn scale(&self, scale: Scale) -> f64 {
-        scale.of(&self.belief, &self.sample.prediction, self.sample.fit)
+        scale.of(&self.belief, &self.sample.prediction, self.sample.resemblance)
     }
 
     /// What it says to a tracker, over the levels of the whole survey's `layout`.
@@ -115,15 +71,15 @@ impl Outcome<'_> {
         for (level, share) in self.belief.levels().iter().zip(self.belief.level_probabilities()) {
             shares[number(level)?] = share;
         }
-        let sighting = Sighting {
+        let measurement = Measurement {
             shares,
             point: Some((self.belief.position(), self.scale(scale))),
-            ..Sighting::default()
+            ..Measurement::default()
         };
         let Record { position, level, .. } = self.truth;
         Some(Step {
             record: self.sample.record,
-            sighting,
+            measurement,
             position: *position,
             level: number(level)?,
         })
@@ -133,7 +89,7 @@ impl Outcome<'_> {
 impl Calibration {
     pub fn new(survey: &Survey, folds: &Folds, samples: &[HeldOutScan]) -> Result<Self, Error> {
         let fresh = || samples.iter().filter(|sample| !sample.aged);
-        let mismatch = quantile(fresh().map(|sample| sample.fit.mismatch), 0.5).ok_or_else(|| {
+        let mismatch = quantile(fresh().map(|sample| sample.resemblance.mismatch), 0.5).ok_or_else(|| {
             Error::Survey("no held-out place shares an access point with the others, so the error cannot be measured\n  Survey places closer together.".into())
         })?;
         let mut scale = Scale { error: 0.0, mismatch: mismatch.max(LEAST_MISMATCH), growth: 0.0 };
@@ -144,8 +100,10 @@ impl Calibration {
                 .levels()
                 .iter()
                 .position(|level| *level == survey.records[sample.record].level)?;
-            let (misfit, weight) =
-                (scale.misfit(sample.fit), folds.count as f64 / samples.len() as f64);
+            let (misfit, weight) = (
+                sample.resemblance.misfit(scale.mismatch),
+                folds.count as f64 / samples.len() as f64,
+            );
             Some(Case {
                 right: possible[level].take()?,
                 others: possible.into_iter().flatten().collect(),
@@ -153,12 +111,14 @@ impl Calibration {
                 weight,
             })
         };
-        let levels = Odds::fit(samples.iter().filter_map(case));
+        let levels = Tempering::fit(samples.iter().filter_map(case));
         let outcomes = samples.par_iter().filter_map(|sample| {
-            let (HeldOutScan { prediction, fit, layout, .. }, truth) =
+            let (HeldOutScan { prediction, resemblance, layout, .. }, truth) =
                 (sample, &survey.records[sample.record]);
-            let belief =
-                layout.belief(&prediction.evidence, levels.calibrate(scale.misfit(*fit)))?;
+            let belief = layout.belief(
+                &prediction.evidence,
+                levels.calibrate(resemblance.misfit(scale.mismatch)),
+            )?;
             Some(Outcome {
                 sample,
                 truth,
@@ -181,8 +141,8 @@ impl Calibration {
         scale.growth = growth(&outcomes, scale);
         // Aged scans show how errors grow. How large they are is for real scans to say.
         outcomes.retain(|outcome| !outcome.sample.aged);
-        let poorest =
-            quantile(fresh().map(|sample| sample.fit.familiarity), POOREST).unwrap_or_default();
+        let poorest = quantile(fresh().map(|sample| sample.resemblance.familiarity), POOREST)
+            .unwrap_or_default();
         let blur = fit_blur(&outcomes, scale, folds.count);
         let (room_narrowing, rooms) = fit_rooms(survey, &outcomes, scale, blur);
         let layout = Layout::of(survey).ok_or(knn_init::Error::Empty)?;
@@ -229,11 +189,13 @@ impl Calibration {
         &self,
         layout: &Layout,
         prediction: &Prediction,
-        fit: Resemblance,
+        resemblance: Resemblance,
     ) -> Option<(Belief, f64)> {
-        let belief =
-            layout.belief(&prediction.evidence, self.levels.calibrate(self.scale.misfit(fit)))?;
-        let scale = self.scale.of(&belief, prediction, fit);
+        let belief = layout.belief(
+            &prediction.evidence,
+            self.levels.calibrate(resemblance.misfit(self.scale.mismatch)),
+        )?;
+        let scale = self.scale.of(&belief, prediction, resemblance);
         Some((belief, scale))
     }
 
@@ -248,10 +210,10 @@ impl Calibration {
         predictions: &[(Prediction, Resemblance)],
         ratio: f64,
     ) {
-        let tail = TAIL.1[0];
-        let scaled = |(prediction, fit): &(Prediction, Resemblance)| {
+        let tail = TAIL_FACTORS[0];
+        let scaled = |(prediction, resemblance): &(Prediction, Resemblance)| {
             let belief = layout.belief(&prediction.evidence, self.levels.calibrate(1.0))?;
-            Some((self.scale.of(&belief, prediction, *fit), belief))
+            Some((self.scale.of(&belief, prediction, *resemblance), belief))
         };
         let beliefs: Vec<(f64, Belief)> = predictions.iter().filter_map(scaled).collect();
         let width = narrowest(|width| {
@@ -264,9 +226,8 @@ impl Calibration {
         self.blur = blur(width, tail);
     }
 
-    /// Fits a healed model to `everyday` scans, if it held out places. Those make errors look too large in two ways.
-    /// Their learned readings are a nearby spot's, which no real scan's are, so the error is at most what it was
-    /// `before`. And each leaves a hole in the survey, so it shrinks as far as real scans' evidence agrees better.
+    /// Held-out places overstate a healed model's error, since their learned readings are a nearby spot's. So this caps
+    /// it at that of the model `before`, and scales it by the spread of the evidence on `everyday` scans.
     pub fn follow(
         &mut self,
         before: &Self,
@@ -274,9 +235,9 @@ impl Calibration {
         everyday: &[(Prediction, Resemblance)],
     ) {
         if self.held_out.by == HeldOutBy::Places {
-            let spreads = everyday
-                .iter()
-                .filter_map(|(own, fit)| Some(spread(&self.sharp(layout, own, *fit)?.0, own)));
+            let spreads = everyday.iter().filter_map(|(own, resemblance)| {
+                Some(spread(&self.sharp(layout, own, *resemblance)?.0, own))
+            });
             let ratio = quantile(spreads, 0.5)
                 .filter(|_| self.spread > 0.0)
                 .map_or(1.0, |own| own / self.spread);
@@ -286,90 +247,9 @@ impl Calibration {
         }
     }
 
-    pub fn is_familiar(&self, fit: Resemblance) -> bool {
-        fit.familiarity >= self.least_familiarity
+    pub fn is_familiar(&self, resemblance: Resemblance) -> bool {
+        resemblance.familiarity >= self.least_familiarity
     }
-}
-
-fn blurred(belief: &Belief, blur: Blur, scale: f64) -> Belief {
-    belief.blurred(&blur.map(|(share, deviation)| (share, deviation * scale)))
-}
-
-/// The slope of the errors against the misfit, both as logarithms.
-fn growth(outcomes: &[Outcome], scale: Scale) -> f64 {
-    let point = |Outcome { sample, belief, error, .. }: &Outcome| {
-        let ratio = error / scale.of(belief, &sample.prediction, sample.fit);
-        // An error of nearly zero would weigh like a thousand others.
-        (scale.misfit(sample.fit).ln(), (ratio + 0.25).ln())
-    };
-    let points: Vec<(f64, f64)> = outcomes.iter().map(point).collect();
-    let average = |of: &dyn Fn(f64, f64) -> f64| {
-        mean(points.iter().map(|&(x, y)| of(x, y))).unwrap_or_default()
-    };
-    let (mean_x, mean_y) = (average(&|x, _| x), average(&|_, y| y));
-    let slope = average(&|x, y| (x - mean_x) * (y - mean_y))
-        / (average(&|x, _| (x - mean_x).powi(2)) + 1e-6);
-    slope.clamp(LEAST_GROWTH, 1.0)
-}
-
-/// `draws` is the number of held-out places or walks.
-fn fit_blur(outcomes: &[Outcome], scale: Scale, draws: usize) -> Blur {
-    // For each scan, the probability of the smallest circle that holds the truth.
-    let needed = |blur: Blur| -> Vec<f64> {
-        let needed = |Outcome { sample, belief, error, .. }: &Outcome| {
-            let belief = blurred(belief, blur, scale.of(belief, &sample.prediction, sample.fit));
-            belief.probability_within(belief.position(), *error)
-        };
-        outcomes.par_iter().map(needed).collect()
-    };
-    let held =
-        |needed: &[f64], p: f64| mean(needed.iter().map(|&own| f64::from(own <= p))).unwrap_or(1.0);
-    let with_tail = |tail: f64| {
-        let width = narrowest(|width| held(&needed(blur(width, tail)), COVERAGE) >= COVERAGE);
-        let needed = needed(blur(width, tail));
-        (
-            SMALLER.iter().map(|&p| (held(&needed, p) - p).abs()).sum::<f64>(),
-            blur(allowance(draws) * width, tail),
-        )
-    };
-    TAIL.1
-        .map(with_tail)
-        .into_iter()
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|best| best.1)
-        .unwrap_or_default()
-}
-
-/// The narrowing with the least Brier score for the rooms of the `outcomes`, and how each room then fares.
-fn fit_rooms(
-    survey: &Survey,
-    outcomes: &[Outcome],
-    scale: Scale,
-    blur: Blur,
-) -> (f64, Vec<RoomFigures>) {
-    let truths = survey.records.iter().map(|r| (r.position, r.level.clone(), r.room.clone()));
-    let Some(map) = RoomMap::new(truths) else { return (1.0, Vec::new()) };
-    let tried = || outcomes.iter().step_by(outcomes.len().div_ceil(ROOM_SCANS).max(1));
-    let with = |narrowing: f64| {
-        let (mut loss, mut pairs) = (0.0, Vec::new());
-        for outcome @ Outcome { truth, belief, .. } in tried() {
-            let shares = map.probabilities(&blurred(belief, blur, outcome.scale(scale)), narrowing);
-            let is_right = |room: usize| f64::from(map.rooms[room].1 == truth.room);
-            loss += shares
-                .iter()
-                .map(|&(room, share)| share * (share - 2.0 * is_right(room)))
-                .sum::<f64>();
-            let best = shares.iter().max_by(|a, b| a.1.total_cmp(&b.1));
-            pairs.extend(best.map(|best| (&truth.room, &map.rooms[best.0].1)));
-        }
-        (loss, (narrowing, RoomFigures::of(pairs)))
-    };
-    NARROWINGS
-        .map(with)
-        .into_iter()
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|best| best.1)
-        .unwrap_or_default()
 }
 
 fn worst_places(outcomes: &[Outcome]) -> Vec<(Level, Point, f64)> {
@@ -384,20 +264,4 @@ fn worst_places(outcomes: &[Outcome]) -> Vec<(Level, Point, f64)> {
         outcomes.chunk_by(|a, b| a.truth.place() == b.truth.place()).map(place).collect();
     places.sort_by(|a, b| b.2.total_cmp(&a.2));
     places.into_iter().take(WORST_PLACES).collect()
-}
-
-/// The narrowest blur that `is_enough`, to a hundredth.
-fn narrowest(is_enough: impl Fn(f64) -> bool) -> f64 {
-    let (mut low, mut high) = WIDTHS;
-    while high > 1.01 * low {
-        let middle = (low * high).sqrt();
-        *(if is_enough(middle) { &mut high } else { &mut low }) = middle;
-    }
-    high
-}
-
-/// What to widen the blur by when there are few `draws`, whose worst errors are milder than those to come.
-/// The fourth root is close to what conformal prediction asks of Gaussian errors.
-pub(crate) fn allowance(draws: usize) -> f64 {
-    (ENOUGH_DRAWS / draws.max(1) as f64).powf(0.25).max(1.0)
 }

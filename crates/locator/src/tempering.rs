@@ -7,7 +7,7 @@ const POWERS: [f64; 6] = [0.5, 0.75, 1.0, 1.5, 2.0, 3.0];
 
 /// What a method gives the probability p gets the weight (p + smoothing × misfit)^power.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Odds {
+pub(crate) struct Tempering {
     smoothing: f64,
     power: f64,
 }
@@ -21,25 +21,25 @@ pub(crate) struct Case {
     pub weight: f64,
 }
 
-impl Odds {
-    /// The odds with the least log loss on the `cases`.
+impl Tempering {
+    /// The one with the least log loss on the `cases`.
     pub fn fit(cases: impl Iterator<Item = Case>) -> Self {
-        // Half an imagined draw that is sure and wrong: holdouts without a mistake do not rule one out.
-        let imagined = Case { right: 0.0, others: vec![1.0], misfit: 1.0, weight: 0.5 };
-        let cases: Vec<Case> = cases.chain([imagined]).collect();
-        let loss = |odds: Self| {
+        // A pseudo-count of half a confident mistake, so that a perfect holdout gives no probability of 1.
+        let prior = Case { right: 0.0, others: vec![1.0], misfit: 1.0, weight: 0.5 };
+        let cases: Vec<Case> = cases.chain([prior]).collect();
+        let loss = |tempering: Self| {
             let of = |case: &Case| {
-                let weight = odds.calibrate(case.misfit);
+                let weight = tempering.calibrate(case.misfit);
                 case.weight
                     * (case.others.iter().map(|&p| weight(p)).sum::<f64>() / weight(case.right))
                         .ln_1p()
             };
-            (cases.iter().map(of).sum::<f64>(), odds)
+            (cases.iter().map(of).sum::<f64>(), tempering)
         };
         let all = SMOOTHINGS
             .into_iter()
             .flat_map(|smoothing| POWERS.map(|power| Self { smoothing, power }));
-        all.map(loss).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are odds to choose from").1
+        all.map(loss).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are some to choose from").1
     }
 
     pub fn is_sound(self) -> bool {
