@@ -100,9 +100,9 @@ def test_tracked_devices_are_discovered_across_restarts(broker, serve, train, te
                 for topic, own in eventually(discovered).items()
             }
             assert set(configs) == {"room", "floor", "x", "y"}
-            topic, availability = (
-                configs["room"][key] for key in ("state_topic", "availability_topic")
-            )
+            topic = configs["room"]["state_topic"]
+            availability, own = (entry["topic"] for entry in configs["room"]["availability"])
+            assert own == topic
             assert topic.count("/") == 2 and not set("+#") & set(topic)
             assert messages("zoomloc/#", 2) == {availability: "online"}
 

@@ -4,7 +4,10 @@ import pickle
 import numpy as np
 import pytest
 import zoomloc
+from sklearn import config_context
+from sklearn.exceptions import DataConversionWarning
 from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
 
 
 def rooms(survey):
@@ -25,11 +28,25 @@ def test_it_is_a_classifier_of_any_labels(train, test, tmp_path):
     assert (zoomloc.load(tmp_path / "model").predict(test) == answers.astype(str)).all()
 
     silent = np.full((1, model.n_features_in_), np.nan)
-    assert model.predict(silent)[0] is None
+    assert model.predict(silent)[0] in model.classes_
+    assert model.locate(silent).status[0] == "no-signal"
+    with pytest.warns(DataConversionWarning):
+        assert model.score(test.rssi(), rooms(test)[:, None]) == accuracy
     assert np.allclose(model.predict_proba(silent), 1 / len(model.classes_))
     knn = zoomloc.RoomClassifier("knn")
     scores = cross_val_score(knn, train.X, rooms(train), groups=train.places, cv=GroupKFold(3))
     assert scores.min() > 0.6
+    whole = cross_val_score(knn, train, rooms(train), groups=train.places, cv=GroupKFold(3))
+    assert whole.min() > 0.6
+
+
+def test_a_pipeline_routes_the_keywords_of_tracking(train, test):
+    with config_context(enable_metadata_routing=True):
+        model = zoomloc.RoomClassifier("knn").set_predict_proba_request(track=True)
+        pipeline = make_pipeline(model).fit(train.rssi(), rooms(train))
+        tracked = pipeline.predict_proba(test.rssi(), track=True)
+    assert (tracked == model.predict_proba(test.rssi(), track=True)).all()
+    assert (tracked != model.predict_proba(test.rssi())).any()
 
 
 @pytest.mark.parametrize("way", ["track", "smooth"])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.utils import column_or_1d
 
 from . import _convert
 from ._estimator import Estimator
@@ -34,9 +35,7 @@ class RoomClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         y = X.room if y is None and isinstance(X, Survey) else y
         if y is None:
             raise ValueError("RoomClassifier requires y to be passed, but the target y is None")
-        rooms = np.asarray(y)
-        if rooms.ndim != 1:
-            raise ValueError(f"y must be a room for each scan, but its shape is {rooms.shape}")
+        rooms = column_or_1d(y, warn=True)
         labels = {"room": rooms, "floor": floor, "building": building, "time": time}
         scans = self._scans(X, None, labels, None, _convert.NO_MARKERS)
         self._fit(X, scans)
@@ -45,24 +44,49 @@ class RoomClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._name_rooms(np.unique(rooms[~pd.isna(rooms)]), given)
         return self
 
-    def predict_proba(self, X: Any, **along: Any) -> NDArray[np.float64]:
+    def predict_proba(
+        self,
+        X: Any,
+        *,
+        track: bool = False,
+        smooth: bool = False,
+        time: Any = None,
+        walk: Any = None,
+        device: Any = None,
+    ) -> NDArray[np.float64]:
         """Scans × `classes_`. All are equal for a scan that heard no known access point.
 
-        The keywords are `track`, `smooth`, `time`, `walk` and `device`, as in `locate`.
+        The keywords are those of `locate`.
         """
-        shares = self._shares(X, **along)
+        tags = {"time": time, "walk": walk, "device": device}
+        rooms = self._locate(X, tags, along=(track, smooth))[1]
+        shares = np.zeros((len(rooms), len(self.classes_)))
+        for row, own in zip(shares, rooms, strict=True):
+            for room, probability in own:
+                if (column := self._columns[room]) is not None:
+                    row[column] += probability
         shares[~shares.any(axis=1)] = 1
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
-    def predict(self, X: Any, **along: Any) -> NDArray[Any]:
-        """Each scan's room, or `None` if it heard no known access point."""
-        shares = self._shares(X, **along)
-        rooms, heard = self.classes_[shares.argmax(axis=1)], shares.any(axis=1)
-        return np.asarray(rooms if heard.all() else np.where(heard, rooms, np.array(None)))
+    def predict(
+        self,
+        X: Any,
+        *,
+        track: bool = False,
+        smooth: bool = False,
+        time: Any = None,
+        walk: Any = None,
+        device: Any = None,
+    ) -> NDArray[Any]:
+        """Each scan's likeliest room. Only `locate` says whether it had anything to go by."""
+        shares = self.predict_proba(
+            X, track=track, smooth=smooth, time=time, walk=walk, device=device
+        )
+        return np.asarray(self.classes_[shares.argmax(axis=1)])
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The share of scans that are put in their room. One without an answer is wrong."""
-        truth = np.asarray(X.room if y is None else y, dtype=object)
+        """The share of scans that are put in their room."""
+        truth = column_or_1d(X.room if y is None else y, dtype=object, warn=True)
         return float(np.average(self.predict(X) == truth, weights=sample_weight))
 
     def evaluate(
@@ -71,17 +95,6 @@ class RoomClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The figures of `zoomloc evaluate --json`. `labels` are such as `time` and `device`."""
         scans = self._known_scans(X, None, {"room": y, **labels})
         return self._evaluate(X, scans, 0.9, (track, smooth))
-
-    def _shares(
-        self, X: Any, track: bool = False, smooth: bool = False, **tags: Any
-    ) -> NDArray[np.float64]:
-        rooms = self._locate(X, tags, along=(track, smooth))[1]
-        shares = np.zeros((len(rooms), len(self.classes_)))
-        for row, own in zip(shares, rooms, strict=True):
-            for room, probability in own:
-                if (column := self._columns[room]) is not None:
-                    row[column] += probability
-        return shares
 
     def _name_rooms(self, classes: NDArray[Any], given: dict[Any, Any]) -> None:
         columns = {room: column for column, room in enumerate(classes)}

@@ -42,15 +42,27 @@ class Survey:
     device: Labels = None
     time: Labels = None
     scan: Labels = None
+    walk: Labels = None
     places: NDArray[np.int64] | None = None
     notes: list[str] = field(default_factory=list)
     missing: float | None = None
     frame: str = _convert.PLANE
-    walk: Labels = None
     files: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.X)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of `X`."""
+        return self.X.shape
+
+    def __getitem__(self, rows: Any) -> "Survey":
+        """The scans that a slice, a mask or a list of numbers picks, as splitters do."""
+        if self.X[rows].shape[1:] != self.shape[1:]:
+            raise TypeError("a survey is indexed by a slice, a mask or a list of rows")
+        arrays = {name: own for name, own in vars(self).items() if isinstance(own, np.ndarray)}
+        return Survey(**(vars(self) | {name: own[rows] for name, own in arrays.items()}))
 
     def __repr__(self) -> str:
         return f"Survey({len(self)} scans, {len(self.access_points)} access points)"

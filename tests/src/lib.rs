@@ -119,9 +119,9 @@ impl Folder {
 
     /// A command line on a disk that is full for files of over 4 KB.
     pub fn on_full_disk(&self, line: &str) -> Command {
-        let mut shell = self.isolated("sh".into());
+        let mut shell = self.isolated("bash".into());
         shell
-            .args(["-c", &format!("trap '' XFSZ; ulimit -f 8; exec \"$0\"/{line}")])
+            .args(["-c", &format!("trap '' XFSZ; ulimit -f 4; exec \"$0\"/{line}")])
             .arg(&*PROGRAMS);
         shell
     }
@@ -139,7 +139,7 @@ impl Folder {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         command.env("ZOOMLOC_OFFLINE", "1").env_remove("ZOOMLOC_DATA").env_remove("ZOOMLOC_TOKEN");
-        command.env("HOME", self.0.path()).env_remove("XDG_CACHE_HOME");
+        command.env("XDG_CACHE_HOME", self.path(".cache"));
         command
     }
 

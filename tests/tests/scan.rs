@@ -7,17 +7,23 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 use zoomloc_tests::{Ended, Folder, Serving};
 
-/// Runs `zoomloc scan` with nothing on the path but these shell scripts, and gives the calls that they got.
+/// Runs `zoomloc scan` with nothing but these shell scripts, in the `sbin` beside its path, and gives the calls that they got.
 fn scan(options: &str, programs: &[(&str, &str)]) -> (Ended, String) {
     let folder = Folder::default();
     folder.write("calls", "");
+    std::fs::create_dir(folder.path("sbin")).unwrap();
     for (name, script) in programs {
-        folder.write(name, format!("#!/bin/sh\necho \"$LC_ALL {name} $*\" >> calls\n{script}\n"));
-        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+        let file = &format!("sbin/{name}");
+        folder.write(file, format!("#!/bin/sh\necho \"$LC_ALL {name} $*\" >> calls\n{script}\n"));
+        std::fs::set_permissions(folder.path(file), PermissionsExt::from_mode(0o755)).unwrap();
     }
     let mut command = folder.command(&format!("zoomloc scan{options}"));
-    let ended =
-        command.env("PATH", folder.path("")).env("LC_ALL", "de_DE.UTF-8").output().unwrap().into();
+    let ended = command
+        .env("PATH", folder.path("bin"))
+        .env("LC_ALL", "de_DE.UTF-8")
+        .output()
+        .unwrap()
+        .into();
     (ended, folder.text("calls"))
 }
 
@@ -55,6 +61,23 @@ fn each_scanner_is_asked_for_a_fresh_sweep_in_our_locale() {
         assert_eq!(line["readings"], json!({ "04:00:00:00:00:01": -70 }), "{calls}");
         assert!(line["time"].as_f64() > Some(1.7e9) && calls.contains(call), "{calls}");
     }
+}
+
+#[test]
+fn wpa_cli_is_kept_off_wifi_direct_and_asked_for_what_its_list_leaves_out() {
+    let script = r#"each() { i=$2; while [ $i -lt $3 ]; do printf "$1" $i $i; i=$((i + 1)); done; }
+entry='id=%d\nbssid=04:00:00:00:00:%d\nfreq=2412\nlevel=-80\nssid=a=b\n'
+case "$*" in
+bss_flush*) echo "Selected interface 'p2p-dev-w0'";;
+'-i w0 scan_results') echo 'bssid / frequency / signal level / flags / ssid'
+    if [ -f swept ]; then each '04:00:00:00:00:%d\t2412\t-70\t[ESS]\t%046d\n' 10 60; fi;;
+'-i w0 scan only_new=1') echo OK; : > swept;;
+*RANGE=0-*) each "$entry" 10 70;;
+*RANGE=70-*) each "$entry" 70 90;;
+esac"#;
+    let readings = scan("", &[("wpa_cli", script)]).0.json()["readings"].take();
+    assert_eq!(readings.as_object().unwrap().len(), 80);
+    assert_eq!([&readings["04:00:00:00:00:59"], &readings["04:00:00:00:00:89"]], [-70, -80]);
 }
 
 #[test]

@@ -25,6 +25,15 @@ fn evaal_adds_the_competitions_penalties() {
             [2.2, 32.0, 0.6, 0.8]
         );
     }
+    // Of 5, 16, 50, 3 and no answer, the fourth smallest is now 50.
+    for (missing, evaal) in [(&[2][..], json!(50.0)), (&[2, 3], Value::Null)] {
+        let kept = (0..5).filter(|row| !missing.contains(row)).map(|row| rows[row]);
+        folder.write(
+            "some",
+            format!("scan;x;y;floor;building\n{}", kept.collect::<Vec<_>>().join("\n")),
+        );
+        assert_eq!(folder.run("zoomloc score survey some --json").json()["evaal"], evaal);
+    }
     folder.write("gaps", "x,y\n3,4\n,\n0,1\nNaN,NaN\n0,0\n");
     let ended = folder.run("zoomloc score survey gaps --json");
     assert!(ended.err.contains("2 of 5 scans have no answer"));

@@ -229,7 +229,6 @@ fn on_a_full_disk_what_was_acknowledged_is_kept_and_private() {
     assert_eq!(folder.path("site/rooms.jsonl").metadata().unwrap().permissions().mode() & 0o077, 0);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_served_model_is_replaced_noticed_to_be_stale_and_healed_without_a_write() {
     let folder = Folder::with_knn_model();
@@ -237,6 +236,7 @@ fn a_served_model_is_replaced_noticed_to_be_stale_and_healed_without_a_write() {
     let checksum = || store::sha256([folder.read("model")]);
     let (first, whole) = (checksum(), folder.read("model"));
     folder.write("model", &whole[..999]);
+    #[cfg(unix)]
     server.hang_up();
     assert_eq!(server.wait(|_| true)["model"]["checksum"], first);
     folder.run("zoomloc train survey.csv -o model --method knn --seed 5").ok();
@@ -291,6 +291,22 @@ fn a_backlog_is_old_and_stored_once_while_a_slow_clock_is_only_slow() {
         [20, 2, 0]
     );
     assert_eq!(server.ask("GET /v1/devices", NONE).1["devices"][0]["silent"], true);
+    server.ask(
+        "POST /data",
+        &(0..20)
+            .map(|turn| at("away", turn, "attic", 7000 - turn as u64))
+            .map(|mut scan| {
+                scan["s"] = posted(1, 0, "")["s"].take();
+                scan
+            })
+            .collect(),
+    );
+    train(&server);
+    server.ask(
+        "POST /v1/locate",
+        &json!({ "device": "away", "track": true, "readings": posted(0, 0, "")["s"]["wifi"] }),
+    );
+    assert_eq!(server.ask("GET /v1/devices", NONE).1["devices"][0]["silent"], false);
 
     server.ask("POST /v1/visits", &json!({ "device": "slow", "room": "attic" }));
     let is_recorded = |turn: usize| {
@@ -323,4 +339,27 @@ fn training_again_keeps_what_healing_has_learned() {
     server.wait(|status| status["model"]["healed"] == true && status["job"]["running"] == false);
     assert_eq!(train(&server)["healed"], true);
     assert_eq!(server.wait(|status| !status["drift"].is_null())["drift"]["verdict"], "sound");
+}
+
+#[test]
+fn a_tap_joins_the_building_of_an_imported_survey_with_litter_beside_it() {
+    let folder = Folder::default();
+    std::fs::create_dir_all(folder.path("site/surveys")).unwrap();
+    let rows: String =
+        (0..6).map(|x| format!("{x},0,A,2,{},{}\n", -45 - 5 * x, -75 + 5 * x)).collect();
+    folder.write(
+        "site/surveys/old.csv",
+        format!("x,y,building,floor,AA:00:00:00:00:00,AA:00:00:00:00:01\n{rows}"),
+    );
+    folder.write("site/surveys/desktop.ini", "[.ShellClassInfo]");
+    folder.write("site/surveys/~$old.xlsx", [0xff; 165]);
+    let server = Serving::start(folder.command(SITE));
+    server.ask(
+        "POST /v1/visits",
+        &json!({ "device": "phone", "x": 0, "y": 1, "building": "A", "floor": 2 }),
+    );
+    assert_eq!(server.ask("POST /data", &posted(0, 0, "")).1["recorded"], 1);
+    train(&server);
+    let about = folder.run("zoomloc inspect site/site.model --json").json();
+    assert_eq!([&about["scans"], &about["floors"]], [7, 1]);
 }

@@ -58,7 +58,14 @@ impl Source {
     /// Tells the format from the first bytes, never from the name.
     pub(crate) fn open(&self) -> Result<Content<'_>, Error> {
         let (mut magic, mut stream) = peek(match self {
-            Self::File(path) => Box::new(File::open(path)?),
+            Self::File(path) => {
+                let file = File::open(path)?;
+                // Windows fails a read while `record` or a site holds its lock, so we wait for that.
+                if cfg!(windows) {
+                    file.lock_shared().ok();
+                }
+                Box::new(file)
+            }
             Self::Stdin => Box::new(io::stdin()),
             Self::Bytes { bytes, .. } => Box::new(&bytes[..]),
         })?;

@@ -14,7 +14,7 @@ pub struct Evaluation {
     pub fixes: Vec<Fix>,
     /// How many of the scans the model was trained on. They flatter every figure.
     pub in_training: usize,
-    /// Whether the answers know of floors, buildings and rooms.
+    /// Whether the answers know of each kind of label: [`FLOOR`], [`BUILDING`] and [`ROOM`].
     pub(crate) knows: [bool; 3],
 }
 
@@ -58,6 +58,9 @@ pub struct Summary {
 const FLOOR_PENALTY: f64 = 15.0;
 const BUILDING_PENALTY: f64 = 50.0;
 
+const FLOOR: usize = 0;
+const BUILDING: usize = 1;
+pub(crate) const ROOM: usize = 2;
 const LABELS: [fn(&Record) -> &Label; 3] = [|r| &r.level.floor, |r| &r.level.building, |r| &r.room];
 
 impl Model {
@@ -142,7 +145,7 @@ impl Evaluation {
 
     /// How each room's scans were answered, the worst room first.
     pub fn by_room(&self) -> Vec<RoomFigures> {
-        let answered = self.pairs().filter(|(_, fix)| fix.is_answer() && self.knows[2]);
+        let answered = self.pairs().filter(|(_, fix)| fix.is_answer() && self.knows[ROOM]);
         RoomFigures::of(answered.map(|(record, fix)| (&record.room, &fix.room)))
     }
 
@@ -177,7 +180,7 @@ impl Evaluation {
     fn summarise(&self, pairs: &[(&Record, &Fix)]) -> Summary {
         let score = self.errors(pairs.iter().copied());
         let located: Vec<_> = pairs.iter().copied().filter(|(_, fix)| fix.is_answer()).collect();
-        let [floor_hit, building_hit, room_hit] = [0, 1, 2].map(|kind| {
+        let [floor_hit, building_hit, room_hit] = [FLOOR, BUILDING, ROOM].map(|kind| {
             let hit = |(record, fix): &(&Record, &Fix)| {
                 let answer = [&fix.level.floor, &fix.level.building, &fix.room][kind];
                 LABELS[kind](record).as_ref().map(|truth| f64::from(answer.as_ref() == Some(truth)))
@@ -186,8 +189,14 @@ impl Evaluation {
         });
         let with_errors =
             || located.iter().filter(|(_, fix)| fix.position.is_some()).zip(score.errors());
+        // Leaving the hard scans unanswered must not improve the score.
+        let unanswered = (score.errors().len()..pairs.len()).map(|_| Some(f64::INFINITY));
         let penalised =
             with_errors().map(|((record, fix), error)| Some(error + self.penalty(record, fix)?));
+        let evaal = penalised
+            .chain(unanswered)
+            .collect::<Option<Vec<f64>>>()
+            .and_then(|all| quantile(all, 0.75));
         let radii = || with_errors().filter_map(|((_, fix), &error)| Some((fix.radius?, error)));
         Summary {
             scans: score.scans(),
@@ -196,7 +205,7 @@ impl Evaluation {
             median: score.quantile(0.5),
             p75: score.quantile(0.75),
             p95: score.quantile(0.95),
-            evaal: penalised.collect::<Option<Vec<f64>>>().and_then(|all| quantile(all, 0.75)),
+            evaal: evaal.filter(|evaal| evaal.is_finite()),
             floor_hit,
             floor_probability: mean(located.iter().filter_map(|(_, fix)| fix.floor_probability)),
             building_hit,
@@ -220,7 +229,7 @@ impl Evaluation {
             Some(_) => (number(&truth.floor)? - number(&answer.floor)?).abs(),
         };
         let is_elsewhere =
-            self.knows[1] && truth.building.is_some() && truth.building != answer.building;
+            self.knows[BUILDING] && truth.building.is_some() && truth.building != answer.building;
         Some(FLOOR_PENALTY * floors + BUILDING_PENALTY * f64::from(is_elsewhere))
     }
 

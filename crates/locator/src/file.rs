@@ -1,9 +1,9 @@
 //! The model file. `docs/model-file.md` describes it.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
-use store::{Archive, Staged};
+use store::Archive;
 use survey::Frame;
 
 use crate::calibration::Calibration;
@@ -32,8 +32,7 @@ impl Model {
         let path = path.as_ref();
         let bytes = self.to_bytes()?;
         check_size(bytes.len() as u64)
-            .and_then(|()| Staged::for_readers(path, &self.readers, |file| file.write_all(&bytes)))
-            .and_then(Staged::commit)
+            .and_then(|()| store::replace_for(path, &self.readers, &bytes))
             .map_err(|error| Error::Io { path: path.into(), error })
     }
 

@@ -116,8 +116,8 @@ function change(action) {
 }
 
 $("visit").onsubmit = change(async () => {
-  const [room, floor] = [$("room").value, site.levels[pin?.level]?.floor];
-  const where = pin ? { x: pin.x, y: pin.y, floor, scans: SCANS.place } : { scans: SCANS.room };
+  const [room, { building, floor }] = [$("room").value, site.levels[pin?.level] ?? {}];
+  const where = pin ? { x: pin.x, y: pin.y, building, floor, scans: SCANS.place } : { scans: SCANS.room };
   await ask("v1/visits", JSON.stringify({ device: $("device").value, room, ...where }));
   // A name that stayed would be given to the next place too, which may be in another room.
   [pin, $("room").value] = [null, ""];

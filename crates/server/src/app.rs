@@ -57,7 +57,7 @@ impl App {
         let (jobs, devices, publisher) = (
             Jobs::new()?,
             Devices::new(limits.devices),
-            broker.map(|broker| Publisher::start(broker, note)),
+            broker.map(|broker| Publisher::start(broker, limits.idle, note)),
         );
         let (drift, metrics) = Default::default();
         let app = Arc::new(Self {

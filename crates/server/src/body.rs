@@ -16,8 +16,6 @@ use crate::failure::Failure;
 /// so the content type is not looked at.
 pub(crate) struct Body(pub Bytes);
 
-/// Bytes in a name that the server may have to remember.
-pub(crate) const LONGEST_NAME: usize = 256;
 /// Scans in a list.
 const LONGEST_LIST: usize = 5000;
 
@@ -88,31 +86,5 @@ impl Body {
         }
         serde_json::from_slice(&self.0)
             .map_err(|error| Failure::malformed(format!("Parse Error: {error}")))
-    }
-}
-
-/// The name under a `key`, which may be a number. One that is blank is none.
-pub(crate) fn name(value: Option<&Value>, key: &str) -> Result<Option<String>, Failure> {
-    let text = match value {
-        None | Some(Value::Null) => return Ok(None),
-        Some(Value::String(text)) => text.trim().to_owned(),
-        Some(Value::Number(number)) => number.to_string(),
-        Some(_) => return Err(Failure::malformed(format!("`{key}` must be text or a number"))),
-    };
-    if text.len() > LONGEST_NAME {
-        return Err(Failure::too_large(LONGEST_NAME, &format!("bytes in `{key}`")));
-    } else if text.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
-        return Err(Failure::malformed(format!("`{key}` has a character that cannot be shown")));
-    }
-    Ok(Some(text).filter(|text| !text.is_empty()))
-}
-
-/// As [`name`], for a floor or a room that is to be stored in a survey.
-pub(crate) fn label(value: Option<&Value>, key: &str) -> Result<Option<String>, Failure> {
-    match name(value, key)? {
-        Some(name) if survey::is_absent(&name) => {
-            Err(Failure::malformed(format!("A survey reads `{name}` as no name. Choose another")))
-        }
-        name => Ok(name),
     }
 }

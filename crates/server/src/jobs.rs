@@ -1,23 +1,21 @@
-//! Training and healing, beside the answers.
+//! Runs one job at a time beside the answers, and tells how it goes.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use locator::upkeep::Verdict;
-use locator::{Model, Settings};
+use locator::{Model, Progress};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 use serde_json::{Value, json};
-use survey::{Recording, Truth};
 
 use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::locked;
 
-type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);
 /// Gives the new model, and what there is to say about it.
 type Work = fn(&App, Progress) -> Result<(Model, Vec<String>), Failure>;
 
@@ -60,7 +58,7 @@ impl Jobs {
     }
 }
 
-fn start(app: Arc<App>, kind: &'static str, work: Work) -> (StatusCode, Json<Value>) {
+pub(crate) fn start(app: Arc<App>, kind: &'static str, work: Work) -> (StatusCode, Json<Value>) {
     let mut job = locked(&app.jobs.state);
     job.next = Some((kind, work));
     if !job.running {
@@ -86,11 +84,13 @@ fn run_next(app: &App) -> bool {
         locked(&app.jobs.state).progress = share;
         true
     };
-    let outcome = app
-        .jobs
-        .pool
-        .install(|| work(app, &progress))
-        .and_then(|(model, notes)| take_over(app, model).map(|()| notes));
+    let run = || {
+        let (model, notes) = app.jobs.pool.install(|| work(app, &progress))?;
+        take_over(app, model).map(|()| notes)
+    };
+    // A panic must not leave the job running for ever, with all later ones waiting behind it.
+    let outcome = catch_unwind(AssertUnwindSafe(run))
+        .unwrap_or_else(|_| Err(Failure::conflict("It failed on a fault of zoomloc's own")));
     locked(&app.jobs.state).report(outcome);
     true
 }
@@ -101,51 +101,6 @@ fn take_over(app: &App, model: Model) -> Result<(), Failure> {
         Some(site) => site.with_plans_and_anchors(model).map(Some),
         None => Ok(Some(model)),
     })
-}
-
-pub(crate) async fn train(State(app): Shared) -> Result<(StatusCode, Json<Value>), Failure> {
-    app.site()?.surveys()?;
-    Ok(start(app, "training", |app, progress| {
-        let (survey, mut notes) = app.site()?.survey()?;
-        let healed = app.models.current().filter(|served| served.model.is_healed());
-        let first = if healed.is_some() { 0.5 } else { 1.0 };
-        let model = Settings::default().fit_with(&survey, &|share| progress(first * share))?;
-        notes.extend_from_slice(model.findings());
-        let Some(old) = healed else { return Ok((model, notes)) };
-        // The folder has the scans as they were heard. What healing has learned since lies in the model alone.
-        let mut today = Recording::from(old.model.survey().clone());
-        today.observations.iter_mut().for_each(|own| own.truth = Truth::default());
-        let again = model.heal(today, &|share| progress(first + first * share))?.model;
-        notes.extend(again.is_some().then(|| "It is healed as the model before was.".into()));
-        Ok((again.unwrap_or(model), notes))
-    }))
-}
-
-pub(crate) async fn heal(State(app): Shared) -> Result<(StatusCode, Json<Value>), Failure> {
-    app.models.required()?;
-    Ok(start(app, "healing", |app, progress| {
-        let model = &app.models.required()?.model;
-        let healing = model.heal(app.drift.scans(model), progress)?;
-        let cause = match healing.drift.verdict {
-            Verdict::TooFew => "too few scans have been answered",
-            Verdict::Elsewhere => "the scans do not fit the survey",
-            Verdict::Sound | Verdict::Stale => "the survey is sound",
-        };
-        let healed = healing
-            .model
-            .ok_or_else(|| Failure::conflict(format!("Nothing was healed: {cause}")))?;
-        let lasts = app
-            .site
-            .is_none()
-            .then(|| "It lasts until the server stops. `zoomloc heal` writes one to keep.".into());
-        Ok((
-            healed,
-            [format!("Learned {} access point(s).", healing.learned)]
-                .into_iter()
-                .chain(lasts)
-                .collect(),
-        ))
-    }))
 }
 
 pub(crate) async fn restore(State(app): Shared) -> Result<Json<Value>, Failure> {

@@ -12,10 +12,12 @@ mod locate;
 mod metrics;
 mod models;
 mod mqtt;
+mod names;
 mod page;
 mod routes;
 mod setup;
 mod site;
+mod training;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

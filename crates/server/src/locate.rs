@@ -12,9 +12,10 @@ use survey::{Scan, Tags, Time};
 use tokio::task::block_in_place;
 
 use crate::app::{App, Readings, Shared};
-use crate::body::{Body, name};
+use crate::body::Body;
 use crate::failure::Failure;
 use crate::models::Served;
+use crate::names::name;
 
 /// A scan of `/v1/locate` or `/v1/smooth`. Names and times may be numbers.
 #[derive(Deserialize)]
@@ -102,6 +103,9 @@ impl Request {
         served: &Served,
         (scan, tracked): (Scan, Option<String>),
     ) -> Result<Reply, Failure> {
+        if let Some(device) = scan.tags.device.as_deref().filter(|_| tracked.is_some()) {
+            app.devices.asked(device);
+        }
         let (model, (fix, row)) = (
             &served.model,
             app.answer(served, &scan, tracked, query(self.coverage, self.resolution))?,

@@ -99,6 +99,7 @@ impl Slot {
         })
     }
 
+    #[cfg(unix)]
     pub fn has_file(&self) -> bool {
         self.file.is_some()
     }
@@ -123,8 +124,7 @@ impl Slot {
                 return Ok((model, checksum));
             };
             if let Some(old) = self.current().filter(|old| old.checksum != checksum) {
-                let bytes = old.model.to_bytes()?;
-                Staged::for_readers(previous, readers, |file| file.write_all(&bytes))?.commit()?;
+                store::replace_for(previous, readers, &old.model.to_bytes()?)?;
             }
             Ok::<_, Failure>((site.with_plans_and_anchors(model)?, checksum))
         };

@@ -10,7 +10,7 @@ use axum::routing::{delete, get, post, put};
 use crate::app::App;
 use crate::failure::Failure;
 use crate::site::{find3, routes as site};
-use crate::{Setup, access, geolocate, jobs, live, locate, metrics, page};
+use crate::{Setup, access, geolocate, jobs, live, locate, metrics, page, training};
 
 impl Setup {
     /// The routes without a socket. Whoever listens with them must call [`check_access`](crate::check_access) first.
@@ -27,7 +27,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
         .route("/v1/devices", get(live::devices))
         .route("/v1/status", get(jobs::status))
-        .route("/v1/heal", post(jobs::heal))
+        .route("/v1/heal", post(training::heal))
         .route("/v1/restore", post(jobs::restore))
         .route("/metrics", get(metrics::report))
         .route("/page/survey", get(page::survey))
@@ -38,7 +38,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
     let mut open = page::files().route("/healthz", get(async || "ok\n"));
     if app.site.is_some() {
         guarded = guarded
-            .route("/v1/train", post(jobs::train))
+            .route("/v1/train", post(training::train))
             .route("/v1/visits", get(site::visits).post(site::begin))
             .route("/v1/visits/{visit}", delete(site::undo))
             .route("/v1/visits/{visit}/end", post(site::end))

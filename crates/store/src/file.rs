@@ -11,6 +11,11 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace_with(path, |file| file.write_all(bytes))
 }
 
+/// As [`replace`], for content that none but the `readers` may see.
+pub fn replace_for(path: &Path, readers: &Readers, bytes: &[u8]) -> io::Result<()> {
+    Staged::for_readers(path, readers, |file| file.write_all(bytes))?.commit()
+}
+
 /// As [`replace`], with the content written by `write`. If that fails, nothing changes.
 pub fn replace_with(
     path: &Path,
@@ -56,6 +61,7 @@ impl Staged {
         if let Some(old) = old {
             new.as_file().set_permissions(old.permissions())?;
         }
+        #[cfg(unix)]
         readers.restrict(new.as_file())?;
         write(new.as_file_mut())?;
         new.as_file().sync_all()?;
@@ -64,6 +70,11 @@ impl Staged {
 
     /// Gives the content its name.
     pub fn commit(self) -> io::Result<()> {
-        self.0.map_or(Ok(()), |(new, path)| Ok(new.persist(path).map(drop)?))
+        let Some((new, path)) = self.0 else { return Ok(()) };
+        // Unlike `persist`, this replaces a file on Windows while someone reads it.
+        fs::rename(new.into_temp_path(), &path)?;
+        // A file's name is in its folder, which must reach the disk too. Windows cannot open one.
+        File::open(path.parent().unwrap_or(&path)).and_then(|folder| folder.sync_all()).ok();
+        Ok(())
     }
 }

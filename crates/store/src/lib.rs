@@ -9,7 +9,7 @@ mod spreadsheet;
 
 pub use archive::{Archive, Element, Error, FORMAT};
 pub use checksum::{sha256, sha256_of, sha256_of_file};
-pub use file::{Staged, replace, replace_with};
+pub use file::{Staged, replace, replace_for, replace_with};
 pub use log::Log;
 pub use readers::Readers;
 pub use spreadsheet::spreadsheet_text;

@@ -40,13 +40,12 @@ impl Readers {
         options.read(true).write(true).create_new(true).open(path)
     }
 
+    #[cfg(unix)]
     pub(crate) fn restrict(&self, file: &File) -> io::Result<()> {
         let own = file.metadata()?;
-        #[cfg(unix)]
-        if own.mode() & 0o777 & !self.mode(Some(own.gid())) != 0 {
-            file.set_permissions(PermissionsExt::from_mode(
-                own.mode() & self.mode(Some(own.gid())),
-            ))?;
+        let allowed = self.mode(Some(own.gid()));
+        if own.mode() & 0o777 & !allowed != 0 {
+            file.set_permissions(PermissionsExt::from_mode(own.mode() & allowed))?;
         }
         Ok(())
     }

@@ -51,6 +51,11 @@ impl ScanBuilder {
         self.rows.len() - 1
     }
 
+    /// Makes room for so many more `cells` in a scan.
+    pub fn reserve(&mut self, scan: usize, cells: usize) {
+        self.rows[scan].reserve(cells);
+    }
+
     /// Adds a cell to a scan, and tells whether it may be a reading. NaN is an empty cell. A cell
     /// without an access point is only counted.
     pub fn add(&mut self, scan: usize, ap: Option<u32>, value: f32) -> Result<bool, NotDbm> {

@@ -89,9 +89,6 @@ pub struct Spellings(HashMap<String, Label>);
 impl Spellings {
     /// The first spelling of `label`.
     pub fn first(&mut self, label: Label) -> Label {
-        if let Some(first) = self.0.get(label.as_deref()?) {
-            return first.clone();
-        }
         let key = label.as_deref()?.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
         self.0.entry(key.nfc().collect()).or_insert(label).clone()
     }

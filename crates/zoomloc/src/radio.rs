@@ -1,5 +1,6 @@
 //! This machine's Wi-Fi scanner, run with arguments and a locale that we choose.
 
+use std::env;
 use std::io::{self, ErrorKind, Read, Seek};
 use std::process::{Command, Stdio};
 use std::thread::sleep;
@@ -81,6 +82,11 @@ fn run(program: &str, arguments: &[&str]) -> Result<Vec<u8>> {
     let files = [tempfile::tempfile()?, tempfile::tempfile()?];
     let mut command = Command::new(program);
     command.args(arguments).env("LC_ALL", "C").env_remove("LANGUAGE").stdin(Stdio::null());
+    // Debian keeps iw and wpa_cli in `sbin`, and that off a user's path.
+    let path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let beside =
+        path.iter().filter(|folder| folder.ends_with("bin")).map(|bin| bin.with_file_name("sbin"));
+    command.env("PATH", env::join_paths(path.iter().cloned().chain(beside))?);
     let mut child = command.stdout(files[0].try_clone()?).stderr(files[1].try_clone()?).spawn()?;
     let started = Instant::now();
     while child.try_wait()?.is_none() {
@@ -135,20 +141,46 @@ fn iw(interface: Option<&str>) -> Result<Vec<u8>> {
 
 fn wpa_cli(interface: Option<&str>) -> Result<Vec<u8>> {
     let adapter = interface.map_or(Vec::new(), |name| vec!["-i", name]);
-    let ask = |command: &[&str]| run("wpa_cli", &[&adapter, command].concat());
-    ask(&["bss_flush", "0"])?;
+    let ask = |command: &[&str]| {
+        run("wpa_cli", &[&adapter, command].concat())
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    };
+    // Left to itself it takes any adapter, even one that is only for Wi-Fi Direct and hears nothing.
+    let flushed = ask(&["bss_flush", "0"])?;
+    if let (None, Some((_, name))) = (interface, flushed.split_once("Selected interface 'p2p-dev-"))
+    {
+        return wpa_cli(name.split('\'').next());
+    }
     let before = ask(&["scan_results"])?;
-    let answer = String::from_utf8_lossy(&ask(&["scan", "only_new=1"])?).into_owned();
+    let answer = ask(&["scan", "only_new=1"])?;
     // FAIL-BUSY means that a sweep is under way, which will do.
     ensure!(!answer.lines().any(|line| line.trim() == "FAIL"), "it refused to scan");
     // `scan` returns at once, and the list changes when the sweep ends.
     for _ in 0..32 {
         sleep(Duration::from_millis(250));
         if ask(&["scan_results"])? != before {
-            return ask(&["scan_results"]);
+            return completed(ask(&["scan_results"])?, ask).map(String::into_bytes);
         }
     }
     bail!("its list did not change in 8 seconds, so it is an old one")
+}
+
+/// wpa_supplicant's answers end at 4,096 bytes, or some fifty access points. This adds the rest to its `list`.
+fn completed(mut list: String, ask: impl Fn(&[&str]) -> Result<String>) -> Result<String> {
+    let mut next = (list.len() > 3800).then_some(0);
+    while let Some(first) = next.take() {
+        // The mask asks for each one's id, bssid, freq, level and ssid, which come a line each.
+        let page = ask(&["bss", &format!("RANGE={first}-"), "MASK=0x1087"])?;
+        let values: Vec<&str> =
+            page.lines().filter_map(|line| Some(line.split_once('=')?.1)).collect();
+        for [id, address, frequency, dbm, network] in values.as_chunks().0 {
+            next = id.parse::<u64>().ok().filter(|&id| id >= first).map(|id| id + 1);
+            if !list.contains(address) {
+                list += &format!("{address}\t{frequency}\t{dbm}\t\t{network}\n");
+            }
+        }
+    }
+    Ok(list)
 }
 
 fn nmcli(interface: Option<&str>) -> Result<Vec<u8>> {

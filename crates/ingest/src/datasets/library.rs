@@ -29,7 +29,10 @@ impl Library {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         Self {
             folders: data.into_iter().chain(variable("ZOOMLOC_DATA").map(PathBuf::from)).collect(),
-            cache: dirs::cache_dir().map(|cache| cache.join("zoomloc")),
+            cache: variable("XDG_CACHE_HOME")
+                .map(PathBuf::from)
+                .or_else(dirs::cache_dir)
+                .map(|cache| cache.join("zoomloc")),
             offline: variable("ZOOMLOC_OFFLINE").is_some_and(|value| value != "0"),
             timeout: Duration::from_secs(20),
             progress: Arc::new(|_, _, _| ()),

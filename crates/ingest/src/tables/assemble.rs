@@ -66,6 +66,9 @@ impl Assembler {
         let targets = self.targets(&labels, &block.lines)?;
         let Self { plan, builder, word, .. } = self;
         builder.skip(block.hundreds, block.empty);
+        for cells in block.picked.chunk_by(|a, b| a.0 == b.0) {
+            targets[cells[0].0 as usize].inspect(|&(part, _)| builder.reserve(part, cells.len()));
+        }
         let mut add = |row: usize, column: usize, own: Option<u32>, value: Result<f32, Error>| {
             let Some((part, named)) = targets[row] else { return Ok(()) };
             let ap = own.or(named);

@@ -18,6 +18,8 @@ pub(crate) type Cells<'a> = [Option<&'a str>; Role::ALL.len()];
 #[derive(Default)]
 pub(crate) struct CellReader {
     spellings: [Spellings; Role::ALL.len()],
+    /// The last cell of each role and its label. Most rows repeat it.
+    last: [(String, Label); Role::ALL.len()],
 }
 
 impl CellReader {
@@ -53,12 +55,19 @@ impl CellReader {
         let text = |role: Role| cells[role as usize].map(unguarded).filter(|text| !text.is_empty());
         let mut label = |role: Role| match text(role) {
             None => Ok(None),
+            Some(text) if text == self.last[role as usize].0 => {
+                Ok(self.last[role as usize].1.clone())
+            }
             Some(text) if matches!(numbers::parse(text), Ok(None)) => Ok(None),
             Some(text) if text.contains(char::REPLACEMENT_CHARACTER) => Err(Error::new(
                 format!("the {} {} is not UTF-8", role.name(), quoted(text)),
                 "Save the file as UTF-8.",
             )),
-            Some(text) => Ok(self.spellings[role as usize].first(spelled(text))),
+            Some(text) => {
+                let label = self.spellings[role as usize].first(spelled(text));
+                self.last[role as usize] = (text.into(), label.clone());
+                Ok(label)
+            }
         };
         let level = Level { building: label(Role::Building)?, floor: label(Role::Floor)? };
         let truth = Truth { position, level, room: label(Role::Room)? };

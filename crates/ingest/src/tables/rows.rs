@@ -8,7 +8,7 @@ use crate::lines::{Line, Lines};
 use crate::{Error, Role, limits, record};
 
 /// Bytes of text in a block.
-const BLOCK: usize = 4 << 20;
+const BLOCK: usize = 1 << 20;
 
 pub(super) struct Rows<'a> {
     dialect: &'a Dialect,
@@ -116,7 +116,8 @@ impl<'a> Rows<'a> {
         };
         separator != ' '
             && text.as_bytes().chunks(255).map(count).map(usize::from).sum::<usize>() + 1 == width
-            && (!text.contains('"') || text.split(separator).all(is_whole))
+            && (memchr::memchr(b'"', text.as_bytes()).is_none()
+                || text.split(separator).all(is_whole))
             && text.contains(|c: char| c.is_ascii_digit())
             && !headers.as_ref().is_some_and(is_like)
     }

@@ -29,7 +29,7 @@ impl Evaluation {
                 stay.iter().take_while(|&&scan| answer(scan) != truth(scan)).count() as f64
             }));
         }
-        (self.knows[2] && scans > 0).then(|| RoomChanges {
+        (self.knows[crate::evaluation::ROOM] && scans > 0).then(|| RoomChanges {
             answered,
             real: delays.len(),
             delay: mean(delays),

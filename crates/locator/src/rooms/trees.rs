@@ -12,8 +12,8 @@ use super::votes::Examples;
 const TREES: usize = 120;
 /// A tree sees at most this many scans of a room, which bounds its size.
 const MOST_OF_A_ROOM: usize = 200;
-/// A leaf has at least `LEAF` scans, where the survey has `SCANS_PER_LEAF_MEMBER` for each.
-const LEAF: usize = 3;
+/// A leaf has at least `LEAF_SCANS` scans, where the survey has `SCANS_PER_LEAF_MEMBER` for each.
+const LEAF_SCANS: usize = 3;
 const SCANS_PER_LEAF_MEMBER: usize = 25;
 const LEAF: u32 = u32::MAX;
 
@@ -38,7 +38,8 @@ impl Trees {
     pub fn fit(examples: &Examples, seed: u64) -> Self {
         let (mut trees, by_room) = (Self::default(), examples.by_room());
         let fewest = by_room.iter().map(Vec::len).filter(|&scans| scans > 0).min().unwrap_or(0);
-        let least = (examples.scans.len() / SCANS_PER_LEAF_MEMBER).min(fewest / 4).clamp(1, LEAF);
+        let least =
+            (examples.scans.len() / SCANS_PER_LEAF_MEMBER).min(fewest / 4).clamp(1, LEAF_SCANS);
         for tree in 0..TREES {
             let random = &mut stream(seed, "tree", tree as u64);
             let mut members = Vec::new();

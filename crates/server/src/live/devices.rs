@@ -111,6 +111,11 @@ impl Devices {
         })
     }
 
+    /// Notes a scan that is answered while its client waits, and so is new.
+    pub fn asked(&self, name: &str) {
+        self.update(name, |device| device.age = 0.0);
+    }
+
     /// Tells whether the answer is recent enough to say where the device is now.
     pub fn answered(&self, name: &str, model: &Model, fix: &Fix, row: &Map<String, Value>) -> bool {
         let named = |&(room, share): &(usize, f64)| {

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-/// Seconds without a message after which Home Assistant shows a device as unavailable.
-const EXPIRY: u32 = 300;
+/// The status of a device that has stopped sending scans.
+pub(super) const SILENT: &str = "silent";
 /// The keys of a row that become sensors, where a model gives them.
 const SENSORS: [(&str, &str); 4] = [("room", "Room"), ("floor", "Floor"), ("x", "X"), ("y", "Y")];
 
@@ -29,9 +29,12 @@ pub(super) fn entities(
     row: &Map<String, Value>,
 ) -> Vec<(String, Value)> {
     let (id, state) = (format!("{}_{}", plain(topic), plain(device)), state(topic, device));
-    let entity = |kind: &str, key: &str, mut config: Value| {
+    let entity = |kind: &str, key: &str, is_available: &str, mut config: Value| {
         config["unique_id"] = json!(format!("{id}_{key}"));
-        config["availability_topic"] = json!(availability(topic));
+        let template =
+            format!("{{{{ 'online' if value_json.status {is_available} else 'offline' }}}}");
+        config["availability"] = json!([{ "topic": availability(topic) }, { "topic": state, "value_template": template }]);
+        config["availability_mode"] = json!("all");
         config["device"] =
             json!({ "identifiers": [id], "name": row["device"], "manufacturer": "zoomloc" });
         config["origin"] = json!({ "name": "zoomloc", "sw_version": env!("CARGO_PKG_VERSION") });
@@ -41,17 +44,19 @@ pub(super) fn entities(
         // An unfamiliar scan's room is probably wrong, and must not set off an automation.
         let template =
             format!("{{{{ value_json.get('{key}') if value_json.status == 'ok' else None }}}}");
-        let mut config = json!({ "name": name, "state_topic": state, "value_template": template, "expire_after": EXPIRY });
+        let mut config = json!({ "name": name, "state_topic": state, "value_template": template });
         if key == "room" {
             config["json_attributes_topic"] = json!(state);
         }
-        entity("sensor", key, config)
+        entity("sensor", key, &format!("!= '{SILENT}'"), config)
     };
     let has = |key: &str| row.get(key).is_some_and(|value| !value.is_null());
+    // A tracker keeps its last coordinates until it is given others or made unavailable.
     let tracker = has("latitude").then(|| {
         entity(
             "device_tracker",
             "location",
+            "== 'ok'",
             json!({ "name": "Location", "json_attributes_topic": state, "source_type": "gps" }),
         )
     });

@@ -18,6 +18,8 @@ const PAUSE: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_secs(1);
 /// A row that has waited this long for the broker would mislead.
 const OUTDATED: Duration = Duration::from_secs(60);
+/// A device that has sent nothing for this long is said to be silent.
+const SILENCE: Duration = Duration::from_secs(300);
 /// Devices that wait, and messages of discovery that are remembered as sent.
 const MOST: usize = 100_000;
 
@@ -34,7 +36,8 @@ struct Outbox {
 }
 
 impl Publisher {
-    pub fn start(Broker { mut options, topic }: Broker, note: fn(&str)) -> Self {
+    /// A device is silent at the latest when it has been `idle` for long enough to be forgotten.
+    pub fn start(Broker { mut options, topic }: Broker, idle: Duration, note: fn(&str)) -> Self {
         // The broker says this for us however the process ends.
         options.set_last_will(LastWill::new(
             discovery::availability(&topic),
@@ -45,7 +48,7 @@ impl Publisher {
         let ((client, connection), outbox) = (Client::new(options, 64), Arc::<Outbox>::default());
         let [first, second] = [(); 2].map(|()| Arc::downgrade(&outbox));
         std::thread::spawn(move || stay_connected(connection, &first, note));
-        std::thread::spawn(move || send(&client, &topic, &second));
+        std::thread::spawn(move || send(&client, &topic, SILENCE.min(idle), &second));
         Self(outbox)
     }
 
@@ -96,8 +99,13 @@ fn stay_connected(mut connection: Connection, outbox: &Weak<Outbox>, note: fn(&s
     }
 }
 
-fn send(client: &Client, topic: &str, outbox: &Weak<Outbox>) -> Result<(), Box<ClientError>> {
-    let (mut greeted, mut announced) = (0, HashSet::new());
+fn send(
+    client: &Client,
+    topic: &str,
+    silence: Duration,
+    outbox: &Weak<Outbox>,
+) -> Result<(), Box<ClientError>> {
+    let (mut greeted, mut announced, mut heard) = (0, HashSet::new(), HashMap::new());
     while let Some(outbox) = outbox.upgrade() {
         std::thread::sleep(PAUSE);
         let connection = outbox.connection.load(Relaxed);
@@ -110,20 +118,22 @@ fn send(client: &Client, topic: &str, outbox: &Weak<Outbox>) -> Result<(), Box<C
             announced.clear();
             client.publish(discovery::availability(topic), QoS::AtLeastOnce, true, "online")?;
         }
+        // Never retained, since a broker writes what it retains to its disk.
+        let publish = |device: &str, row: Value| {
+            client.publish(discovery::state(topic, device), QoS::AtMostOnce, false, row.to_string())
+        };
         let rows = std::mem::take(&mut *locked(&outbox.rows));
-        for (device, (_, row)) in rows {
+        for (device, (time, row)) in rows {
             for (entity, config) in discovery::entities(topic, &device, &row) {
                 if announced.insert(entity.clone()) {
                     client.publish(entity, QoS::AtLeastOnce, true, config.to_string())?;
                 }
             }
-            // Never retained, since a broker writes what it retains to its disk.
-            client.publish(
-                discovery::state(topic, &device),
-                QoS::AtMostOnce,
-                false,
-                Value::Object(row).to_string(),
-            )?;
+            publish(&device, row.into())?;
+            heard.insert(device, time);
+        }
+        for (device, _) in heard.extract_if(|_, time| time.elapsed() > silence) {
+            publish(&device, json!({ "status": discovery::SILENT }))?;
         }
     }
     Ok(())

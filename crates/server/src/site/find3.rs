@@ -14,9 +14,10 @@ use survey::Time;
 
 use crate::access::{Admitted, admit, is_family};
 use crate::app::{App, Readings, Shared};
-use crate::body::{Body, LONGEST_NAME, label, name};
+use crate::body::Body;
 use crate::failure::Failure;
 use crate::locked;
+use crate::names::{LONGEST_NAME, label, name};
 
 /// The sensors whose values are dBm.
 const RADIOS: [&str; 2] = ["wifi", "bluetooth"];

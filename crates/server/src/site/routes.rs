@@ -10,9 +10,10 @@ use tokio::task::block_in_place;
 
 use super::visits::Visit;
 use crate::app::{App, Shared};
-use crate::body::{Body, label, name};
+use crate::body::Body;
 use crate::failure::Failure;
 use crate::models::copy;
+use crate::names::{label, name};
 
 type Reply = Result<Json<Value>, Failure>;
 
@@ -32,15 +33,17 @@ struct Tap {
     device: Value,
     x: Option<f64>,
     y: Option<f64>,
+    building: Option<Value>,
     floor: Option<Value>,
     room: Option<Value>,
     scans: Option<usize>,
 }
 
 pub(crate) async fn begin(State(app): Shared, body: Body) -> Reply {
-    let Tap { device, x, y, floor, room, scans } = body.json()?;
-    let (device, floor, room) = (
+    let Tap { device, x, y, building, floor, room, scans } = body.json()?;
+    let (device, building, floor, room) = (
         name(Some(&device), "device")?,
+        label(building.as_ref(), "building")?,
         label(floor.as_ref(), "floor")?,
         label(room.as_ref(), "room")?,
     );
@@ -55,7 +58,7 @@ pub(crate) async fn begin(State(app): Shared, body: Body) -> Reply {
             "A visit needs a `device`, an `x` and a `y` or else a `room`, and a scan or more",
         ));
     };
-    let visit = Visit { device, x, y, floor, room, ..Visit::default() };
+    let visit = Visit { device, x, y, building, floor, room, ..Visit::default() };
     block_in_place(|| Ok(Json(json!({ "visit": app.site()?.begin(visit, scans)? }))))
 }
 

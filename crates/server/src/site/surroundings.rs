@@ -86,7 +86,7 @@ impl SiteFolder {
         let is_tapped = locked(&self.visits)
             .all
             .iter()
-            .any(|visit| visit.x.is_some() && visit.level() == plan.level);
+            .any(|visit| visit.x.is_some() && visit.level().floor == plan.level.floor);
         let mut own = locked(&self.surroundings);
         let (mut new, old) =
             (own.clone(), own.loaded.iter().position(|other| other.level == plan.level));

@@ -36,6 +36,8 @@ pub(super) struct Visit {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub y: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "text")]
+    pub building: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "text")]
     pub floor: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "text")]
     pub room: Option<String>,
@@ -49,7 +51,7 @@ pub(super) struct Visit {
 
 /// Someone who edits the file may write a name as a number.
 fn text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    crate::body::name(Some(&Value::deserialize(from)?), "floor` or `room")
+    crate::names::name(Some(&Value::deserialize(from)?), "building`, `floor` or `room")
         .map_err(|failure| D::Error::custom(failure.message))
 }
 
@@ -59,7 +61,9 @@ impl Visit {
     }
 
     pub fn level(&self) -> Level {
-        Level { building: None, floor: self.floor.as_deref().and_then(survey::label) }
+        let [building, floor] =
+            [&self.building, &self.floor].map(|own| survey::label(own.as_deref()?));
+        Level { building, floor }
     }
 
     fn is_of(&self, device: &str) -> bool {

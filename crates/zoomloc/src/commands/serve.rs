@@ -71,6 +71,8 @@ impl Args {
         server::check_access(self.listen, token.as_deref()).map_err(|error| {
             wrong_call(format!("{error}\n  Set ZOOMLOC_TOKEN, or pass --token-file."))
         })?;
+        // macOS allows 256 open files unless asked, which connections alone would use up.
+        rlimit::increase_nofile_limit(1024).ok();
         let password = std::env::var("ZOOMLOC_MQTT_PASSWORD").ok();
         let broker = self
             .mqtt
