@@ -2,28 +2,27 @@
 
 #![no_main]
 
-use locator::{Model, Query};
+use locator::{Model, Query, Tracking};
 use safetensors::{Dtype, SafeTensors};
 
-const MODELS: [&[u8]; 3] = [
-    include_bytes!("../../tests/fixtures/format-1/zoom.model"),
-    include_bytes!("../../tests/fixtures/format-1/paper.model"),
-    include_bytes!("../../tests/fixtures/format-1/knn.model"),
+const MODELS: [(u8, &[u8]); 7] = [
+    (b'1', include_bytes!("../../tests/fixtures/format-1/zoom.model")),
+    (b'1', include_bytes!("../../tests/fixtures/format-1/paper.model")),
+    (b'1', include_bytes!("../../tests/fixtures/format-1/knn.model")),
+    (b'2', include_bytes!("../../tests/fixtures/format-2/zoom.model")),
+    (b'2', include_bytes!("../../tests/fixtures/format-2/paper.model")),
+    (b'2', include_bytes!("../../tests/fixtures/format-2/healed.model")),
+    (b'2', include_bytes!("../../tests/fixtures/format-2/rooms.model")),
 ];
-
-/// Each of them in format 1, and in today's.
-static BOTH: std::sync::LazyLock<Vec<Vec<u8>>> = std::sync::LazyLock::new(|| {
-    let both = |old: &[u8]| [old.to_vec(), Model::from_bytes(old).unwrap().to_bytes().unwrap()];
-    MODELS.into_iter().flat_map(both).collect()
-});
 
 fn open(bytes: &[u8]) {
     if let Ok(model) = Model::from_bytes(bytes) {
-        for record in model.survey().records.iter().take(2) {
-            model
-                .locate(&record.scan, Query::default())
-                .map(|fix| model.row(&fix, Query::default()))
-                .ok();
+        let scans: Vec<_> =
+            model.survey().records.iter().take(3).map(|own| own.scan.clone()).collect();
+        for fix in
+            model.locate_along(&scans, Tracking::Smooth, Query::default()).unwrap_or_default()
+        {
+            model.row(&fix, Query::default());
         }
     }
 }
@@ -35,7 +34,8 @@ fn numbers<T, const N: usize>(bytes: &[u8], read: fn([u8; N]) -> T) -> Vec<T> {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     open(bytes);
     let [model, tensor, low, high, cut, patch @ ..] = bytes else { return };
-    let mut tensors = SafeTensors::deserialize(&BOTH[*model as usize % 6]).unwrap().tensors();
+    let (format, model) = MODELS[*model as usize % MODELS.len()];
+    let mut tensors = SafeTensors::deserialize(model).unwrap().tensors();
     tensors.sort_by(|a, b| a.0.cmp(&b.0));
     let mut archive = store::Archive::default();
     for (i, (name, view)) in tensors.iter().enumerate() {
@@ -55,6 +55,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut bytes = archive.to_bytes("model");
     let stamp = br#"format\":"#;
     let at = bytes.windows(stamp.len()).position(|text| text == stamp).unwrap() + stamp.len();
-    bytes[at] = b'1' + model % 2;
+    bytes[at] = format;
     open(&bytes);
 });

@@ -11,17 +11,27 @@ use hyper::service::Service as _;
 use hyper_util::service::TowerToHyperService;
 use locator::Settings;
 use locator::survey::{Frame, Simulation, Survey};
-use server::{Limits, Service};
+use server::{Limits, Models, Service, Setup};
 use tokio::runtime::{Builder, Runtime};
 
 static RUNTIME: LazyLock<Runtime> =
-    LazyLock::new(|| Builder::new_current_thread().enable_all().build().unwrap());
-static OPEN: LazyLock<TowerToHyperService<Router>> = LazyLock::new(|| service(None));
-static LOCKED: LazyLock<TowerToHyperService<Router>> = LazyLock::new(|| service(Some(TOKEN)));
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap());
+static OPEN: LazyLock<TowerToHyperService<Router>> = LazyLock::new(|| service(setup(None)));
+static LOCKED: LazyLock<TowerToHyperService<Router>> =
+    LazyLock::new(|| service(setup(Some(TOKEN))));
+static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+static SITE: LazyLock<TowerToHyperService<Router>> = LazyLock::new(|| {
+    let mut setup = setup(None);
+    let Models::One { model, .. } = setup.models else { unreachable!() };
+    model.save(FOLDER.path().join("site.model")).unwrap();
+    setup.models =
+        Models::Site { folder: FOLDER.path().into(), read_surveys: |_| Err(String::new()) };
+    service(setup)
+});
 const TOKEN: &str = "secret";
 
 /// The survey lies on Earth, so that geolocate goes all the way.
-fn service(token: Option<&str>) -> TowerToHyperService<Router> {
+fn setup(token: Option<&str>) -> Setup {
     let survey = Survey { frame: Frame::WebMercator, ..Simulation::default().survey(60, 1) };
     let service = Service {
         model: Settings::parse("zoom = { hidden = [8], code = 4, steps = 5, beam = 2 }")
@@ -33,7 +43,11 @@ fn service(token: Option<&str>) -> TowerToHyperService<Router> {
         read_scan: |_| Ok(Vec::new()),
         limits: Limits::default(),
     };
-    TowerToHyperService::new(server::Setup::from(service).into_router().unwrap())
+    service.into()
+}
+
+fn service(setup: Setup) -> TowerToHyperService<Router> {
+    TowerToHyperService::new(setup.into_router().unwrap())
 }
 
 fn status(service: &TowerToHyperService<Router>, request: Request<Body>) -> StatusCode {
@@ -56,6 +70,24 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let body = Body::from([before.as_bytes(), bytes, after.as_bytes()].concat());
         let request = Request::post(path).header(header, &value).body(body).unwrap();
         assert!(!status(&OPEN, request).is_server_error());
+    }
+    for (method, path, before, after) in [
+        ("POST", "/data", r#"{"d": "a", "s": {"wifi": {"02:00:00:00:00:01": -5}}"#, "}"),
+        ("POST", "/data", "", ""),
+        ("POST", "/v1/visits", "", ""),
+        (
+            "POST",
+            "/v1/locate",
+            r#"{"device": "a", "track": true, "readings": {"02:00:00:00:00:01": -5}"#,
+            "}",
+        ),
+        ("POST", "/v1/smooth", "", ""),
+        ("PUT", "/v1/anchors", "", ""),
+        ("PUT", "/v1/plan?metres_per_pixel=1", "", ""),
+    ] {
+        let body = Body::from([before.as_bytes(), bytes, after.as_bytes()].concat());
+        let request = Request::builder().method(method).uri(path).body(body).unwrap();
+        assert!(!status(&SITE, request).is_server_error());
     }
     let text = String::from_utf8_lossy(bytes);
     let request = Request::get(format!("/page/survey?key={text}")).header("authorization", value);

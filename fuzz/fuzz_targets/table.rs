@@ -1,4 +1,4 @@
-//! Any bytes as a table, under options that the input's length picks.
+//! Any bytes as a survey, under options that the input's length picks; as its predictions; and as a world file.
 
 #![no_main]
 
@@ -12,7 +12,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         ..Options::default()
     };
     let source = Source::Bytes { name: "table".into(), bytes: bytes.into() };
+    locator::survey::Plan::parse_world(&String::from_utf8_lossy(bytes)).ok();
     if let Ok(table) = ingest::read(&source, &options) {
+        ingest::read_predictions(&source, &table).ok();
         for record in &table.recording.observations {
             assert!(record.truth.position.is_none_or(|position| position.is_finite()));
             for reading in record.scan.readings() {

@@ -2,19 +2,38 @@
 //! are never made anew.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use locator::Model;
+use serde_json::{Value, json};
 use store::Archive;
-use zoomloc_tests::Folder;
+use zoomloc_tests::{Folder, ROOT, Serving};
 
-/// A folder with a copy of each fixture.
-fn stored() -> Folder {
-    let folder = Folder::default();
-    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1");
-    for file in std::fs::read_dir(fixtures).unwrap().map(Result::unwrap) {
-        std::fs::copy(file.path(), folder.path(file.file_name())).unwrap();
+/// A folder with a copy of each fixture of that `format`.
+fn stored(format: u32) -> Folder {
+    fn copy(from: &Path, to: &Path) {
+        std::fs::create_dir_all(to).unwrap();
+        for file in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+            match (file.path(), to.join(file.file_name())) {
+                (from, to) if from.is_dir() => copy(&from, &to),
+                (from, to) => drop(std::fs::copy(from, to).unwrap()),
+            }
+        }
     }
+    let folder = Folder::default();
+    copy(format!("{ROOT}/tests/fixtures/format-{format}").as_ref(), &folder.path(""));
     folder
+}
+
+/// Whether `found` has all that `expected` has, with numbers the same but for another processor's rounding.
+fn agrees(found: &Value, expected: &Value) -> bool {
+    match (found, expected) {
+        (_, Value::Object(all)) => all.iter().all(|(key, own)| agrees(&found[key], own)),
+        (Value::Number(a), Value::Number(b)) => {
+            (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() < 2e-3
+        }
+        _ => found == expected,
+    }
 }
 
 /// The rows of a CSV file that has no quotes, by their headers.
@@ -26,7 +45,7 @@ fn rows(text: &str) -> Vec<HashMap<&str, &str>> {
 /// The fixtures' answers are those of the release that wrote them.
 #[test]
 fn models_in_format_1_open_whole_and_answer_as_they_did() {
-    let folder = stored();
+    let folder = stored(1);
     // `knn` and `paper` give the same positions, now to the millimetre. `zoom` keeps its network, and is fused in today's way.
     for (method, moved) in [("zoom", 1.5), ("paper", 7.1e-4), ("knn", 7.1e-4)] {
         let found = folder.run(&format!("zoomloc locate {method}.model scans.csv")).ok();
@@ -73,7 +92,7 @@ fn models_in_format_1_open_whole_and_answer_as_they_did() {
 
 #[test]
 fn a_recorded_survey_reads_whole_and_can_be_added_to() {
-    let folder = stored();
+    let folder = stored(1);
     let facts = folder.run("zoomloc inspect recorded.csv --json").json();
     let counts = ["scans", "readings", "places", "floors"].map(|key| facts[key].clone());
     assert_eq!(counts, [6, 12, 6, 2]);
@@ -86,8 +105,61 @@ fn a_recorded_survey_reads_whole_and_can_be_added_to() {
 
 #[test]
 fn an_experiment_file_with_every_key_runs() {
-    let folder = stored();
+    let folder = stored(1);
     folder.run("xtask reproduce experiment.toml --out .").ok();
     // Two series, two values of the sweep, two iterations, and one series has two seeds.
     assert_eq!(folder.text("experiment-simulated/curves.csv").lines().count(), 1 + 12);
+}
+
+/// The answers are those of x86-64 with AVX-512: for each scan alone, then tracked, then smoothed.
+#[test]
+fn models_in_format_2_open_whole_and_answer_as_they_did() {
+    let folder = stored(2);
+    let lines =
+        |text: String| -> Vec<Value> { text.lines().map(|line| line.parse().unwrap()).collect() };
+    for name in ["zoom", "paper", "healed", "rooms"] {
+        let locate = |way| {
+            lines(folder.run(&format!("zoomloc locate {name}.model scans.csv --json{way}")).ok())
+        };
+        let (found, expected) = (
+            ["", " --track", " --smooth"].map(locate).concat(),
+            lines(folder.text(&format!("{name}.jsonl"))),
+        );
+        assert_eq!((found.len(), expected.len()), (36, 36));
+        for (found, expected) in found.iter().zip(&expected) {
+            assert!(agrees(found, expected), "{name}: {found} for {expected}");
+        }
+        let about = folder.run(&format!("zoomloc inspect {name}.model --json")).json();
+        assert!(agrees(&about, &folder.text(&format!("{name}.json")).parse().unwrap()), "{about}");
+
+        let bytes = folder.read(&format!("{name}.model"));
+        assert!(Model::from_bytes(&bytes).unwrap().to_bytes().unwrap() == bytes, "{name}");
+    }
+}
+
+#[test]
+fn a_site_a_survey_of_rooms_and_an_experiment_of_format_2_go_on() {
+    let folder = stored(2);
+    let server = Serving::start(folder.command("zoomloc serve --site site --listen 127.0.0.1:0"));
+    let visits = server.ask("GET /v1/visits", &Value::Null).1["visits"].take();
+    assert_eq!(visits.as_array().unwrap().len(), 5);
+    assert!(agrees(
+        &visits[3],
+        &json!({ "x": 13, "y": 2, "floor": "1", "room": "hall", "scans": 2 })
+    ));
+    server.ask("POST /v1/train", &Value::Null);
+    server.wait(|status| status["job"]["running"] == false);
+    let about = folder.run("zoomloc inspect site/site.model --json").json();
+    assert!(
+        agrees(&about, &json!({ "scans": 8, "places": 4, "plans": 1, "georeferenced": true })),
+        "{about}"
+    );
+
+    let scan = r#"{"readings": {"02:00:00:00:00:01": -40}}"#;
+    folder.pipe(scan, "zoomloc record recorded.csv --room attic").ok();
+    let facts = folder.run("zoomloc inspect recorded.csv --json").json();
+    assert!(agrees(&facts, &json!({ "scans": 5, "readings": 9, "rooms": 3 })), "{facts}");
+
+    folder.run("xtask reproduce experiment.toml --out .").ok();
+    assert_eq!(folder.text("experiment-simulated/curves.csv").lines().count(), 1 + 4);
 }
