@@ -110,6 +110,9 @@ fn a_full_disk_leaves_the_old_files() {
         ("zoomloc train survey.csv -o model --method knn --seed 2", "model"),
         ("zoomloc record survey.csv --at 1,2 < scan", "survey.csv"),
         ("zoomloc simulate -o survey.csv", "survey.csv"),
+        ("zoomloc heal model survey.csv -o k/healed", "healed"),
+        ("zoomloc locate model survey.csv -o k/answers.json", "answers.json"),
+        ("zoomloc evaluate model survey.csv --plot k/k.svg", "k.svg"),
         ("xtask reproduce k.toml --out .", "errors.csv"),
     ] {
         folder.run_on_full_disk(line).fails(1, &format!("{file}: File too large"));
@@ -135,4 +138,12 @@ fn a_model_is_no_more_readable_than_the_least_readable_of_its_surveys() {
     }
     locator::Model::load(folder.path("model")).unwrap().save(folder.path("copy")).unwrap();
     assert_eq!(mode("copy"), 0o600);
+}
+
+#[test]
+fn a_survey_that_begins_like_a_model_is_not_taken_for_one() {
+    let folder = Folder::with_knn_model();
+    folder.write("lines", r#"{"gps": {"a": 1}, "x": 0, "y": 0, "readings": {"AP1": -50}}"#);
+    folder.run("zoomloc train survey.csv -o lines --method knn").fails(2, "not a model");
+    assert_eq!(folder.run("zoomloc inspect lines --json").json()["scans"], 1);
 }

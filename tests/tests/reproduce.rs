@@ -190,13 +190,54 @@ fn a_series_is_the_method_that_it_names_on_the_splits_that_are_written() {
         folder.write("own", own.clone().collect::<Vec<_>>().join("\n"));
         let listed =
             survey::mean(own.filter_map(|line| line.rsplit(',').next()?.parse().ok())).unwrap();
-        for line in
-            [format!("evaluate model {split}/test.csv"), format!("score {split}/test.csv own")]
-        {
+        for line in [
+            format!("evaluate model {split}/test.csv"),
+            format!("score {split}/test.csv own"),
+            format!("score {split}/test.csv {split}/2-knn.series.csv"),
+        ] {
             let mean =
                 folder.run(&format!("zoomloc {line} --json")).json()["mean"].as_f64().unwrap();
             assert!((mean - listed).abs() < 1e-4, "{line}: {mean} against {listed}");
         }
         assert!(report.contains(&format!("held-out places | {seed} |")));
     }
+
+    // A later call leaves no split that it did not use, and nothing of the user's is lost.
+    let (test, mine) = ("c-simulated/splits/1/test.csv", "c-simulated/splits/2/mine.csv");
+    let before = folder.read(test);
+    folder.write(mine, "x,y");
+    folder.write("c.toml", folder.text("c.toml").replace("places", "random"));
+    folder.run("xtask reproduce c.toml --iterations 1 --out .").ok();
+    assert!(folder.read(test) != before && folder.text(mine) == "x,y");
+    assert!(!folder.path("c-simulated/splits/2/test.csv").exists());
+}
+
+#[test]
+fn series_are_compared_with_the_first_seed_by_seed() {
+    let folder = Folder::default();
+    let series = "[{ name = 'a' }, { name = 'τ = 1', agent.noise = 2.0, agent.iterations = 3 }]";
+    let small = "data = { set = 'simulated', most_scans = 60 }\nagent.learner.hidden = [8]\nquick.agent.iterations = 2";
+    folder.write("c.toml", format!("title = ''\nkind = 'curves'\n{small}\nseries = {series}"));
+    let ended = folder.run("xtask reproduce c.toml --quick --seeds 2 --out .");
+    assert!(ended.err.contains("the same `agent.iterations`"), "{ended:?}");
+
+    let errors = folder.text("c-simulated/errors.csv");
+    let [first, second] = [1, 2].map(|seed| {
+        let mean = |name: &str| {
+            let own = errors.lines().filter(|line| line.starts_with(&format!("{name},{seed},")));
+            survey::mean(own.map(|line| line.rsplit(',').next().unwrap().parse().unwrap())).unwrap()
+        };
+        mean("τ = 1") - mean("a")
+    });
+    // Student's t for one degree of freedom.
+    let cell = format!(
+        "& {:.2} $\\pm$ {:.2} ",
+        (first + second) / 2.0,
+        12.71 * (first - second).abs() / 2.0
+    );
+    let table = folder.text("c-simulated/table.tex");
+    assert!(
+        table.lines().any(|line| line.starts_with("$\\tau$ = 1") && line.contains(&cell)),
+        "{cell}: {table}"
+    );
 }

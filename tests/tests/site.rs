@@ -148,6 +148,8 @@ fn a_plan_is_a_picture_under_a_name_of_ours_that_train_takes_too() {
     folder.run(&format!("{train} site/{plan}")).fails(2, "floor 0; floor 1; floor 2");
     folder.run(&format!("{train} 1=picture.png")).fails(1, "no world file");
     folder.run(&format!("{train} 1.0=site/{plan}")).ok();
+    assert!(folder.run("zoomloc inspect planned").ok().contains("one unit is 1.00 m"));
+    folder.run("zoomloc train planned -o again").fails(1, "this is a model");
     folder.run("zoomloc locate planned survey.csv -o answers.geojson --plot answers.svg").ok();
     assert_eq!(folder.text("answers.svg").matches("<use ").count(), 1);
     let [with, without] = ["planned", "model"].map(|model| {
@@ -362,4 +364,18 @@ fn a_tap_joins_the_building_of_an_imported_survey_with_litter_beside_it() {
     train(&server);
     let about = folder.run("zoomloc inspect site/site.model --json").json();
     assert_eq!([&about["scans"], &about["floors"]], [7, 1]);
+}
+
+#[test]
+fn stray_taps_do_not_cost_a_home_its_rooms() {
+    let folder = Folder::default();
+    let server = Serving::start(folder.command(SITE));
+    let scans = (0..30).map(|turn| posted(turn / 10, turn, ["hall", "attic", "bath"][turn / 10]));
+    server.ask("POST /data", &scans.collect());
+    for x in 0..3 {
+        server.ask("POST /v1/visits", &json!({ "device": "phone", "x": x, "y": 0, "scans": 1 }));
+        assert_eq!(server.ask("POST /data", &posted(x, 0, "")).1["recorded"], 1);
+    }
+    train(&server);
+    assert_eq!(folder.run("zoomloc inspect site/site.model --json").json()["rooms"], 3);
 }

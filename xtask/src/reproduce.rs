@@ -31,7 +31,7 @@ pub struct Args {
     /// How many seeds; more than one adds bands and intervals
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1000))]
     seeds: Option<u64>,
-    /// How playing and learning take turns; `online` is Algorithm 1 to the letter, and takes 30 times as long
+    /// How playing and learning take turns; `online` is Algorithm 1 to the letter, and takes about 100 times as long
     #[arg(long, value_parser = PossibleValuesParser::new(["lockstep", "online"]).map(|name| if name == "online" { Schedule::Online } else { Schedule::Lockstep }))]
     schedule: Option<Schedule>,
     /// Train for this many iterations, whatever the file says

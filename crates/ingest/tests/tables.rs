@@ -58,6 +58,8 @@ fn every_spelling_of_a_table_gives_the_same_survey() {
            {"x": "4", "y": 1.5, "floor": "1", "readings": {"AP2": -55}}
            {"x": 8.25, "y": -3, "floor": 2.0, "readings": {"AP2": -70, "AP3": -61}}"#.into(),
         CLEAN.replace('\n', ",\n,,,,,,\n"),
+        CLEAN.replacen('\n', "\n-,-,,---,-,-\n", 1),
+        CLEAN.replace(",1,", ",1.000000000000000000e+00,"),
         CLEAN.replace('-', "\u{2212}"),
         CLEAN.replace(",1,", ",1.0,").trim_end().into(),
         CLEAN.replace("x,y,floor", "Pos_X (m),POS_Y (m),Level"),

@@ -105,8 +105,10 @@ fn survey(archive: &Archive) -> Result<Survey, store::Error> {
         && positions.iter().all(|coordinate| coordinate.abs() < 1e13);
     store::Error::unless(sizes && values, "survey")?;
 
-    let label = |[building, floor, room]: [Option<String>; 3]| {
-        (Level::from([building, floor]), room.map(Into::into))
+    // They are spelled as today's readers would spell them, or a survey's floors would not be its model's.
+    let label = |names: [Option<String>; 3]| {
+        let [building, floor, room] = names.map(|name| survey::label(&name?));
+        (Level { building, floor }, room)
     };
     let labels: Vec<(Level, survey::Label)> = labels.into_iter().map(label).collect();
     let mut readings = aps.into_iter().zip(dbm);

@@ -56,6 +56,8 @@ pub(crate) struct Design {
     pub writes_splits: bool,
     /// Settings that no series reads, and that name no result.
     pub unread: Vec<String>,
+    /// Settings in which series differ, but for `--quick`.
+    pub replaced: Vec<String>,
 }
 
 impl Design {

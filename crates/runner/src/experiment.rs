@@ -81,7 +81,8 @@ impl Experiment {
 
         let mut shared: Table = toml::from_str(text)?;
         shared.retain(|key, _| ["claims", "measure", "data", "agent", "locator"].contains(&key));
-        let (mut series, mut unread) = (Vec::new(), Vec::new());
+        let (mut series, mut unread, mut varied) =
+            (Vec::new(), Vec::new(), ignored::keys(&file.sweep));
         let unnamed = [Table::from_iter([("name".into(), "".into())])];
         for own in if file.series.is_empty() { &unnamed[..] } else { &file.series } {
             let mut own = own.clone();
@@ -95,6 +96,7 @@ impl Experiment {
                 series.push(named(&name, swept, file.setup(layers, folder, overrides)?, &series)?);
             }
             unread.extend(ignored::refuse(kind, &series[first..], &keys)?);
+            varied.extend(keys);
         }
         unread.extend(ignored::refuse(kind, &series, &ignored::keys(&file.sweep))?);
         // The tables at the top stay as a file's `kind` is changed back and forth, and name no result,
@@ -103,6 +105,9 @@ impl Experiment {
             ignored::refuse(kind, &series, &["locator.method".into()])?;
         }
         unread.extend(ignored::unread(kind, &series, &ignored::keys(&shared)));
+
+        let mut replaced = ignored::keys(&file.quick());
+        replaced.retain(|key| overrides.quick && varied.contains(key));
 
         let File { title, claims, measure, .. } = file;
         let design = Design {
@@ -115,6 +120,7 @@ impl Experiment {
             quick: overrides.quick,
             writes_splits: overrides.splits,
             unread,
+            replaced,
         };
         Ok(Self { kind, design })
     }
@@ -148,6 +154,10 @@ impl File {
         Ok(points)
     }
 
+    fn quick(&self) -> Table {
+        if self.quick.is_empty() { quick() } else { self.quick.clone() }
+    }
+
     /// The defaults under each of the `layers` in turn, checked.
     fn setup(&self, layers: Vec<Table>, folder: &Path, overrides: &Overrides) -> Fallible<Setup> {
         let names_method = layers.iter().flat_map(ignored::keys).any(|key| key == "locator.method");
@@ -155,7 +165,7 @@ impl File {
         layers.into_iter().for_each(|layer| lay(&mut table, layer));
         // The quick settings are checked even when they are not used.
         let mut smaller = table.clone();
-        lay(&mut smaller, if self.quick.is_empty() { quick() } else { self.quick.clone() });
+        lay(&mut smaller, self.quick());
         let [full, smaller]: [Setup; 2] = [table.try_into()?, smaller.try_into()?];
         let mut setup = Setup { names_method, ..if overrides.quick { smaller } else { full } };
         overrides.apply(&mut setup.agent);

@@ -62,6 +62,9 @@ impl<'a> Planner<'a> {
                 design.name, kind.name
             ));
         }
+        for key in &design.replaced {
+            self.note(format!("warning: {}: --quick gives every series the same `{key}`\n  Say under `quick` what it should change.", design.name));
+        }
         self.find_sites(&mut plan)?;
         let absent = self.absent(&plan.design)?;
         self.do_without(&mut plan, absent)?;

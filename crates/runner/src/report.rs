@@ -13,6 +13,8 @@ use crate::table::{Table, distinct, row, text};
 use crate::tasks::Task;
 use crate::{Error, scan_files};
 
+const INTERVALS: &str = "± is half the width of the 95% interval of the mean over seeds.";
+
 /// The circumstances of a run.
 pub(crate) struct Circumstances {
     pub simulated: bool,
@@ -55,11 +57,16 @@ pub(crate) fn save(
     for (file, table) in [&findings.numbers, &("errors.csv", scan_files::errors(runs)?)] {
         files.push((folder.join(file), table.csv().map_err(|error| Error::in_file(file, error))?));
     }
-    let tables = findings.sections.iter().map(|(_, table)| table.latex());
+    let comment = |text: &str| format!("% {}\n", text.replace(char::is_control, " "));
+    let tables = findings.sections.iter().map(|(about, table)| comment(about) + &table.latex());
     let tables = tables.collect::<Vec<_>>().join("\n\\medskip\n\n");
     files.push((
         folder.join("table.tex"),
-        format!("% Needs \\usepackage{{booktabs}}.\n{tables}").into(),
+        format!(
+            "% Needs \\usepackage{{booktabs}}.\n{}{tables}",
+            comment(&format!("{title}. {INTERVALS}"))
+        )
+        .into(),
     ));
     let main = findings.figure.clone().titled(&title);
     let more = findings.more_figures.iter().map(|(name, _, figure)| (*name, figure));
@@ -72,8 +79,9 @@ pub(crate) fn save(
     body(&mut report, runs, findings, circumstances)
         .map_err(|error| Error::in_file("report.md", error))?;
     files.push((folder.join("report.md"), report.into()));
-    if runs.design.writes_splits {
-        scan_files::write_splits(runs, &folder.join("splits"))?;
+    let splits = folder.join("splits");
+    if runs.design.writes_splits || splits.is_dir() {
+        scan_files::write_splits(runs, &splits)?;
     }
     write_all(&files)
 }
@@ -111,10 +119,7 @@ fn body(
         write!(report, "\n{paragraph}\n\n![{name}]({name}.png)\n")?;
     }
     if design.seeds.len() > 1 {
-        writeln!(
-            report,
-            "\n± is half the width of the 95% interval of the mean over seeds. A band in the figure spans the seeds."
-        )?;
+        writeln!(report, "\n{INTERVALS} A band in the figure spans the seeds.")?;
     }
     if !circumstances.absent.is_empty() {
         writeln!(report, "\nLeft out: {}.", text(&circumstances.absent.join("; ")))?;

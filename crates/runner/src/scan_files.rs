@@ -1,5 +1,6 @@
 //! The files that let others repeat a comparison scan by scan.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use survey::Score;
@@ -8,6 +9,10 @@ use crate::Error;
 use crate::files::write_all;
 use crate::runs::Runs;
 use crate::table::{Table, number, row};
+
+const TRAIN: &str = "train.csv";
+const TEST: &str = "test.csv";
+const ANSWERS: &str = ".series.csv";
 
 /// Each test scan's estimate and error. Scans are numbered as in the `test.csv` of [`write_splits`].
 pub(crate) fn errors(runs: &Runs) -> Result<Table, Error> {
@@ -26,31 +31,55 @@ pub(crate) fn errors(runs: &Runs) -> Result<Table, Error> {
     Ok(table)
 }
 
-/// Writes the training and test scans of each seed into `folder`, and of each series if their data differ.
+/// Writes the training and test scans of each seed into `folder`, and of each series if their data differ. Each
+/// series' answers lie beside them. Those of an earlier call are removed, or they would pass for this one's.
 pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<(), Error> {
     let all = &runs.design.series;
     let differ = all.iter().any(|series| series.setup.data != all[0].setup.data);
-    let mut written: Vec<PathBuf> = Vec::new();
-    for (number, (series, replicates)) in (1..).zip(runs.by_series()) {
+    let mut written: HashSet<PathBuf> = HashSet::new();
+    for (index, (series, replicates)) in (1..).zip(runs.by_series()) {
         // The number keeps names apart that differ only in what a file's name cannot hold.
-        let own =
-            if differ { format!("{number}-{}", file_name(&series.name)) } else { String::new() };
+        let name = format!("{index}-{}", file_name(&series.name));
         for replicate in replicates {
-            let folder = folder.join(&own).join(replicate.seed.to_string());
-            if written.contains(&folder) {
-                continue;
-            }
+            let folder =
+                folder.join(if differ { &name } else { "" }).join(replicate.seed.to_string());
             let mut files = Vec::new();
-            for (name, survey) in
-                [("train.csv", &replicate.split.train), ("test.csv", &replicate.split.test)]
-            {
-                let mut bytes = Vec::new();
-                ingest::write_survey(survey, &mut bytes)
-                    .map_err(|error| Error::in_file(name, error))?;
-                files.push((folder.join(name), bytes));
+            for (name, survey) in [(TRAIN, &replicate.split.train), (TEST, &replicate.split.test)] {
+                if !written.contains(&folder.join(name)) {
+                    let mut bytes = Vec::new();
+                    ingest::write_survey(survey, &mut bytes)
+                        .map_err(|error| Error::in_file(name, error))?;
+                    files.push((folder.join(name), bytes));
+                }
+            }
+            let mut answers = Table::new(row!["scan", "x", "y"]);
+            for (scan, at) in (1..).zip(runs.estimates(series, replicate)?) {
+                answers.push(row![scan, number(at.map(|at| at.x)), number(at.map(|at| at.y))]);
+            }
+            if answers.has_rows() {
+                let path = folder.join(format!("{name}{ANSWERS}"));
+                files.push((path, answers.csv().map_err(|error| Error::in_file(&name, error))?));
             }
             write_all(&files)?;
-            written.push(folder);
+            written.extend(files.into_iter().map(|file| file.0));
+        }
+    }
+    remove_others(folder, &written).map_err(|error| Error::in_file(folder, error))
+}
+
+/// Removes the files under `folder` that have our names and are not among those to `keep`.
+fn remove_others(folder: &Path, keep: &HashSet<PathBuf>) -> std::io::Result<()> {
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        if entry.file_type()?.is_dir() {
+            remove_others(&path, keep)?;
+            // It fails, as it should, unless the folder is empty.
+            std::fs::remove_dir(path).ok();
+        } else if (name == TRAIN || name == TEST || name.ends_with(ANSWERS))
+            && !keep.contains(&path)
+        {
+            std::fs::remove_file(path)?;
         }
     }
     Ok(())

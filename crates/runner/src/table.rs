@@ -86,6 +86,10 @@ fn latex(text: &str) -> String {
         '<' | '>' | '|' => format!("${c}$"),
         '−' => "$-$".into(),
         c if c.is_control() => " ".into(),
+        'ο' => "$o$".into(),
+        'α'..='ω' => {
+            format!("$\\{}$", GREEK.split(' ').nth(c as usize - 'α' as usize).unwrap_or_default())
+        }
         c => {
             SYMBOLS.iter().find(|symbol| symbol.0 == c).map_or(c.into(), |s| format!("$\\{}$", s.1))
         }
@@ -93,19 +97,19 @@ fn latex(text: &str) -> String {
     text.chars().map(escaped).collect()
 }
 
-const SYMBOLS: [(char, &str); 12] = [
+/// In the order of Unicode.
+const GREEK: &str = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho varsigma sigma tau upsilon varphi chi psi omega";
+const SYMBOLS: [(char, &str); 10] = [
     ('±', "pm"),
     ('÷', "div"),
     ('×', "times"),
     ('≤', "leq"),
     ('≥', "geq"),
-    ('α', "alpha"),
-    ('β', "beta"),
-    ('γ', "gamma"),
-    ('δ', "delta"),
-    ('ε', "varepsilon"),
-    ('λ', "lambda"),
-    ('σ', "sigma"),
+    ('∞', "infty"),
+    ('Γ', "Gamma"),
+    ('Δ', "Delta"),
+    ('Σ', "Sigma"),
+    ('Ω', "Omega"),
 ];
 
 /// A number for a CSV file.

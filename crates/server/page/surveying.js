@@ -90,7 +90,7 @@ export function update() {
   fill($("room-names"), [...new Set(now.visits.flatMap(({ room }) => room ?? []))], (name) => new Option(name));
   $("visit-state").textContent = state();
   $("record").disabled = !$("device").value || !(pin || $("room").value.trim());
-  $("stop").hidden = !going();
+  [$("stop").hidden, $("unpin").hidden] = [!going(), !pin];
 
   const show = (own) => () => own.x !== undefined && showSpot(own.level, at(own), 6 * COVER);
   const general = now.visits.length ? "Go on outwards, every three or four metres." : "Anywhere: begin in a corner.";
@@ -109,6 +109,7 @@ export function update() {
 function change(action) {
   return handler("visit-problem", async () => {
     await action();
+    $("model-problem").textContent = "";
     now.visits = (await ask("v1/visits")).visits;
     advise();
     update();
@@ -123,6 +124,7 @@ $("visit").onsubmit = change(async () => {
   [pin, $("room").value] = [null, ""];
 });
 $("stop").onclick = change(() => ask(`v1/visits/${going().visit}/end`, ""));
+$("unpin").onclick = takePin;
 $("room").oninput = update;
 $("device").onchange = () => {
   remember("device", $("device").value);

@@ -124,8 +124,8 @@ impl Archive {
 
     /// Whether a file that begins with `start`, ten bytes or more, may be an archive.
     pub fn may_begin_with(start: &[u8]) -> bool {
-        // safetensors has no magic number, only eight bytes of length and then JSON.
-        start.get(8..10).is_some_and(|json| json == b"{\"")
+        // safetensors has no magic number, only eight bytes of length and then JSON. No text has the zeros.
+        start.get(4..10).is_some_and(|bytes| bytes == b"\0\0\0\0{\"")
     }
 
     /// Opens the content of a file of the given `kind`, in whichever format it has.

@@ -70,11 +70,16 @@ pub fn is_absent(text: &str) -> bool {
 /// no label.
 pub fn label(text: &str) -> Label {
     let text = text.trim();
-    // Short plain decimals only: `1E3` is a room, and a long id would lose digits.
+    // Short plain decimals only: `1E3` is a room, and a long id would lose digits. numpy writes a floor as `1.0e+00`.
     let plain = |b: u8| b.is_ascii_digit() || b"+-.".contains(&b);
-    let whole = text.split('.').next().unwrap_or(text);
+    let digits = text
+        .strip_suffix("+00")
+        .or(text.strip_suffix("+01"))
+        .and_then(|rest| rest.strip_suffix(['e', 'E']))
+        .unwrap_or(text);
+    let whole = digits.split('.').next().unwrap_or(digits);
     match text.parse::<f64>() {
-        Ok(number) if whole.len() < 15 && text.bytes().all(plain) && number.fract() == 0.0 => {
+        Ok(number) if whole.len() < 15 && digits.bytes().all(plain) && number.fract() == 0.0 => {
             Some((number + 0.0).to_string().into())
         }
         _ => (!text.is_empty()).then(|| text.into()),

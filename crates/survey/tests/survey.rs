@@ -61,9 +61,15 @@ fn spellings_of_one_name_are_one() {
     for other in ["WAP001", "00:1a:2b:03:4d", "é0:1a:2b:03:4d:5e", "ééé€€", ""] {
         assert_eq!(address(other), None);
     }
-    for (text, spelled) in
-        [("1.0", "1"), ("01", "1"), ("-0", "0"), ("1E3", "1E3"), ("2.10", "2.10")]
-    {
+    for (text, spelled) in [
+        ("1.0", "1"),
+        ("01", "1"),
+        ("-0", "0"),
+        ("1E3", "1E3"),
+        ("-1.200e+01", "-12"),
+        ("1E+00", "1"),
+        ("2.10", "2.10"),
+    ] {
         assert_eq!(label(text).as_deref(), Some(spelled));
     }
 }

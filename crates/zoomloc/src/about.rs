@@ -3,7 +3,7 @@
 use locator::{HeldOutBy, Method, Model, RoomFigures, TrainingFile};
 use serde::Serialize;
 use serde_json::Value;
-use survey::Survey;
+use survey::{LatLon, Survey};
 
 use crate::console::{length, percent};
 use crate::rooms;
@@ -100,6 +100,13 @@ pub fn held_out(model: &Model) -> String {
     )
 }
 
+/// Where on the Earth it lies, and at what scale. That is how a mistyped anchor shows.
+pub fn on_earth(model: &Model) -> Option<String> {
+    let (frame, at) = (model.frame(), model.survey().records.first()?.position);
+    let (LatLon { lat, lon }, metres) = (frame.to_degrees(at)?, length(frame.metres_per_unit(at)));
+    Some(format!("around latitude {lat:.5}, longitude {lon:.5}; one unit is {metres} m"))
+}
+
 /// Topics and findings, as `inspect` lists them.
 pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
     let ModelFacts {
@@ -137,6 +144,7 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
     lines.extend(model.plans().iter().map(|plan| {
         ("plan", format!("{}, {} × {} pixels", plan.level, plan.size[0], plan.size[1]))
     }));
+    lines.extend(on_earth(model).map(|place| ("on Earth", place)));
     lines.extend(findings.iter().map(|finding| ("left out", finding.clone())));
     lines
         .extend([("accuracy", held_out(model)), ("settings", settings[method.name()].to_string())]);

@@ -69,7 +69,10 @@ impl<'a> Rows<'a> {
             self.skipped += 1;
             return Ok(None);
         }
-        if filled == 0 && !(self.keep_empty && cells.len() >= width) {
+        // A rule of dashes, as under a header, is an empty row too.
+        if cells.iter().all(|cell| cell.trim_matches('-').is_empty())
+            && !(self.keep_empty && cells.len() >= width)
+        {
             return Ok(None);
         }
         // Columns without a name at the end of the header come from a trailing separator.

@@ -38,7 +38,9 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         "IoW first reaches δ at",
         "Mean test error"
     ]);
-    let (mut all, mut metrics) = (Vec::new(), Vec::new());
+    let mut paired =
+        Table::new(row!["Series", "Steps", "Reward", "IoW", "Error", "Mean test error"]);
+    let (mut all, mut metrics, mut first) = (Vec::new(), Vec::new(), None);
     for (series, replicates) in runs.by_series() {
         let seeds = replicates
             .iter()
@@ -71,6 +73,12 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         let tested = tested.collect::<Result<Sample, Error>>()?;
         let late = QUANTITIES.map(|(_, quantity)| curves.late(quantity).show(2)).to_vec();
         summary.push([row![series.name], late, row![curves.crossing(), tested.show(2)]].concat());
+        let own = [&QUANTITIES.map(|(_, quantity)| curves.late(quantity))[..], &[tested]].concat();
+        if let Some(first) = &first {
+            let differences = own.iter().zip(first).map(|(own, first)| own.minus(first).show(2));
+            paired.push([row![series.name], differences.collect()].concat());
+        }
+        first.get_or_insert(own);
         metrics.extend(QUANTITIES.map(|(name, quantity)| {
             (format!("{} {name}", series.name), curves.late(quantity).mean())
         }));
@@ -97,11 +105,16 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     let about = "The figure shows a greedy pass over the training scans, with noise, after each iteration, as a moving mean over a \
         fiftieth of the run; `curves.csv` has every iteration as it was, and the ε-greedy episodes too. The table gives means over the last \
         tenth of the run. The test error is that of a search without the answer.";
+    let mut sections = vec![(about.into(), summary)];
+    if paired.has_rows() && runs.design.seeds.len() > 1 {
+        let about = "Each series minus the first, seed by seed. Where the interval takes in zero, it is too close to call.";
+        sections.push((about.into(), paired));
+    }
     Ok(Findings {
         figure: Figure::new("", 2, labels.into_iter().zip(QUANTITIES).map(panel).collect()),
         more_figures: Vec::new(),
         numbers: ("curves.csv", numbers),
-        sections: vec![(about.into(), summary)],
+        sections,
         claims: runs.design.claims.map_or_else(Vec::new, |which| claims::test(which, &all)),
         metrics,
     })

@@ -33,8 +33,10 @@ pub(super) fn entities(
         config["unique_id"] = json!(format!("{id}_{key}"));
         let template =
             format!("{{{{ 'online' if value_json.status {is_available} else 'offline' }}}}");
-        config["availability"] = json!([{ "topic": availability(topic) }, { "topic": state, "value_template": template }]);
-        config["availability_mode"] = json!("all");
+        // The later message counts. That the server is back says nothing of a device, which may have left meanwhile.
+        let server = json!({ "topic": availability(topic), "payload_available": "never" });
+        config["availability"] = json!([server, { "topic": state, "value_template": template }]);
+        config["availability_mode"] = json!("latest");
         config["device"] =
             json!({ "identifiers": [id], "name": row["device"], "manufacturer": "zoomloc" });
         config["origin"] = json!({ "name": "zoomloc", "sw_version": env!("CARGO_PKG_VERSION") });

@@ -50,9 +50,13 @@ impl SiteFolder {
         });
         let has_positions = match imported.first() {
             Some(first) => read(std::slice::from_ref(first))?.has_positions(),
+            None if rooms.is_empty() || places.is_empty() => rooms.is_empty(),
             None => {
-                rooms.is_empty()
-                    || !places.is_empty() && read(&places)?.places().len() >= FEWEST_PLACES
+                let tapped = read(&places)?;
+                // A few stray taps on a blank map must not cost a home its rooms.
+                let is_meant =
+                    !self.plans().is_empty() || tapped.records.len() >= read(&rooms)?.records.len();
+                is_meant && tapped.places().len() >= FEWEST_PLACES
             }
         };
         let (used, unused, note) = match has_positions {

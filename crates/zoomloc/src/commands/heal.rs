@@ -61,7 +61,7 @@ impl Args {
                     ""
                 };
                 format!(
-                    "Learned {learned} access point(s).{rest}{}\n{held_out}\nwrote {out}",
+                    "Learned {learned} access point(s).{rest}{}\n{held_out}\nA few scans with known positions show what it gained: `zoomloc evaluate` both models.\nwrote {out}",
                     resurvey(&old, &drift)
                 )
             }

@@ -52,6 +52,14 @@ impl Args {
                 .chain(self.reading.positions()),
         )?;
         guard::replaceable(&self.out, "a model", store::Archive::may_begin_with)?;
+        for path in &self.surveys {
+            if store::Archive::may_begin_with(&guard::start(path)?) {
+                anyhow::bail!(
+                    "{}: this is a model, not a survey\n  Give the survey that it was trained on.",
+                    path.display()
+                );
+            }
+        }
         let (mut settings, table) = (self.settings()?, self.reading.joined(&self.surveys)?);
         settings.missing = table.missing.or(settings.missing);
         let survey = table.into_survey_or_rooms()?;
@@ -82,6 +90,11 @@ impl Args {
             .anchored(&self.surroundings.anchors)?
             .as_private_as(sources.map(|name| guard::file_of(name)));
         model.save(&self.out)?;
+        if let Some(place) =
+            about::on_earth(&model).filter(|_| !self.surroundings.anchors.is_empty())
+        {
+            note(format_args!("the anchors put it {place}"));
+        }
         model.findings().iter().for_each(|finding| note(format_args!("warning: {finding}")));
         let text = if self.json {
             serde_json::to_string(&about::ModelFacts::of(&model))?
