@@ -144,10 +144,13 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._native = Environment(self._survey._scans(), self._settings)
+        # Each observation draws noise, so those are made again too.
         if self._windows:
             self._native.reset(self._scan, self._seed)
+            self._native.observe()
         for action in self._actions:
             self._native.step(action)
+            self._native.observe()
 
     def _observe(self) -> tuple[State, dict[str, Any]]:
         (inputs, values), window, iow, error = self._native.observe()
