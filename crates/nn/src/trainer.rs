@@ -5,7 +5,7 @@ use store::Archive;
 use survey::random::Random;
 
 use crate::adam::{Adam, UNTIL_AT_REST};
-use crate::kernels::{Below, Dropout, Panels, Sums};
+use crate::kernels::{Below, Dropout, Panels};
 use crate::{Error, Network, Rows, Scratch, Width, plain};
 
 /// Trains a [`Network`] with Adam.
@@ -21,7 +21,7 @@ pub struct Trainer {
     columns: Rows,
     /// The gradient of a layer's outputs, and of its inputs.
     gradients: [Panels; 2],
-    sums: Vec<Sums>,
+    sums: Panels,
 }
 
 impl Trainer {
@@ -35,7 +35,7 @@ impl Trainer {
             graph: None,
             columns: Rows::default(),
             gradients: Default::default(),
-            sums: Vec::new(),
+            sums: Panels::default(),
         })
     }
 

@@ -31,13 +31,13 @@ impl Dropout {
 /// A unit stays if the hash of its number and the `key` reaches the `threshold`.
 #[derive(Clone, Copy)]
 pub(crate) struct Lottery {
-    key: u32,
-    threshold: u32,
+    pub(super) key: u32,
+    pub(super) threshold: u32,
 }
 
 impl Lottery {
     /// The multipliers of MurmurHash3's finaliser. 32 bits, so that a vector holds 16 hashes.
-    const MULTIPLIERS: [u32; 2] = [0x85EB_CA6B, 0xC2B2_AE35];
+    pub(super) const MULTIPLIERS: [u32; 2] = [0x85EB_CA6B, 0xC2B2_AE35];
 
     pub fn keeps(self, unit: u32) -> bool {
         let round = |hash: u32, multiplier: u32| (hash ^ (hash >> 15)).wrapping_mul(multiplier);
@@ -63,9 +63,14 @@ pub(crate) fn activate(
             // SAFETY: the guard has checked that the processor has these instructions.
             #[cfg(target_arch = "x86_64")]
             Width::Avx512 if width.runs_here() => unsafe {
-                compress(sums, row, lottery, &mut buffer)
+                super::compress::avx512(sums, row, lottery, &mut buffer)
             },
-            _ => gather(width, sums, row, lottery, &mut buffer),
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Width::Avx2 if width.runs_here() => unsafe {
+                super::compress::avx2(sums, row, lottery, &mut buffer)
+            },
+            _ => gather(sums, row, lottery, &mut buffer),
         };
         live.entries.extend_from_slice(&buffer[..count]);
         live.push([(shape.columns as u32, 1.0)]);
@@ -73,17 +78,12 @@ pub(crate) fn activate(
 }
 
 /// Writes the live units of a `row` to the front of `live`, and counts them.
-fn gather(
-    width: Width,
-    sums: &Panels,
-    row: usize,
-    dropout: Option<(Lottery, f32)>,
-    live: &mut [Entry],
-) -> usize {
+fn gather(sums: &Panels, row: usize, dropout: Option<(Lottery, f32)>, live: &mut [Entry]) -> usize {
     let (shape, mut count) = (sums.shape(), 0);
     for first in (0..shape.columns).step_by(shape.lanes()) {
         let values = &sums.values()[shape.at(row, first)..][..shape.lanes()];
-        let mut mask = positive(width, values);
+        let mut mask =
+            values.iter().rev().fold(0, |mask, &value| mask << 1 | u64::from(value > 0.0));
         while mask != 0 {
             let lane = mask.trailing_zeros() as usize;
             live[count] = ((first + lane) as u32, values[lane]);
@@ -92,52 +92,6 @@ fn gather(
         }
     }
     dropout.map_or(count, |(lottery, gain)| thin(&mut live[..count], lottery, gain))
-}
-
-/// [`gather`] without a branch that depends on the values, by AVX-512's instruction for it.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512f,popcnt")]
-fn compress(
-    sums: &Panels,
-    row: usize,
-    dropout: Option<(Lottery, f32)>,
-    live: &mut [Entry],
-) -> usize {
-    use std::arch::x86_64::*;
-    const { assert!(size_of::<Entry>() == 8 && std::mem::offset_of!(Entry, 1) == 4) };
-    let all = |value: u32| _mm512_set1_epi32(value as i32);
-    // These pair each of the first eight units with its value, and each of the last eight.
-    let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-    let halves = [low, _mm512_add_epi32(low, all(8))];
-    let mut units = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    let (shape, stored, mut count) = (sums.shape(), sums.values(), 0);
-    for panel in 0..shape.panels() {
-        let start = (panel * shape.rows + row) * shape.lanes();
-        for values in stored[start..start + shape.lanes()].as_chunks::<16>().0 {
-            // SAFETY: `values` holds the 16 floats that are read.
-            let mut values = unsafe { _mm512_loadu_ps(values.as_ptr()) };
-            let mut mask = _mm512_cmp_ps_mask::<_CMP_GT_OQ>(values, _mm512_setzero_ps());
-            if let Some((Lottery { key, threshold }, gain)) = dropout {
-                let mut hash = _mm512_add_epi32(all(key), units);
-                for multiplier in Lottery::MULTIPLIERS {
-                    hash = _mm512_xor_si512(hash, _mm512_srli_epi32::<15>(hash));
-                    hash = _mm512_mullo_epi32(hash, all(multiplier));
-                }
-                mask &= _mm512_cmpge_epu32_mask(hash, all(threshold));
-                values = _mm512_mul_ps(values, _mm512_set1_ps(gain));
-            }
-            let kept = [units, _mm512_castps_si512(values)];
-            let [indices, values] = kept.map(|all| _mm512_maskz_compress_epi32(mask, all));
-            for (eight, half) in live[count..count + 16].chunks_exact_mut(8).zip(halves) {
-                let entries = _mm512_permutex2var_epi32(indices, half, values);
-                // SAFETY: eight entries are 64 bytes, laid out as asserted above, and any bits are valid.
-                unsafe { _mm512_storeu_si512(eight.as_mut_ptr().cast(), entries) };
-            }
-            count += mask.count_ones() as usize;
-            units = _mm512_add_epi32(units, all(16));
-        }
-    }
-    count
 }
 
 /// Moves the entries that stay to the front, without a branch, and counts them.
@@ -149,22 +103,4 @@ fn thin(entries: &mut [Entry], lottery: Lottery, gain: f32) -> usize {
         count += usize::from(lottery.keeps(unit));
     }
     count
-}
-
-/// A bit for each of up to 64 values, set where it is above zero.
-fn positive(width: Width, values: &[f32]) -> u64 {
-    match width {
-        #[cfg(target_arch = "x86_64")]
-        Width::Avx2 | Width::Avx512 => {
-            use std::arch::x86_64::{_mm_cmpgt_ps, _mm_loadu_ps, _mm_movemask_ps, _mm_setzero_ps};
-            values.as_chunks::<4>().0.iter().rev().fold(0, |mask, four| {
-                // SAFETY: every x86-64 processor has SSE, and `four` holds the four floats read.
-                let bits = unsafe {
-                    _mm_movemask_ps(_mm_cmpgt_ps(_mm_loadu_ps(four.as_ptr()), _mm_setzero_ps()))
-                };
-                mask << 4 | bits as u64
-            })
-        }
-        _ => values.iter().rev().fold(0, |mask, &value| mask << 1 | u64::from(value > 0.0)),
-    }
 }

@@ -1,4 +1,4 @@
-use super::{Panels, Shape, Sums, add_products, add_scaled, at_each_width, multiply_add};
+use super::{Panels, Shape, add_products, add_scaled, at_each_width, multiply_add, total};
 use crate::{Entry, Rows};
 
 /// Moments go no lower than this, or to zero. They would decay into denormals, which are slow.
@@ -33,7 +33,7 @@ pub(crate) struct Below<'a> {
     /// What dropout multiplied the others by.
     pub gain: f32,
     /// Memory for dot products in the making.
-    pub sums: &'a mut Vec<Sums>,
+    pub sums: &'a mut Panels,
 }
 
 at_each_width! {
@@ -61,16 +61,17 @@ fn backward_panels<const LANES: usize, const VECTOR: usize>(
     }
     for rows in rows.chunks(TOGETHER) {
         let [start, end] = [rows[0], rows[rows.len() - 1]].map(|row| inputs.span(row.0 as usize));
-        if let Some(below) = &mut below {
-            below.sums.clear();
-            below.sums.resize(end.end - start.start, Sums::default());
-        }
+        let mut below = below.as_mut().map(|Below { gradient, gain, sums }| {
+            let sums = sums.reshape(1, VECTOR * (end.end - start.start));
+            sums.fill(0.0);
+            (gradient, *gain, sums.as_chunks_mut::<VECTOR>().0)
+        });
         let batches = batch.values().as_chunks::<LANES>().0.chunks(samples.max(1));
         for (panel, batch) in batches.enumerate() {
             for &(row, decay) in rows {
                 let (span, at) = (inputs.span(row as usize), panel * shape.rows + row as usize);
                 let entries = &inputs.entries[span.clone()];
-                let sums = below.as_mut().map(|below| &mut below.sums[span.start - start.start..]);
+                let sums = below.as_mut().map(|(.., sums)| &mut sums[span.start - start.start..]);
                 let row =
                     Row { weights: &mut weights[at], moments: [&mut first[at], &mut second[at]] };
                 // As many columns at a time as leave their weights and gradients in registers.
@@ -81,14 +82,14 @@ fn backward_panels<const LANES: usize, const VECTOR: usize>(
                 }
             }
         }
-        if let Some(Below { gradient, gain, sums }) = &mut below {
+        if let Some((gradient, gain, sums)) = below {
             let (units, values) = (gradient.shape(), gradient.reshape(samples, shape.rows - 1));
             let mut sums = sums.iter();
             // The last row is the bias, whose input is a constant.
             for &(unit, _) in rows.iter().filter(|row| (row.0 as usize) < units.columns) {
                 let column = &mut values[units.at(0, unit as usize)..];
                 for (&(sample, _), sums) in inputs.row(unit as usize).iter().zip(&mut sums) {
-                    column[sample as usize * units.lanes()] = *gain * sums.total();
+                    column[sample as usize * units.lanes()] = gain * total(*sums);
                 }
             }
         }
@@ -108,7 +109,7 @@ impl<const LANES: usize> Row<'_, LANES> {
         self,
         entries: &[Entry],
         batch: &[[f32; LANES]],
-        mut sums: Option<&mut [Sums]>,
+        mut sums: Option<&mut [[f32; VECTOR]]>,
         constants: AdamConstants,
         decay: f32,
     ) {
@@ -119,10 +120,10 @@ impl<const LANES: usize> Row<'_, LANES> {
             let (old, mut gradient) = (*weights, [0.0; STRIP]);
             if let Some(sums) = &mut sums {
                 for (&(sample, input), sums) in entries.iter().zip(&mut **sums) {
-                    let (slopes, mut own) = (slopes(sample), sums.0);
+                    let (slopes, mut own) = (slopes(sample), *sums);
                     add_scaled::<STRIP, VECTOR>(&mut gradient, input, &slopes);
                     add_products::<STRIP, VECTOR>(&mut own, &old, &slopes);
-                    sums.0 = own;
+                    *sums = own;
                 }
             } else {
                 for &(sample, input) in entries {
@@ -159,29 +160,35 @@ fn adam<const LANES: usize, const VECTOR: usize>(
     (*weights, *first, *second) = (w, m, v);
 }
 
-/// 1 / (√value + `epsilon`), for values above zero. AVX-512 estimates it to four digits, which is plenty
-/// for a step size, in a fifth of the time that the root and the division take.
+/// 1 / (√value + `epsilon`), for values above zero. AVX2 estimates the root to three digits, and AVX-512
+/// the whole to four. That is plenty for a step size, and takes a fraction of the time.
 #[inline(always)]
 fn over_root<const LANES: usize, const VECTOR: usize>(
     mut values: [f32; LANES],
     epsilon: f32,
 ) -> [f32; LANES] {
     #[cfg(target_arch = "x86_64")]
-    if VECTOR == 16 {
-        use std::arch::x86_64::*;
-        for values in values.as_chunks_mut::<16>().0 {
+    use std::arch::x86_64::*;
+    for values in values.as_chunks_mut::<VECTOR>().0 {
+        match VECTOR {
             // SAFETY: only the AVX-512 build has vectors of 16 floats, and `values` holds as many.
-            unsafe {
+            #[cfg(target_arch = "x86_64")]
+            16 => unsafe {
                 let squares = _mm512_loadu_ps(values.as_ptr());
                 let sums =
                     _mm512_fmadd_ps(squares, _mm512_rsqrt14_ps(squares), _mm512_set1_ps(epsilon));
                 _mm512_storeu_ps(values.as_mut_ptr(), _mm512_rcp14_ps(sums));
-            }
+            },
+            // SAFETY: likewise for AVX2, and eight.
+            #[cfg(target_arch = "x86_64")]
+            8 => unsafe {
+                let squares = _mm256_loadu_ps(values.as_ptr());
+                let sums =
+                    _mm256_fmadd_ps(squares, _mm256_rsqrt_ps(squares), _mm256_set1_ps(epsilon));
+                _mm256_storeu_ps(values.as_mut_ptr(), _mm256_div_ps(_mm256_set1_ps(1.0), sums));
+            },
+            _ => values.iter_mut().for_each(|value| *value = 1.0 / (value.sqrt() + epsilon)),
         }
-        return values;
-    }
-    for value in &mut values {
-        *value = 1.0 / (value.sqrt() + epsilon);
     }
     values
 }

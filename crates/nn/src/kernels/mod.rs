@@ -10,6 +10,8 @@
 
 mod activation;
 mod backward;
+#[cfg(target_arch = "x86_64")]
+mod compress;
 mod forward;
 mod panels;
 mod scores;
@@ -116,31 +118,29 @@ fn add_scaled<const LANES: usize, const VECTOR: usize>(
     }
 }
 
-/// A dot product in the making, on a cache line of its own. Its lanes are added up only at the end.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(crate) struct Sums([f32; panels::NARROW]);
-
-impl Sums {
-    #[inline(always)]
-    fn total(&self) -> f32 {
-        let half: [f32; 8] = std::array::from_fn(|lane| self.0[lane] + self.0[lane + 8]);
-        let quarter: [f32; 4] = std::array::from_fn(|lane| half[lane] + half[lane + 4]);
-        (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
-    }
-}
-
-/// The dot product of `a` and `b`, added to 16 running sums.
+/// The dot product of `a` and `b`, added to a register of running sums.
 #[inline(always)]
 fn add_products<const LANES: usize, const VECTOR: usize>(
-    sums: &mut [f32; panels::NARROW],
+    sums: &mut [f32; VECTOR],
     a: &[f32; LANES],
     b: &[f32; LANES],
 ) {
-    let (a, b) = (a.as_chunks::<{ panels::NARROW }>().0, b.as_chunks::<{ panels::NARROW }>().0);
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..panels::NARROW {
+    for (a, b) in a.as_chunks::<VECTOR>().0.iter().zip(b.as_chunks::<VECTOR>().0) {
+        for lane in 0..VECTOR {
             sums[lane] = multiply_add::<VECTOR>(a[lane], b[lane], sums[lane]);
         }
     }
+}
+
+/// Adds up running sums, half onto half as the vector instructions do.
+#[inline(always)]
+fn total<const VECTOR: usize>(mut sums: [f32; VECTOR]) -> f32 {
+    for half in [8, 4, 2, 1] {
+        if half < VECTOR {
+            for lane in 0..half {
+                sums[lane] += sums[lane + half];
+            }
+        }
+    }
+    sums[0]
 }

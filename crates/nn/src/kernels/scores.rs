@@ -1,4 +1,4 @@
-use super::{Shape, Sums, add_products, at_each_width};
+use super::{Shape, add_products, at_each_width, total};
 use crate::Rows;
 
 at_each_width! {
@@ -20,12 +20,12 @@ fn scores_of_panels<const LANES: usize, const VECTOR: usize>(
         padded.as_flattened_mut()[..shape.columns].copy_from_slice(code);
         let span = choices.span(row);
         for (choice, score) in &mut choices.entries[span] {
-            let mut sums = Sums::default();
+            let mut sums = [0.0; VECTOR];
             for (panel, code) in padded.iter().enumerate() {
                 let vector = &weights[panel * shape.rows + *choice as usize];
-                add_products::<LANES, VECTOR>(&mut sums.0, vector, code);
+                add_products::<LANES, VECTOR>(&mut sums, vector, code);
             }
-            *score = sums.total();
+            *score = total(sums);
         }
     }
 }
