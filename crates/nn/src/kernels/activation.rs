@@ -79,14 +79,13 @@ pub(crate) fn activate(
 
 /// Writes the live units of a `row` to the front of `live`, and counts them.
 fn gather(sums: &Panels, row: usize, dropout: Option<(Lottery, f32)>, live: &mut [Entry]) -> usize {
-    let (shape, mut count) = (sums.shape(), 0);
-    for first in (0..shape.columns).step_by(shape.lanes()) {
-        let values = &sums.values()[shape.at(row, first)..][..shape.lanes()];
+    let mut count = 0;
+    for (panel, values) in sums.row(row).enumerate() {
         let mut mask =
             values.iter().rev().fold(0, |mask, &value| mask << 1 | u64::from(value > 0.0));
         while mask != 0 {
             let lane = mask.trailing_zeros() as usize;
-            live[count] = ((first + lane) as u32, values[lane]);
+            live[count] = ((panel * values.len() + lane) as u32, values[lane]);
             count += 1;
             mask &= mask - 1;
         }

@@ -4,9 +4,9 @@ use crate::{Entry, Rows};
 /// Moments go no lower than this, or to zero. They would decay into denormals, which are slow.
 const NEGLIGIBLE: f32 = 1e-30;
 
-/// Rows that go through all panels together. Their inputs' gradients then stay in the cache until they
-/// are whole, and a panel of the batch is still fetched once for many uses.
-const TOGETHER: usize = 64;
+/// Rows go through all panels together, with this many weights in each. Their inputs' gradients then stay in
+/// the cache until they are whole, and a panel of the batch is still fetched once for many uses.
+const TOGETHER: usize = 4096;
 
 /// Adam's constants, with a step's bias corrections folded into `rate` and `epsilon`.
 #[derive(Clone, Copy)]
@@ -59,82 +59,61 @@ fn backward_panels<const LANES: usize, const VECTOR: usize>(
     if let Some(below) = &mut below {
         below.gradient.reshape(samples, shape.rows - 1).fill(0.0);
     }
-    for rows in rows.chunks(TOGETHER) {
-        let [start, end] = [rows[0], rows[rows.len() - 1]].map(|row| inputs.span(row.0 as usize));
+    for rows in rows.chunks(TOGETHER / LANES) {
+        let entries: Vec<&[Entry]> = rows.iter().map(|row| inputs.row(row.0 as usize)).collect();
         let mut below = below.as_mut().map(|Below { gradient, gain, sums }| {
-            let sums = sums.reshape(1, VECTOR * (end.end - start.start));
+            let sums = sums.reshape(1, VECTOR * entries.iter().map(|row| row.len()).sum::<usize>());
             sums.fill(0.0);
             (gradient, *gain, sums.as_chunks_mut::<VECTOR>().0)
         });
         let batches = batch.values().as_chunks::<LANES>().0.chunks(samples.max(1));
         for (panel, batch) in batches.enumerate() {
-            for &(row, decay) in rows {
-                let (span, at) = (inputs.span(row as usize), panel * shape.rows + row as usize);
-                let entries = &inputs.entries[span.clone()];
-                let sums = below.as_mut().map(|(.., sums)| &mut sums[span.start - start.start..]);
-                let row =
-                    Row { weights: &mut weights[at], moments: [&mut first[at], &mut second[at]] };
-                // As many columns at a time as leave their weights and gradients in registers.
-                if VECTOR == 16 || LANES < 32 {
-                    row.descend::<LANES, VECTOR>(entries, batch, sums, constants, decay);
-                } else {
-                    row.descend::<32, VECTOR>(entries, batch, sums, constants, decay);
-                }
+            let mut rest = below.as_mut().map(|(.., sums)| &mut **sums);
+            for (&(row, decay), entries) in rows.iter().zip(&entries) {
+                let at = panel * shape.rows + row as usize;
+                let sums = rest.as_mut().and_then(|rest| rest.split_off_mut(..entries.len()));
+                let gradient = gradients(&weights[at], entries, batch, sums);
+                let moments = [&mut first[at], &mut second[at]];
+                adam::<LANES, VECTOR>(constants, decay, &gradient, &mut weights[at], moments);
             }
         }
         if let Some((gradient, gain, sums)) = below {
             let (units, values) = (gradient.shape(), gradient.reshape(samples, shape.rows - 1));
-            let mut sums = sums.iter();
+            let (mut sums, lanes) = (sums.iter(), units.lanes());
             // The last row is the bias, whose input is a constant.
             for &(unit, _) in rows.iter().filter(|row| (row.0 as usize) < units.columns) {
                 let column = &mut values[units.at(0, unit as usize)..];
                 for (&(sample, _), sums) in inputs.row(unit as usize).iter().zip(&mut sums) {
-                    column[sample as usize * units.lanes()] = gain * total(*sums);
+                    column[sample as usize * lanes] = gain * total(*sums);
                 }
             }
         }
     }
 }
 
-/// One input's weights in one panel.
-struct Row<'a, const LANES: usize> {
-    weights: &'a mut [f32; LANES],
-    moments: [&'a mut [f32; LANES]; 2],
-}
-
-impl<const LANES: usize> Row<'_, LANES> {
-    /// `entries` are the input's value in each sample of the `batch`, and each adds to one of the `sums`.
-    #[inline(always)]
-    fn descend<const STRIP: usize, const VECTOR: usize>(
-        self,
-        entries: &[Entry],
-        batch: &[[f32; LANES]],
-        mut sums: Option<&mut [[f32; VECTOR]]>,
-        constants: AdamConstants,
-        decay: f32,
-    ) {
-        let Self { weights, moments: [first, second] } = self;
-        for strip in 0..LANES / STRIP {
-            let slopes = |sample: u32| batch[sample as usize].as_chunks::<STRIP>().0[strip];
-            let weights = &mut weights.as_chunks_mut().0[strip];
-            let (old, mut gradient) = (*weights, [0.0; STRIP]);
-            if let Some(sums) = &mut sums {
-                for (&(sample, input), sums) in entries.iter().zip(&mut **sums) {
-                    let (slopes, mut own) = (slopes(sample), *sums);
-                    add_scaled::<STRIP, VECTOR>(&mut gradient, input, &slopes);
-                    add_products::<STRIP, VECTOR>(&mut own, &old, &slopes);
-                    *sums = own;
-                }
-            } else {
-                for &(sample, input) in entries {
-                    add_scaled::<STRIP, VECTOR>(&mut gradient, input, &slopes(sample));
-                }
-            }
-            let moments =
-                [&mut first.as_chunks_mut().0[strip], &mut second.as_chunks_mut().0[strip]];
-            adam::<STRIP, VECTOR>(constants, decay, &gradient, weights, moments);
+/// The gradient of one input's `weights` in one panel. `entries` are the input's value in each sample of the
+/// `batch`, and each adds its own gradient to one of the `sums`.
+#[inline(always)]
+fn gradients<const LANES: usize, const VECTOR: usize>(
+    &weights: &[f32; LANES],
+    entries: &[Entry],
+    batch: &[[f32; LANES]],
+    sums: Option<&mut [[f32; VECTOR]]>,
+) -> [f32; LANES] {
+    let mut gradient = [0.0; LANES];
+    if let Some(sums) = sums {
+        for (&(sample, input), sums) in entries.iter().zip(sums) {
+            let (slopes, mut own) = (batch[sample as usize], *sums);
+            add_scaled::<LANES, VECTOR>(&mut gradient, input, &slopes);
+            add_products(&mut own, &weights, &slopes);
+            *sums = own;
+        }
+    } else {
+        for &(sample, input) in entries {
+            add_scaled::<LANES, VECTOR>(&mut gradient, input, &batch[sample as usize]);
         }
     }
+    gradient
 }
 
 #[inline(always)]
@@ -145,7 +124,7 @@ fn adam<const LANES: usize, const VECTOR: usize>(
     weights: &mut [f32; LANES],
     [first, second]: [&mut [f32; LANES]; 2],
 ) {
-    let (mut w, mut m, mut v) = (*weights, *first, *second);
+    let (mut m, mut v) = (*first, *second);
     for lane in 0..LANES {
         let g = gradient[lane];
         let mean = multiply_add::<VECTOR>(beta1, m[lane], (1.0 - beta1) * g);
@@ -153,42 +132,48 @@ fn adam<const LANES: usize, const VECTOR: usize>(
         m[lane] = if mean.abs() < NEGLIGIBLE { 0.0 } else { mean };
         v[lane] = if square > NEGLIGIBLE { square } else { NEGLIGIBLE };
     }
-    let scales = over_root::<LANES, VECTOR>(v, epsilon);
-    for lane in 0..LANES {
-        w[lane] = multiply_add::<VECTOR>(-rate * m[lane], scales[lane], w[lane]);
+    (*first, *second) = (m, v);
+    let moments = m.as_chunks::<VECTOR>().0.iter().zip(v.as_chunks().0);
+    for (weights, (m, v)) in weights.as_chunks_mut().0.iter_mut().zip(moments) {
+        descend(weights, m, v, rate, epsilon);
     }
-    (*weights, *first, *second) = (w, m, v);
 }
 
-/// 1 / (√value + `epsilon`), for values above zero. AVX2 estimates the root to three digits, and AVX-512
-/// the whole to four. That is plenty for a step size, and takes a fraction of the time.
+/// `weights` −= `rate` · `m` / (√`v` + `epsilon`), for `v` above zero. AVX2 estimates the root to three digits,
+/// and AVX-512 the quotient to four. That is plenty for a step size, and takes a fraction of the time.
 #[inline(always)]
-fn over_root<const LANES: usize, const VECTOR: usize>(
-    mut values: [f32; LANES],
+fn descend<const VECTOR: usize>(
+    weights: &mut [f32; VECTOR],
+    m: &[f32; VECTOR],
+    v: &[f32; VECTOR],
+    rate: f32,
     epsilon: f32,
-) -> [f32; LANES] {
+) {
     #[cfg(target_arch = "x86_64")]
     use std::arch::x86_64::*;
-    for values in values.as_chunks_mut::<VECTOR>().0 {
-        match VECTOR {
-            // SAFETY: only the AVX-512 build has vectors of 16 floats, and `values` holds as many.
-            #[cfg(target_arch = "x86_64")]
-            16 => unsafe {
-                let squares = _mm512_loadu_ps(values.as_ptr());
-                let sums =
-                    _mm512_fmadd_ps(squares, _mm512_rsqrt14_ps(squares), _mm512_set1_ps(epsilon));
-                _mm512_storeu_ps(values.as_mut_ptr(), _mm512_rcp14_ps(sums));
-            },
-            // SAFETY: likewise for AVX2, and eight.
-            #[cfg(target_arch = "x86_64")]
-            8 => unsafe {
-                let squares = _mm256_loadu_ps(values.as_ptr());
-                let sums =
-                    _mm256_fmadd_ps(squares, _mm256_rsqrt_ps(squares), _mm256_set1_ps(epsilon));
-                _mm256_storeu_ps(values.as_mut_ptr(), _mm256_div_ps(_mm256_set1_ps(1.0), sums));
-            },
-            _ => values.iter_mut().for_each(|value| *value = 1.0 / (value.sqrt() + epsilon)),
-        }
+    match VECTOR {
+        // SAFETY: only the AVX-512 build has vectors of 16 floats, and each array holds as many.
+        #[cfg(target_arch = "x86_64")]
+        16 => unsafe {
+            let [w, m, v] = [weights.as_ptr(), m.as_ptr(), v.as_ptr()];
+            let (w, m, v) = (_mm512_loadu_ps(w), _mm512_loadu_ps(m), _mm512_loadu_ps(v));
+            let root = _mm512_fmadd_ps(v, _mm512_rsqrt14_ps(v), _mm512_set1_ps(epsilon));
+            let step = _mm512_mul_ps(m, _mm512_set1_ps(rate));
+            _mm512_storeu_ps(
+                weights.as_mut_ptr(),
+                _mm512_fnmadd_ps(step, _mm512_rcp14_ps(root), w),
+            );
+        },
+        // SAFETY: likewise for AVX2, and eight.
+        #[cfg(target_arch = "x86_64")]
+        8 => unsafe {
+            let [w, m, v] = [weights.as_ptr(), m.as_ptr(), v.as_ptr()];
+            let (w, m, v) = (_mm256_loadu_ps(w), _mm256_loadu_ps(m), _mm256_loadu_ps(v));
+            let root = _mm256_fmadd_ps(v, _mm256_rsqrt_ps(v), _mm256_set1_ps(epsilon));
+            let step = _mm256_div_ps(m, root);
+            _mm256_storeu_ps(weights.as_mut_ptr(), _mm256_fnmadd_ps(step, _mm256_set1_ps(rate), w));
+        },
+        _ => (0..VECTOR)
+            .for_each(|lane| weights[lane] -= rate * m[lane] / (v[lane].sqrt() + epsilon)),
     }
-    values
 }

@@ -23,10 +23,9 @@ pub(super) fn avx512(
     let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     let halves = [low, _mm512_add_epi32(low, all(8))];
     let mut units = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    let (shape, stored, mut count) = (sums.shape(), sums.values(), 0);
-    for panel in 0..shape.panels() {
-        let start = (panel * shape.rows + row) * shape.lanes();
-        for values in stored[start..start + shape.lanes()].as_chunks::<16>().0 {
+    let mut count = 0;
+    for values in sums.row(row) {
+        for values in values.as_chunks::<16>().0 {
             // SAFETY: `values` holds the 16 floats that are read.
             let mut values = unsafe { _mm512_loadu_ps(values.as_ptr()) };
             let mut mask = _mm512_cmp_ps_mask::<_CMP_GT_OQ>(values, _mm512_setzero_ps());
@@ -77,10 +76,9 @@ pub(super) fn avx2(
 ) -> usize {
     let all = |value: u32| _mm256_set1_epi32(value as i32);
     let (lanes, mut first) = (_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), all(0));
-    let (shape, stored, mut count) = (sums.shape(), sums.values(), 0);
-    for panel in 0..shape.panels() {
-        let start = (panel * shape.rows + row) * shape.lanes();
-        for values in stored[start..start + shape.lanes()].as_chunks::<8>().0 {
+    let mut count = 0;
+    for values in sums.row(row) {
+        for values in values.as_chunks::<8>().0 {
             // SAFETY: `values` holds the eight floats that are read.
             let mut values = unsafe { _mm256_loadu_ps(values.as_ptr()) };
             let mut stay = _mm256_cmp_ps::<_CMP_GT_OQ>(values, _mm256_setzero_ps());

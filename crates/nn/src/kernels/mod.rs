@@ -1,8 +1,8 @@
 //! The tuned CPU path: products of a sparse batch with a dense matrix, and Adam fused into them.
 //!
-//! A matrix is cut into panels of 64 columns (16 if it is that narrow), and each panel is stored
-//! whole. A row of a panel then fits the vector registers, and a panel of the batch the first-level
-//! cache. Plain row-major weights would have a stride of 2 KB, and use an eighth of each cache.
+//! A matrix is cut into panels of 32 or 64 columns (16 if it is that narrow), and each panel is
+//! stored whole. A row of a panel then fits the vector registers, and a panel of the batch the first-level
+//! cache. Plain row-major weights would have a stride of 2 KB, and use a small part of each cache.
 //!
 //! The kernels are loops over fixed-size arrays, compiled once for each vector width.
 
@@ -71,9 +71,11 @@ macro_rules! at_each_width {
         pub(crate) fn $name(width: super::Width, shape: super::Shape, $($arg: $type),*) {
             #[inline(always)]
             fn run<const VECTOR: usize>(shape: super::Shape, $($arg: $type),*) {
+                use super::panels::{MEDIUM, NARROW, WIDE};
                 match shape.lanes() {
-                    super::panels::NARROW => $kernel::<{ super::panels::NARROW }, VECTOR>(shape, $($arg),*),
-                    _ => $kernel::<{ super::panels::WIDE }, VECTOR>(shape, $($arg),*),
+                    NARROW => $kernel::<NARROW, VECTOR>(shape, $($arg),*),
+                    MEDIUM => $kernel::<MEDIUM, VECTOR>(shape, $($arg),*),
+                    _ => $kernel::<WIDE, VECTOR>(shape, $($arg),*),
                 }
             }
             #[cfg(target_arch = "x86_64")]

@@ -1,4 +1,5 @@
 pub(super) const NARROW: usize = 16;
+pub(super) const MEDIUM: usize = 32;
 pub(super) const WIDE: usize = 64;
 
 /// The size of a matrix that is stored panel by panel.
@@ -18,9 +19,14 @@ impl Shape {
         values.as_ptr().addr().wrapping_neg() % 64 / size_of::<f32>()
     }
 
-    /// Columns in a panel.
+    /// Columns in a panel. Only AVX-512 has the registers for a wide row with its gradient.
     pub fn lanes(self) -> usize {
-        if self.columns <= NARROW { NARROW } else { WIDE }
+        match self.columns {
+            ..=NARROW => NARROW,
+            #[cfg(target_arch = "x86_64")]
+            _ if is_x86_feature_detected!("avx512f") => WIDE,
+            _ => MEDIUM,
+        }
     }
 
     pub fn panels(self) -> usize {
@@ -90,6 +96,14 @@ impl Panels {
 
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    /// A row's part of each panel.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = &[f32]> {
+        let lanes = self.shape.lanes();
+        self.values()
+            .chunks(self.shape.rows * lanes)
+            .map(move |panel| &panel[row * lanes..][..lanes])
     }
 
     pub fn values(&self) -> &[f32] {
