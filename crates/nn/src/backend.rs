@@ -26,7 +26,7 @@ impl Backend {
 
     pub(crate) fn device(self) -> Result<Device, Error> {
         match self {
-            Self::Cuda if cfg!(feature = "cuda") => Ok(Device::new_cuda(0)?),
+            Self::Cuda if cfg!(feature = "cuda") => Device::new_cuda(0).map_err(Error::NoGpu),
             Self::Cuda => Err(Error::Unavailable(
                 "this build has no CUDA support\n  Build with `--features cuda`, or leave out --cuda.",
             )),

@@ -36,6 +36,9 @@ pub enum Error {
     /// The backend is not available here.
     #[error("{0}")]
     Unavailable(&'static str),
+    /// The build has CUDA, but the machine has no driver or no card for it.
+    #[error("no NVIDIA GPU could be opened: {0}")]
+    NoGpu(candle_core::Error),
     /// The loss was not computed from the outputs by candle's operations.
     #[error("the loss does not depend on the network's outputs")]
     Detached,
