@@ -58,6 +58,8 @@ def test_tracking_is_the_commands(way, command, tmp_path):
     walk = zoomloc.read_survey(tmp_path / "walk.csv")
     rows = command("locate", tmp_path / "model", tmp_path / "walk.csv", "--json", f"--{way}")
     xs = [json.loads(row)["x"] for row in rows.splitlines()]
-    np.testing.assert_allclose(model.locate(walk, **{way: True}).x.round(3), xs, rtol=1e-12)
-    assert list(model.locate(walk.rssi(), time=walk.time, walk=walk.walk, **{way: True}).x) == xs
+    ours = model.locate(walk, **{way: True}).x
+    # The command prints millimetres.
+    np.testing.assert_allclose(ours.round(3), xs, rtol=1e-12)
+    assert ours.equals(model.locate(walk.rssi(), time=walk.time, walk=walk.walk, **{way: True}).x)
     assert model.evaluate(walk, **{way: True})["mean"] < model.evaluate(walk)["mean"]
