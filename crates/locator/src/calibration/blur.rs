@@ -33,10 +33,9 @@ pub(super) fn blurred(belief: &Belief, blur: Blur, scale: f64) -> Belief {
 pub(super) fn fit_blur(outcomes: &[Outcome], scale: Scale, draws: usize) -> Blur {
     // For each scan, the probability of the smallest circle that holds the truth.
     let needed = |blur: Blur| -> Vec<f64> {
-        let needed = |Outcome { sample, belief, error, .. }: &Outcome| {
-            let belief =
-                blurred(belief, blur, scale.of(belief, &sample.prediction, sample.resemblance));
-            belief.probability_within(belief.position(), *error)
+        let needed = |outcome: &Outcome| {
+            let belief = blurred(&outcome.belief, blur, outcome.scale(scale));
+            belief.probability_within(belief.position(), outcome.error)
         };
         outcomes.par_iter().map(needed).collect()
     };

@@ -41,10 +41,10 @@ pub(super) fn spread(belief: &Belief, prediction: &Prediction) -> f64 {
 
 /// The slope of the errors against the misfit, both as logarithms.
 pub(super) fn growth(outcomes: &[Outcome], scale: Scale) -> f64 {
-    let point = |Outcome { sample, belief, error, .. }: &Outcome| {
-        let ratio = error / scale.of(belief, &sample.prediction, sample.resemblance);
+    let point = |outcome: &Outcome| {
+        let ratio = outcome.error / outcome.scale(scale);
         // An error of nearly zero would weigh like a thousand others.
-        (sample.resemblance.misfit(scale.mismatch).ln(), (ratio + 0.25).ln())
+        (outcome.sample.resemblance.misfit(scale.mismatch).ln(), (ratio + 0.25).ln())
     };
     let points: Vec<(f64, f64)> = outcomes.iter().map(point).collect();
     let average = |of: &dyn Fn(f64, f64) -> f64| {
