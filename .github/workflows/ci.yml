@@ -30,7 +30,7 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/zoomloc
-          key: data-${{ hashFiles('crates/ingest/datasets/*.toml') }}
+          key: data-${{ hashFiles('datasets/*.toml') }}
       - run: cargo xtask data
       - run: .ci/run
 

@@ -4,12 +4,16 @@
 use std::fs;
 use std::path::Path;
 
-const SHARED: [&str; 8] = [
+use sha2::{Digest, Sha256};
+
+const SHARED: [&str; 10] = [
     "src/tasks/mod.rs",
     "../survey/src",
     "../store/src",
     "../env/src",
+    "../kernels/src",
     "../nn/src",
+    "../runtime/src/paper.rs",
     "../dqn/src",
     "../knn-init/src",
     "../agent/src",
@@ -26,7 +30,7 @@ fn main() {
         .filter(numerical)
         .filter_map(|entry| entry.lines().nth(2))
         .collect();
-    for (name, own) in [
+    for (name, sources) in [
         ("PAPER_SOURCES", &["src/tasks/paper.rs", "src/tasks/rivals.rs"][..]),
         (
             "METHOD_SOURCES",
@@ -36,6 +40,8 @@ fn main() {
                 "src/tasks/reliability.rs",
                 "src/tasks/tuning.rs",
                 "../belief/src",
+                "../evaluate/src",
+                "../runtime/src",
                 "../upkeep/src",
                 "../zoom/src",
                 "../locator/src",
@@ -44,8 +50,9 @@ fn main() {
     ] {
         // A published crate has no siblings; its version stands for them.
         let mut contents = vec![env!("CARGO_PKG_VERSION").into(), versions.concat().into_bytes()];
-        SHARED.iter().chain(own).for_each(|path| collect(Path::new(path), &mut contents));
-        println!("cargo::rustc-env={name}={}", store::sha256(contents));
+        SHARED.iter().chain(sources).for_each(|path| collect(Path::new(path), &mut contents));
+        let hash = Sha256::digest(contents.concat()).into_iter().map(|byte| format!("{byte:02x}"));
+        println!("cargo::rustc-env={name}={}", hash.collect::<String>());
     }
     if !lock.is_empty() {
         println!("cargo::rerun-if-changed=../../Cargo.lock");

@@ -22,7 +22,7 @@ fn open(bytes: &[u8]) {
         for fix in
             model.locate_along(&scans, Tracking::Smooth, Query::default()).unwrap_or_default()
         {
-            model.row(&fix, Query::default());
+            model.runtime.row(&fix, Query::default());
         }
     }
 }

@@ -11,7 +11,8 @@ use hyper::service::Service as _;
 use hyper_util::service::TowerToHyperService;
 use locator::Settings;
 use locator::survey::{Frame, Simulation, Survey};
-use server::{Limits, Models, Service, Setup};
+use server::{Limits, Models, Service};
+use site::Site;
 use tokio::runtime::{Builder, Runtime};
 
 static RUNTIME: LazyLock<Runtime> =
@@ -21,19 +22,17 @@ static LOCKED: LazyLock<TowerToHyperService<Router>> =
     LazyLock::new(|| service(setup(Some(TOKEN))));
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 static SITE: LazyLock<TowerToHyperService<Router>> = LazyLock::new(|| {
-    let mut setup = setup(None);
-    let Models::One { model, .. } = setup.models else { unreachable!() };
+    let Service { model, test, token, read_scan, limits } = setup(None);
     model.save(FOLDER.path().join("site.model")).unwrap();
-    setup.models =
-        Models::Site { folder: FOLDER.path().into(), read_surveys: |_| Err(String::new()) };
-    service(setup)
+    let model = Models::Site(Site::open(FOLDER.path(), |_, _| Err(String::new())).unwrap().into());
+    service(Service { model, test, token, read_scan, limits })
 });
 const TOKEN: &str = "secret";
 
 /// The survey lies on Earth, so that geolocate goes all the way.
-fn setup(token: Option<&str>) -> Setup {
+fn setup(token: Option<&str>) -> Service {
     let survey = Survey { frame: Frame::WebMercator, ..Simulation::default().survey(60, 1) };
-    let service = Service {
+    Service {
         model: Settings::parse("zoom = { hidden = [8], code = 4, steps = 5, beam = 2 }")
             .unwrap()
             .fit(&survey)
@@ -42,11 +41,10 @@ fn setup(token: Option<&str>) -> Setup {
         token: token.map(Into::into),
         read_scan: |_| Ok(Vec::new()),
         limits: Limits::default(),
-    };
-    service.into()
+    }
 }
 
-fn service(setup: Setup) -> TowerToHyperService<Router> {
+fn service(setup: Service<impl Into<Models>>) -> TowerToHyperService<Router> {
     TowerToHyperService::new(setup.into_router().unwrap())
 }
 

@@ -147,3 +147,14 @@ def test_walks_are_held_out_whole_and_a_hotspot_is_named(tmp_path, command):
     with pytest.warns(UserWarning, match="AP99 is about -35"):
         model = Locator("knn").fit(walks.rssi().assign(AP99=-35), walks.y, walk=walks.walk)
     assert model.held_out_by_ == "walks"
+
+
+@pytest.mark.parametrize("method", ["zoom", "knn"])
+def test_python_trains_the_commands_bytes(method, folder, train, small, command, tmp_path):
+    settings = small if method == "zoom" else {"k": 3}
+    config = tmp_path / "settings.toml"
+    config.write_text("".join(f"{method}.{key} = {value}\n" for key, value in settings.items()))
+    options = ["--method", method, "--config", config]
+    command("train", folder / "survey.csv", "-o", tmp_path / "command", *options)
+    Locator(method, settings=settings).fit(train).save(tmp_path / "python")
+    assert (tmp_path / "python").read_bytes() == (tmp_path / "command").read_bytes()

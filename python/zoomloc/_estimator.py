@@ -90,7 +90,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             "seed": self.seed,
             self.method: dict(self.settings or {}),
         }
-        settings["missing"] = X.missing if isinstance(X, Survey) else None
         files = X.files if isinstance(X, Survey) else []
         with self._bar("training") as show:
             model = Model.fit(scans, _convert.to_json(settings), files, show)

@@ -80,9 +80,9 @@ class Survey:
     def _scans(self) -> Scans:
         labels = {name: getattr(self, name) for name in LABELS}
         # The reader has settled the markers, so none is looked for again.
-        markers = (None, True)
+        markers = (100, True)
         return _convert.scans(
-            self.X, self.access_points, 100, self.y, labels, self.frame, True, markers
+            self.X, self.access_points, self.missing, self.y, labels, self.frame, True, markers
         )
 
 

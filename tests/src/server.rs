@@ -33,7 +33,8 @@ impl Serving {
 
     /// The status and the body of the answer to a `request`, such as `GET /ping`. The client half-closes.
     pub fn send(&self, request: &str, headers: &str, body: &[u8]) -> (u16, Vec<u8>) {
-        let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        let mut reply = Vec::new();
         let head = format!(
             "{request} HTTP/1.1\r\nHost: {}\r\n{headers}Content-Length: {}\r\n\r\n",
             self.address,

@@ -27,10 +27,12 @@ fn three_floors_with_named_rooms_from_scanner_output_alone() {
         ..Simulation::default()
     };
     let room = |record: &Record| if record.position.x < 8.0 { "=west" } else { "east" };
-    let (folder, survey, test) = (Folder::default(), house.survey(48, 1), house.survey(24, 2));
+    let folder = Folder::default();
+    let survey = house.survey(48, 1);
+    let test = house.survey(24, 2);
     for record in &survey.records {
-        let (at, floor) =
-            (record.position, record.level.floor.as_deref().unwrap().parse::<i32>().unwrap() - 1);
+        let at = record.position;
+        let floor = record.level.floor.as_deref().unwrap().parse::<i32>().unwrap() - 1;
         let line = format!(
             "zoomloc record house.csv --at {},{} --floor {floor} --room {}",
             at.x - 8.0,
@@ -151,8 +153,8 @@ fn a_model_remembers_its_surveys_marker() {
 fn json_lines_are_answered_as_they_arrive_and_a_closed_pipe_ends_quietly() {
     let folder = Folder::with_knn_model();
     let mut child = folder.command("zoomloc locate model - --json").spawn().unwrap();
-    let (mut input, mut output) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut send = |id: u32| {
         writeln!(input, r#"{{"scan": {id}, "readings": {{"02:00:00:00:00:01": -60}}}}"#).unwrap()
     };
@@ -263,8 +265,8 @@ fn train_and_inspect_name_the_same_mistakes() {
     let write = |name: &str, survey: &Survey| {
         ingest::write_survey(survey, std::fs::File::create(folder.path(name)).unwrap()).unwrap()
     };
-    let (mut first, mut second) =
-        (Simulation::grown(3.0).survey(1200, 1), Simulation::grown(3.0).survey(1200, 2));
+    let mut first = Simulation::grown(3.0).survey(1200, 1);
+    let mut second = Simulation::grown(3.0).survey(1200, 2);
     second.records.iter_mut().for_each(|record| record.position.y += 30.0);
     write("first.csv", &first);
     write("second.csv", &second);
@@ -276,14 +278,15 @@ fn train_and_inspect_name_the_same_mistakes() {
     write("typo.csv", &first);
     let trained = folder.run("zoomloc train typo.csv -o model --method knn --json");
     assert!(trained.err.contains("warning: the position 77.7"));
-    let (trained, inspected) =
-        (trained.json(), folder.run("zoomloc inspect typo.csv --json").json());
+    let trained = trained.json();
+    let inspected = folder.run("zoomloc inspect typo.csv --json").json();
     assert_eq!((&trained["scans"], &trained["findings"]), (&json!(1198), &inspected["findings"]));
 }
 
 #[test]
 fn a_stream_goes_on_after_a_line_that_cannot_be_read() {
-    let (folder, scan) = (Folder::with_knn_model(), r#"{"readings": {"02:00:00:00:00:01": -60}}"#);
+    let folder = Folder::with_knn_model();
+    let scan = r#"{"readings": {"02:00:00:00:00:01": -60}}"#;
     let input = format!("0}}}}\n{scan}\n{{\n{scan}\n{}\n\0\n{scan}\n", scan.replace("-60", "60"));
     for (option, header) in [("", 1), (" --json", 0)] {
         let ended = folder.pipe(&input, &format!("zoomloc locate model -{option}"));
@@ -311,7 +314,8 @@ fn locate_writes_what_the_files_name_says() {
             .collect::<Result<_, _>>();
         Value::Array(values.unwrap())
     };
-    let (rows, features) = (written("a.jsonl", ""), &written("a.GeoJSON", "")[0]["features"]);
+    let rows = written("a.jsonl", "");
+    let features = &written("a.GeoJSON", "")[0]["features"];
     assert_eq!([&written("a.json", "")[0], &written("b.json", " --json")], [&rows; 2]);
     assert_eq!(features[0]["geometry"], json!({ "type": "Point", "coordinates": [8.0, 50.0001] }));
     assert_eq!((&features[1]["geometry"], &features[1]["properties"]), (&Value::Null, &rows[1]));
@@ -319,7 +323,8 @@ fn locate_writes_what_the_files_name_says() {
 
 #[test]
 fn a_model_that_knows_a_placeholder_address_still_hears_it() {
-    let (folder, mut survey) = (Folder::default(), Simulation::default().survey(300, 1));
+    let folder = Folder::default();
+    let mut survey = Simulation::default().survey(300, 1);
     let others = survey.access_points.names()[1..].iter().map(String::as_str);
     survey.access_points = ["02:00:00:00:00:00"].into_iter().chain(others).collect();
     let settings = locator::Settings { method: locator::Method::Knn, ..Default::default() };

@@ -69,3 +69,24 @@ fn a_pipe_is_tracked_and_smoothed_as_a_file_is() {
     }
     folder.run("zoomloc locate model scans.jsonl --track --smooth").fails(2, "--smooth");
 }
+
+#[test]
+fn an_unreadable_line_changes_no_other_row_of_a_smoothed_stream() {
+    let folder = Folder::with_knn_model();
+    let walk = survey::Simulation::default().walks(20, 2);
+    let line = |(second, record): (usize, &survey::Record)| {
+        let readings: Value = walk.access_points.named(&record.scan).collect();
+        serde_json::json!({ "time": 1_700_000_000 + 2 * second, "readings": readings }).to_string()
+    };
+    let mut stream: Vec<String> = walk.records.iter().enumerate().map(line).collect();
+    let places = |stream: &[String]| -> Vec<[Value; 3]> {
+        let answers =
+            lines(&folder.pipe(&stream.join("\n"), "zoomloc locate model - --smooth --json").out);
+        let placed = answers.into_iter().filter(|answer| answer["x"].is_number());
+        placed.map(|answer| ["x", "y", "radius"].map(|key| answer[key].clone())).collect()
+    };
+    let clean = places(&stream);
+    stream.insert(9, "{\"readings\": {\"cut".into());
+    assert_eq!(clean.len(), 20);
+    assert_eq!(places(&stream), clean);
+}

@@ -58,7 +58,7 @@ fn a_killed_command_leaves_the_old_file_or_a_whole_new_one() {
         ][turn % 2];
         let mut child = folder.command(line).spawn().unwrap();
         child.stdin.take().unwrap().write_all(scan.as_bytes()).ok();
-        std::thread::sleep(Duration::from_micros(survey::random::mix(turn as u64) % 40_000));
+        std::thread::sleep(Duration::from_micros(survey::mix(turn as u64) % 40_000));
         child.kill().unwrap();
         child.wait().unwrap();
         let after = readings();

@@ -110,13 +110,11 @@ fn a_killed_run_resumes_to_the_same_bytes() {
             .collect::<Vec<_>>()
     };
     for _ in 0..3 {
-        let (before, mut child) = (
-            checkpoints(),
-            folder
-                .command("xtask reproduce sweep.toml --out killed --checkpoint 0")
-                .spawn()
-                .unwrap(),
-        );
+        let before = checkpoints();
+        let mut child = folder
+            .command("xtask reproduce sweep.toml --out killed --checkpoint 0")
+            .spawn()
+            .unwrap();
         while checkpoints() == before {
             assert!(child.try_wait().unwrap().is_none(), "it ended without a checkpoint");
             std::thread::sleep(Duration::from_millis(2));
@@ -179,8 +177,8 @@ fn a_series_is_the_method_that_it_names_on_the_splits_that_are_written() {
     let data = "{ set = 'simulated', floor = 1, split = 'places' }";
     folder.write("c.toml", format!("title = ''\nkind = 'cdf'\ndata = {data}\nseries = {series}"));
     folder.run("xtask reproduce c.toml --iterations 1 --seeds 2 --splits --out .").ok();
-    let (errors, report) =
-        (folder.text("c-simulated/errors.csv"), folder.text("c-simulated/report.md"));
+    let errors = folder.text("c-simulated/errors.csv");
+    let report = folder.text("c-simulated/report.md");
     for seed in [1, 2] {
         let split = format!("c-simulated/splits/{seed}");
         folder.run(&format!("zoomloc train {split}/train.csv -o model --method knn")).ok();
@@ -203,7 +201,8 @@ fn a_series_is_the_method_that_it_names_on_the_splits_that_are_written() {
     }
 
     // A later call leaves no split that it did not use, and nothing of the user's is lost.
-    let (test, mine) = ("c-simulated/splits/1/test.csv", "c-simulated/splits/2/mine.csv");
+    let test = "c-simulated/splits/1/test.csv";
+    let mine = "c-simulated/splits/2/mine.csv";
     let before = folder.read(test);
     folder.write(mine, "x,y");
     folder.write("c.toml", folder.text("c.toml").replace("places", "random"));

@@ -91,8 +91,8 @@ fn a_failure_names_its_cause() {
 
 #[test]
 fn its_lines_are_recorded_one_by_one() {
-    let (lines, folder) =
-        (scan(" --every 0.01 --count 3", &[("nmcli", NMCLI)]).0.ok(), Folder::default());
+    let lines = scan(" --every 0.01 --count 3", &[("nmcli", NMCLI)]).0.ok();
+    let folder = Folder::default();
     let recorded = folder.pipe(&lines, "zoomloc record survey.csv --at 1,2");
     assert!(recorded.err.ends_with("now has 3 scan(s) at 1 place(s)\n"), "{recorded:?}");
 }

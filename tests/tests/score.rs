@@ -88,7 +88,8 @@ fn the_output_of_locate_scores_as_evaluate_does_in_metres_or_degrees() {
 fn the_bootstrap_draws_places_and_not_scans() {
     // At 100 places of 20 scans each, the second is 1 worse or 0.8 better by turns. The mean difference of 0.1
     // then has a standard error of 0.9 / √100; over scans it would seem to be 0.02, and certain.
-    let (folder, places) = (Folder::default(), || (0..2000).map(|scan| scan / 20));
+    let folder = Folder::default();
+    let places = || (0..2000).map(|scan| scan / 20);
     let table = |header: &str, row: &dyn Fn(usize) -> String| {
         header.to_owned() + &places().map(row).collect::<String>()
     };

@@ -88,10 +88,8 @@ fn find3_teaches_rooms_that_survive_a_kill_and_an_earlier_model_comes_back() {
 
 #[test]
 fn a_tap_records_the_next_fresh_scans_and_can_be_undone() {
-    let (folder, survey) = (
-        Folder::default(),
-        Simulation { floors: 1, spacing: 12.0, ..Simulation::default() }.survey(48, 1),
-    );
+    let folder = Folder::default();
+    let survey = Simulation { floors: 1, spacing: 12.0, ..Simulation::default() }.survey(48, 1);
     let server = Serving::start(folder.command(SITE));
     let post = |record: usize, t: Option<u64>| {
         let scan = json!({ "d": "laptop", "t": t, "s": { "wifi": readings(&survey, &survey.records[record]) } });
@@ -133,7 +131,8 @@ fn a_tap_records_the_next_fresh_scans_and_can_be_undone() {
 fn a_plan_is_a_picture_under_a_name_of_ours_that_train_takes_too() {
     let folder = Folder::with_knn_model();
     folder.run("zoomloc inspect survey.csv --plot picture.png").ok();
-    let (server, picture) = (Serving::start(folder.command(SITE)), folder.read("picture.png"));
+    let server = Serving::start(folder.command(SITE));
+    let picture = folder.read("picture.png");
     let put = |body: &[u8]| {
         server.send("PUT /v1/plan?floor=..%2F..%2Fx&metres_per_pixel=0.05", "", body).0
     };
@@ -236,7 +235,8 @@ fn a_served_model_is_replaced_noticed_to_be_stale_and_healed_without_a_write() {
     let folder = Folder::with_knn_model();
     let server = Serving::start(folder.command("zoomloc serve model --listen 127.0.0.1:0"));
     let checksum = || store::sha256([folder.read("model")]);
-    let (first, whole) = (checksum(), folder.read("model"));
+    let first = checksum();
+    let whole = folder.read("model");
     folder.write("model", &whole[..999]);
     #[cfg(unix)]
     server.hang_up();
@@ -320,9 +320,10 @@ fn a_backlog_is_old_and_stored_once_while_a_slow_clock_is_only_slow() {
 
 #[test]
 fn training_again_keeps_what_healing_has_learned() {
-    let (folder, flat) =
-        (Folder::default(), Simulation { floors: 1, width: 24.0, ..Simulation::default() });
-    let (server, survey) = (Serving::start(folder.command(SITE)), flat.survey(180, 1));
+    let folder = Folder::default();
+    let flat = Simulation { floors: 1, width: 24.0, ..Simulation::default() };
+    let server = Serving::start(folder.command(SITE));
+    let survey = flat.survey(180, 1);
     for place in survey.places() {
         server.ask(
             "POST /v1/visits",

@@ -69,14 +69,15 @@ fn models_in_format_1_open_whole_and_answer_as_they_did() {
                 assert!(!found["room"].is_empty() && !found["lat"].is_empty());
             }
         }
+        eprintln!("RADII {method} {}", radii.0 / radii.1);
         assert!((0.7..1.4).contains(&(radii.0 / radii.1)), "{method}: {radii:?}");
 
         let old = Model::load(folder.path(format!("{method}.model"))).unwrap();
         old.save(folder.path("new.model")).unwrap();
         let new = Model::load(folder.path("new.model")).unwrap();
         assert_eq!(
-            (old.format(), new.format(), old.survey(), old.held_out()),
-            (1, 2, new.survey(), new.held_out())
+            (old.format, new.format, old.survey(), &old.report.held_out),
+            (1, 3, new.survey(), &new.report.held_out)
         );
         assert_eq!(folder.run("zoomloc locate new.model scans.csv").ok(), found);
 
@@ -121,10 +122,8 @@ fn models_in_format_2_open_whole_and_answer_as_they_did() {
         let locate = |way| {
             lines(folder.run(&format!("zoomloc locate {name}.model scans.csv --json{way}")).ok())
         };
-        let (found, expected) = (
-            ["", " --track", " --smooth"].map(locate).concat(),
-            lines(folder.text(&format!("{name}.jsonl"))),
-        );
+        let found = ["", " --track", " --smooth"].map(locate).concat();
+        let expected = lines(folder.text(&format!("{name}.jsonl")));
         assert_eq!((found.len(), expected.len()), (36, 36));
         for (found, expected) in found.iter().zip(&expected) {
             assert!(agrees(found, expected), "{name}: {found} for {expected}");
@@ -132,8 +131,13 @@ fn models_in_format_2_open_whole_and_answer_as_they_did() {
         let about = folder.run(&format!("zoomloc inspect {name}.model --json")).json();
         assert!(agrees(&about, &folder.text(&format!("{name}.json")).parse().unwrap()), "{about}");
 
-        let bytes = folder.read(&format!("{name}.model"));
-        assert!(Model::from_bytes(&bytes).unwrap().to_bytes().unwrap() == bytes, "{name}");
+        let old = Model::load(folder.path(format!("{name}.model"))).unwrap();
+        old.save(folder.path("new.model")).unwrap();
+        assert_eq!(Model::load(folder.path("new.model")).unwrap().survey(), old.survey());
+        assert_eq!(
+            lines(folder.run("zoomloc locate new.model scans.csv --json").ok()),
+            found[..12]
+        );
     }
 }
 

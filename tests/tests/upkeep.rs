@@ -30,7 +30,8 @@ fn later(turnover: f64) -> Folder {
 
 #[test]
 fn a_stale_model_is_noticed_and_healed_into_another_file() {
-    let (folder, pointer) = (later(0.4), "see `zoomloc drift model later.csv`\n");
+    let folder = later(0.4);
+    let pointer = "see `zoomloc drift model later.csv`\n";
     assert!(folder.run("zoomloc locate model later.csv").err.ends_with(pointer));
     let found = folder.run("zoomloc drift model later.csv --json --plot drift.svg").json();
     assert!(found["stale"] == true && found["gone"].as_array().unwrap().len() == 14, "{found}");

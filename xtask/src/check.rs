@@ -2,15 +2,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use runner::{Comparison, Expected, Experiment, Overrides, Runner};
-use zoomloc::{console, progress};
+use runner::{Comparison, Expected, Experiment, Overrides, Promise, Runner};
+use terminal::{console, progress};
 
 use crate::reproduce::{experiments_in, show_events};
 use crate::{print, root};
 
 /// The seeds whose spread sets the tolerances. The check itself runs another.
 const RECORDED_SEEDS: std::ops::RangeInclusive<u64> = 2..=7;
-/// The one experiment whose data cannot be downloaded.
+/// What the names of the experiments begin with whose data cannot be downloaded.
 const SITES: &str = "sites";
 
 #[derive(clap::Args)]
@@ -27,11 +27,14 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let folder = root().join("experiments/check");
         let expected = folder.join("expected.toml");
+        let promises = folder.join("promises.toml");
         let library = progress::library(self.data);
         let mut files = experiments_in(&folder)?;
         let has_sites = self.record || runner::has_sites(&library);
         files.retain(|file| {
-            *file != expected && (has_sites || file.file_stem() != Some(SITES.as_ref()))
+            let is_on_sites =
+                file.file_stem().is_some_and(|name| name.to_string_lossy().starts_with(SITES));
+            ![&expected, &promises].contains(&file) && (has_sites || !is_on_sites)
         });
         if !has_sites {
             console::note("note: no folder of sites was found, so the real sites are not checked");
@@ -60,23 +63,9 @@ impl Args {
             return Ok(Expected::record(&expected, &finished)?);
         }
 
-        let mut comparisons = Expected::load(&expected)?.compare(&finished);
+        let mut comparisons = Expected::load(&expected, &promises)?.compare(&finished);
         comparisons.retain(|comparison| has_sites || !comparison.name.starts_with(SITES));
-        let row = |comparison: &Comparison| {
-            let measured =
-                comparison.measured.map_or("missing".into(), |value| format!("{value:.3}"));
-            let expected =
-                comparison.expected.map_or("not recorded".into(), |(value, tolerance)| {
-                    format!("{value:.3} ± {tolerance:.3}")
-                });
-            vec![
-                comparison.name.clone(),
-                measured,
-                expected,
-                if comparison.passes() { "ok" } else { "DRIFT" }.into(),
-            ]
-        };
-        let header = ["", "measured", "expected", ""].map(String::from).to_vec();
+        let header = ["", "measured", "expected", "promised", ""].map(String::from).to_vec();
         print(console::table(
             &[header].into_iter().chain(comparisons.iter().map(row)).collect::<Vec<_>>(),
         ))?;
@@ -84,8 +73,30 @@ impl Args {
         print(format_args!("check: {} passed, {failed} failed", comparisons.len() - failed))?;
         ensure!(
             failed == 0,
-            "the results have drifted\n  If that is meant, record them anew with `cargo xtask check --record`."
+            "the results have drifted, or break a promise\n  If a drift is meant, record them anew with `cargo xtask check --record`."
         );
         Ok(())
     }
+}
+
+fn row(comparison: &Comparison) -> Vec<String> {
+    let Comparison { name, measured, expected, promise: Promise { at_least, at_most, .. } } =
+        comparison;
+    let measured = measured.map_or("missing".into(), |value| format!("{value:.3}"));
+    let expected = expected
+        .map_or("not recorded".into(), |(value, tolerance)| format!("{value:.3} ± {tolerance:.3}"));
+    let bounds =
+        [at_least.map(|least| format!("≥ {least}")), at_most.map(|most| format!("≤ {most}"))];
+    let verdict = match comparison {
+        _ if comparison.is_broken() => "BROKEN",
+        _ if comparison.passes() => "ok",
+        _ => "DRIFT",
+    };
+    vec![
+        name.clone(),
+        measured,
+        expected,
+        bounds.into_iter().flatten().collect::<Vec<_>>().join(", "),
+        verdict.into(),
+    ]
 }

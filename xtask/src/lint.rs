@@ -1,7 +1,5 @@
-use std::process::Command;
-
 use anyhow::{Context, Result, ensure};
-use zoomloc::console::note;
+use terminal::console::note;
 
 const STEPS: [&str; 6] = [
     "cargo fmt --all --check",
@@ -16,19 +14,11 @@ pub fn run() -> Result<()> {
     for step in STEPS {
         note(step);
         let (program, arguments) = step.split_once(' ').unwrap_or((step, ""));
-        let mut command = Command::new(program);
+        let mut command = crate::programs::command(program);
         command
             .args(arguments.split_whitespace())
             .current_dir(crate::root())
             .env("RUSTDOCFLAGS", "--deny warnings");
-        // `cargo run` describes this package in the environment, which some build scripts watch.
-        for (name, _) in std::env::vars_os().filter(|(name, _)| {
-            name.to_str().is_some_and(|name| {
-                name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
-            })
-        }) {
-            command.env_remove(name);
-        }
         let status = command.status().with_context(|| {
             format!("cannot run {program}; CONTRIBUTING.md says how to install it")
         })?;

@@ -2,6 +2,7 @@
 
 mod check;
 mod lint;
+mod programs;
 mod reproduce;
 
 use std::io::Write;
@@ -10,9 +11,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use ingest::datasets::{Manifest, Part};
-use zoomloc::console::{self, note};
-use zoomloc::progress;
+use datasets::{Manifest, Part};
+use terminal::console::{self, note};
+use terminal::progress;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
@@ -22,16 +23,10 @@ enum Command {
     /// Rerun shortened experiments on the real data, and fail on drift
     Check(check::Args),
     /// Measure speed, beside the peers
+    #[command(disable_help_flag = true)]
     Bench {
-        /// What to measure [default: update, online, threads, knn, locate, read]
-        #[arg(value_parser = bench::WORKS)]
-        works: Vec<String>,
-        /// A Python with the packages of crates/bench/requirements.txt
-        #[arg(long, default_value = "python3")]
-        python: PathBuf,
-        /// Where to look for the data sets first
-        #[arg(long, value_name = "DIR")]
-        data: Option<PathBuf>,
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
     },
     /// Download and verify the data sets that have an address
     Data {
@@ -69,14 +64,22 @@ fn fetch(data: Option<PathBuf>) -> Result<()> {
     Ok(())
 }
 
+/// The benchmarks are a program of their own, so that drawing a figure builds no server.
+fn bench(arguments: &[String]) -> Result<()> {
+    let mut cargo = programs::command("cargo");
+    cargo
+        .args(["run", "--release", "--bin", "zoomloc-bench", "--manifest-path"])
+        .arg(root().join("Cargo.toml"));
+    anyhow::ensure!(cargo.arg("--").args(arguments).status()?.success(), "the benchmark failed");
+    Ok(())
+}
+
 fn main() -> ExitCode {
     console::hide_caught_panics();
     let outcome = match Command::parse() {
         Command::Reproduce(args) => args.run(),
         Command::Check(args) => args.run(),
-        Command::Bench { works, python, data } => {
-            bench::run(&works, &python, &progress::library(data))
-        }
+        Command::Bench { arguments } => bench(&arguments),
         Command::Data { data } => fetch(data),
         Command::Lint => lint::run(),
     };

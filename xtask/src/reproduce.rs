@@ -5,8 +5,8 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::agent::Schedule;
 use runner::{Event, Experiment, Overrides, Runner, Shard};
-use zoomloc::console::{note, wrong_call};
-use zoomloc::progress::{self, Progress};
+use terminal::console::{note, wrong_call};
+use terminal::progress::{self, Progress};
 
 use crate::{print, root};
 

@@ -1,5 +1,6 @@
 use dqn::{Backend, Network, Rows, Scratch};
-use env::{Action, Search};
+use runtime::Layers;
+use runtime::paper::Policy;
 use store::Archive;
 use survey::{Scan, Survey, Window};
 
@@ -33,21 +34,16 @@ impl Agent {
     /// Takes greedy actions, without added noise, until the radius is at most `resolution`.
     /// Returns every window on the way; the last is the answer.
     pub fn search(&self, scan: &Scan, resolution: f64) -> Result<Vec<Window>, Error> {
-        survey::setting::positive("resolution", resolution)?;
-        let env = &self.site.settings().env;
-        let mut search = Search::new(self.site.start(scan)?);
-        let mut path = vec![search.window()];
-        let (mut state, mut scratch) = (Rows::default(), Scratch::default());
-        // No episode goes on below this radius, so the network knows no move there.
-        let finest = env.truncate_below * env.target_radius;
-        while search.window().radius > resolution.max(finest) {
-            state.clear();
-            state.push(self.site.state(scan, &search, None));
-            let values =
-                self.site.settings().learner.values(&self.network, &state, &mut scratch)?;
-            search.step(env, Action::ALL[dqn::best(&values)]);
-            path.push(search.window());
-        }
-        Ok(path)
+        let mut scratch = Scratch::default();
+        self.site.observer.search(scan, resolution, |state| {
+            let state = Rows::from_iter([&state[..]]);
+            Ok(self.site.settings().learner.values(&self.network, &state, &mut scratch)?)
+        })
+    }
+
+    /// The same agent for a model, which answers without candle.
+    pub fn into_policy(self) -> Result<Policy, Error> {
+        let layers = self.site.settings().learner.with_head(&self.network)?.ok_or(Error::Head)?;
+        Ok(Policy { observer: self.site.observer, network: Layers(layers) })
     }
 }

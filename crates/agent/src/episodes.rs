@@ -46,7 +46,7 @@ impl<'a> Episodes<'a> {
         let room = self.side_by_side - self.players.len();
         for (Record { scan, position, .. }, start) in self.waiting.by_ref().take(room) {
             let episode = Episode::reset(&self.site.settings().env, start, *position);
-            let state = self.site.state(scan, episode.search(), Some(random));
+            let state = self.site.state(scan, episode.search(), random);
             self.players.push(Player { scan, episode, state });
         }
         !self.players.is_empty()
@@ -60,8 +60,9 @@ impl<'a> Episodes<'a> {
         epsilon: f64,
         random: &mut Random,
     ) -> Result<Vec<usize>, Error> {
-        let (mut actions, mut greedy, mut states) =
-            (vec![0; self.players.len()], Vec::new(), Rows::default());
+        let mut actions = vec![0; self.players.len()];
+        let mut greedy = Vec::new();
+        let mut states = Rows::default();
         for (action, player) in actions.iter_mut().zip(&self.players) {
             if random.random_bool(epsilon) {
                 *action = random.random_range(0..Action::ALL.len());
@@ -85,7 +86,7 @@ impl<'a> Episodes<'a> {
             let step = episode.step(&self.site.settings().env, Action::ALL[action]);
             // An episode that is merely cut off still has a next state to bootstrap from.
             let next =
-                (!step.terminated()).then(|| self.site.state(scan, episode.search(), Some(random)));
+                (!step.terminated()).then(|| self.site.state(scan, episode.search(), random));
             self.tally.reward += f64::from(step.reward);
             match &next {
                 Some(next) if !step.truncated => {

@@ -20,9 +20,14 @@ pub enum Error {
     /// A setting is out of range.
     #[error(transparent)]
     Setting(#[from] survey::setting::Invalid),
-    /// The scans cannot be indexed.
+    /// The scans cannot be indexed or searched.
     #[error(transparent)]
-    Knn(#[from] knn_init::Error),
+    Search(#[from] runtime::Error),
+    /// The head is of a kind that a model cannot hold.
+    #[error(
+        "a model holds plain layers, so the head that gives Q must be linear\n  Experiments on `agent` take any head."
+    )]
+    Head,
     /// The network failed.
     #[error(transparent)]
     Network(#[from] dqn::Error),

@@ -87,3 +87,21 @@ fn a_resumed_or_measured_run_equals_an_undisturbed_one() {
         assert!(weights(&resumed) == weights(&settings.fit(&survey, 3).unwrap()));
     }
 }
+
+#[test]
+fn a_policy_without_candle_searches_as_its_agent_does() {
+    let survey = floor();
+    for dueling in [false, true] {
+        let mut settings = small(30);
+        settings.learner.dueling = dueling;
+        let agent = settings.fit(&survey, 1).unwrap();
+        let scans = || survey.records.iter().step_by(7).map(|record| &record.scan);
+        let paths: Vec<_> =
+            scans().map(|scan| agent.search(scan, agent.resolution()).unwrap()).collect();
+        let policy = agent.into_policy().unwrap();
+        assert_eq!(
+            scans().map(|scan| policy.search(scan, None).unwrap()).collect::<Vec<_>>(),
+            paths
+        );
+    }
+}

@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use survey::{Level, Point};
+use survey::{Cell, Level, Point};
 
 /// Weiszfeld's iteration is within a thousandth of the rounding after this many steps.
 const MEDIAN_STEPS: usize = 16;
@@ -9,7 +9,7 @@ const MEDIAN_STEPS: usize = 16;
 /// A round Gaussian on one level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Component {
-    /// Its index in [`Belief::levels`].
+    /// The index of its floor in [`Belief::cells`].
     pub level: usize,
     /// Its middle.
     pub centre: Point,
@@ -49,81 +49,108 @@ impl Estimate {
     }
 }
 
-/// A probability over levels and points.
+/// A probability over cells, and over the points of those that have positions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Belief {
-    levels: Arc<[Level]>,
+    cells: Arc<[Cell]>,
+    /// The probability of each.
+    shares: Vec<f64>,
+    likeliest: usize,
+    /// The estimate in the likeliest cell, if that has positions.
+    point: Option<Point>,
     components: Vec<Component>,
-    /// The likeliest level, and the estimate on it.
-    best: (usize, Point),
     /// The components with those of different levels added up: the belief seen from above.
     pub(crate) plan: Vec<Component>,
 }
 
 impl Belief {
-    /// A belief whose probabilities are in proportion to those of `components`. It is `None` if they
-    /// weigh nothing, or if one is not finite or on none of the `levels`.
+    /// A belief over whole floors, whose probabilities are in proportion to those of `components`. It is
+    /// `None` if they weigh nothing, or if one is not finite or on none of the `levels`.
     pub fn new(
         levels: Arc<[Level]>,
+        components: Vec<Component>,
+        estimate: Estimate,
+    ) -> Option<Self> {
+        let cells = levels.iter().cloned().map(Cell::from).collect();
+        Self::over(cells, vec![0.0; levels.len()], components, estimate)
+    }
+
+    /// Each cell weighs what its components do, and what `shares` gives it without a position.
+    pub(crate) fn over(
+        cells: Arc<[Cell]>,
+        mut shares: Vec<f64>,
         mut components: Vec<Component>,
         estimate: Estimate,
     ) -> Option<Self> {
         let is_sound = |c: &Component| {
-            c.level < levels.len()
+            c.level < cells.len()
                 && c.centre.is_finite()
                 && (c.deviation + c.probability).is_finite()
         };
         components.iter().all(is_sound).then_some(())?;
         components.retain(|component| component.probability > 0.0);
-        let total: f64 = components.iter().map(|component| component.probability).sum();
-        components.iter_mut().for_each(|component| component.probability /= total);
-
-        let shares = level_shares(levels.len(), &components);
-        let level = (0..shares.len())
+        let placed: f64 = components.iter().map(|component| component.probability).sum();
+        let total = Some(placed + shares.iter().sum::<f64>()).filter(|&total| total > 0.0)?;
+        shares.iter_mut().for_each(|share| *share /= total);
+        for component in &mut components {
+            component.probability /= total;
+            shares[component.level] += component.probability;
+        }
+        let likeliest = (0..shares.len())
             .reduce(|best, next| if shares[next] > shares[best] { next } else { best })?;
-        let here = components.iter().filter(|component| component.level == level);
-        let position = estimate.of(&here.map(|c| (c.centre, c.probability)).collect::<Vec<_>>())?;
-        Some(Self { levels, plan: from_above(&components), components, best: (level, position) })
+        let here = components.iter().filter(|component| component.level == likeliest);
+        let point = estimate.of(&here.map(|c| (c.centre, c.probability)).collect::<Vec<_>>());
+        Some(Self { cells, shares, likeliest, point, plan: from_above(&components), components })
     }
 
-    /// The levels that the components are on.
-    pub fn levels(&self) -> &[Level] {
-        &self.levels
+    /// The cells that it is over.
+    pub fn cells(&self) -> &[Cell] {
+        &self.cells
     }
 
-    /// The components. Their probabilities add up to 1.
+    /// The probability of each of them.
+    pub fn shares(&self) -> &[f64] {
+        &self.shares
+    }
+
+    /// The components. Where every cell has positions, their probabilities add up to 1.
     pub fn components(&self) -> &[Component] {
         &self.components
     }
 
-    /// The probability of each of [`Self::levels`].
-    pub fn level_probabilities(&self) -> Vec<f64> {
-        level_shares(self.levels.len(), &self.components)
-    }
-
-    /// The likeliest level, and its probability.
+    /// The level of the likeliest cell, and the probability of that level.
     pub fn level(&self) -> (&Level, f64) {
-        (&self.levels[self.best.0], self.level_probabilities()[self.best.0].min(1.0))
+        let level = &self.cells[self.likeliest].level;
+        let here = self.cells.iter().zip(&self.shares).filter(|(cell, _)| cell.level == *level);
+        (level, here.map(|(_, share)| share).sum::<f64>().min(1.0))
     }
 
-    /// The best point on the likeliest level. Other levels have no say in it, since each may have an
-    /// origin of its own.
+    /// The best point in the likeliest cell, if that has positions. Other levels have no say in it, since
+    /// each may have an origin of its own.
+    pub fn point(&self) -> Option<Point> {
+        self.point
+    }
+
+    /// [`Self::point`], or else the origin.
     pub fn position(&self) -> Point {
-        self.best.1
+        self.point.unwrap_or_default()
     }
 
     /// The expected distance from the position to a component's centre, on the likeliest level.
     pub fn spread(&self) -> f64 {
-        let here = || self.components.iter().filter(|component| component.level == self.best.0);
-        let distance: f64 = here().map(|c| c.probability * c.centre.distance(self.best.1)).sum();
-        distance / here().map(|component| component.probability).sum::<f64>()
+        let here = || self.components.iter().filter(|component| component.level == self.likeliest);
+        let distance: f64 =
+            here().map(|c| c.probability * c.centre.distance(self.position())).sum();
+        distance / self.shares[self.likeliest]
     }
 
     /// `count` points that are spread over the likeliest level as the belief is, with its deviations times
     /// `narrowing`. They are the same every time, and more even than random ones.
     pub fn samples(&self, count: usize, narrowing: f64) -> Vec<Point> {
-        let mut here = self.components.iter().filter(|component| component.level == self.best.0);
-        let (total, mut passed, mut current) = (self.level().1, 0.0, None);
+        let mut here = self.components.iter().filter(|component| component.level == self.likeliest);
+        let total = self.level().1;
+        let mut passed = 0.0;
+        let mut current = None;
         let sample = |number: usize| {
             while passed <= (number as f64 + 0.5) / count as f64 * total
                 && let Some(next) = here.next()
@@ -154,15 +181,14 @@ impl Belief {
             };
             error.iter().flat_map(widen).collect()
         };
-        let (components, plan) = (blur(&self.components), blur(&self.plan));
-        Self { levels: self.levels.clone(), components, best: self.best, plan }
+        Self {
+            cells: self.cells.clone(),
+            shares: self.shares.clone(),
+            components: blur(&self.components),
+            plan: blur(&self.plan),
+            ..*self
+        }
     }
-}
-
-fn level_shares(levels: usize, components: &[Component]) -> Vec<f64> {
-    let mut shares = vec![0.0; levels];
-    components.iter().for_each(|component| shares[component.level] += component.probability);
-    shares
 }
 
 fn from_above(components: &[Component]) -> Vec<Component> {

@@ -18,8 +18,8 @@ struct Distance {
 
 impl Distance {
     fn new(component: &Component, from: Point) -> Self {
-        let (offset, variance) =
-            (component.centre.distance(from).powi(2), component.deviation.powi(2));
+        let offset = component.centre.distance(from).powi(2);
+        let variance = component.deviation.powi(2);
         let square = (offset + 2.0 * variance).max(f64::MIN_POSITIVE);
         let width = 4.0 / 9.0 * (variance / square) * ((offset + variance) / square);
         let scale = square.cbrt();
@@ -42,7 +42,8 @@ impl Belief {
     pub fn radius(&self, centre: Point, coverage: f64) -> f64 {
         let distances = self.distances(centre);
         let beyond_all = distances.iter().map(|d| d.mean + 8.0 / d.precision).fold(0.0, f64::max);
-        let (mut low, mut high) = (0.0, beyond_all);
+        let mut low = 0.0;
+        let mut high = beyond_all;
         for _ in 0..BISECTIONS {
             let middle = (low + high) / 2.0;
             *(if probability_below(&distances, middle) < coverage {

@@ -34,7 +34,8 @@ impl Residuals {
                 ((least + 0.1) / (self.1[gait] + 0.1)).powf(self.0),
             )
         });
-        let (blend, deviation) = (motion.gaits[0].blend, motion.gaits[0].noise * deviation);
+        let blend = motion.gaits[0].blend;
+        let deviation = motion.gaits[0].noise * deviation;
         (Point::mean(weighted).unwrap_or(own), deviation + blend * (positions[0].1 - deviation))
     }
 }

@@ -76,8 +76,8 @@ impl Kalman {
     /// Lets `seconds` pass. The velocity is an Ornstein–Uhlenbeck process, as is the lasting error.
     pub fn predict(&mut self, gait: &Gait, seconds: f64) {
         let Gait { speed, heading_time, correlation_time, .. } = *gait;
-        let (lost, kept) =
-            (-(-seconds / heading_time).exp_m1(), (-seconds / correlation_time).exp());
+        let lost = -(-seconds / heading_time).exp_m1();
+        let kept = (-seconds / correlation_time).exp();
         self.transition =
             [[1.0, heading_time * lost, 0.0], [0.0, 1.0 - lost, 0.0], [0.0, 0.0, kept]];
         let wander = (heading_time * (2.0 * seconds - heading_time * lost * (2.0 + lost))).max(0.0);
@@ -123,10 +123,8 @@ impl Smoother {
         if let Some(Update { observation, gain, innovations, variance }) = state.update {
             let past: Matrix =
                 from_fn(|i| from_fn(|j| f64::from(i == j) - observation[i] * gain[j]));
-            let (adjoints, information) = (
-                self.adjoints.map(|adjoint| apply(past, adjoint)),
-                sandwich(past, self.information),
-            );
+            let adjoints = self.adjoints.map(|adjoint| apply(past, adjoint));
+            let information = sandwich(past, self.information);
             self.adjoints = from_fn(|axis| {
                 from_fn(|i| adjoints[axis][i] + observation[i] * innovations[axis] / variance)
             });

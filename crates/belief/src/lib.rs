@@ -7,6 +7,7 @@ mod kalman;
 mod layout;
 mod motion;
 mod normal;
+mod room_map;
 mod track;
 mod windows;
 

@@ -61,8 +61,8 @@ impl Motion {
 
     /// Whether values that were read from a file can be used.
     pub fn is_sound(&self) -> bool {
-        let (is_time, is_share) =
-            (|value: f64| (1e-3..1e9).contains(&value), |share: f64| (1e-3..=1.0).contains(&share));
+        let is_time = |value: f64| (1e-3..1e9).contains(&value);
+        let is_share = |share: f64| (1e-3..=1.0).contains(&share);
         let is_sound =
             |Gait { speed, heading_time, noise, white_share, correlation_time, lag, blend }| {
                 [heading_time, noise, correlation_time].into_iter().all(is_time)

@@ -96,7 +96,8 @@ impl Track {
         (self.seconds, self.length) =
             (measurement.seconds.or(self.seconds.map(|then| then + gap)), self.length + 1);
         // A clock in whole seconds gives two scans one time, and the second still counts for something.
-        let (gap, before) = (gap.max(0.1 * motion.interval), best(&self.shares));
+        let gap = gap.max(0.1 * motion.interval);
+        let before = best(&self.shares);
         let weight = if measurement.is_repeat {
             0.0
         } else {
@@ -146,10 +147,11 @@ pub fn smooth(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
         }
         states.push(track);
     }
-    let (mut smoothers, mut all) =
-        (Smoothers::default(), Vec::<Tracked>::with_capacity(states.len()));
+    let mut smoothers = Smoothers::default();
+    let mut all = Vec::<Tracked>::with_capacity(states.len());
     for (number, (state, measurement)) in states.iter().zip(measurements).enumerate().rev() {
-        let (next, mut shares) = (states.get(number + 1), state.shares.clone());
+        let next = states.get(number + 1);
+        let mut shares = state.shares.clone();
         if let Some((next, later)) =
             next.zip(all.last()).filter(|(_, later)| later.shares.len() == shares.len())
         {

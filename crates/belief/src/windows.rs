@@ -67,16 +67,17 @@ impl Belief {
     }
 
     /// The probability in each of `cells` × `cells` squares that tile `area` on one of
-    /// [`Self::levels`], row after row from the south-west.
+    /// [`Self::cells`], row after row from the south-west.
     pub fn heat_map(&self, level: usize, area: Window, cells: usize) -> Vec<f64> {
-        let (mut map, half) = (vec![0.0; cells * cells], area.radius / cells as f64);
+        let mut map = vec![0.0; cells * cells];
+        let half = area.radius / cells as f64;
         for c in self.components().iter().filter(|component| component.level == level) {
             let along = |offset: f64| -> Vec<f64> {
                 let middle = |cell: usize| offset - area.radius + (2 * cell + 1) as f64 * half;
                 (0..cells).map(|cell| normal::within(half, middle(cell), c.deviation)).collect()
             };
-            let (columns, rows) =
-                (along(area.centre.x - c.centre.x), along(area.centre.y - c.centre.y));
+            let columns = along(area.centre.x - c.centre.x);
+            let rows = along(area.centre.y - c.centre.y);
             for (row, share) in map.chunks_mut(cells.max(1)).zip(rows) {
                 row.iter_mut()
                     .zip(&columns)

@@ -42,7 +42,8 @@ fn circles_windows_and_cells_hold_the_share_of_draws_that_they_say() {
     let random = &mut stream(1, "test", 0);
     for _ in 0..12 {
         let belief = any_belief(random);
-        let (draws, at) = (draws(&belief, random), belief.position());
+        let draws = draws(&belief, random);
+        let at = belief.position();
         let share = |holds: &dyn Fn(usize, Point) -> bool| {
             mean(draws.iter().map(|d| f64::from(holds(d.0, d.1)))).unwrap()
         };
@@ -57,16 +58,18 @@ fn circles_windows_and_cells_hold_the_share_of_draws_that_they_say() {
         let south_east = Window::new(Point::new(16.0, 4.8e6 - 16.0), 16.0);
         let counted = share(&|level, p| level == 1 && south_east.holds(p));
         assert!((belief.heat_map(1, SITE, 2)[1] - counted).abs() < 0.01);
-        assert!((belief.level_probabilities()[0] - share(&|level, _| level == 0)).abs() < 0.01);
+        assert!((belief.shares()[0] - share(&|level, _| level == 0)).abs() < 0.01);
     }
 }
 
 #[test]
 fn each_window_is_the_likeliest_move_that_holds_the_answer() {
-    let (random, mut not_the_closest) = (&mut stream(2, "test", 0), 0);
+    let random = &mut stream(2, "test", 0);
+    let mut not_the_closest = 0;
     for _ in 0..200 {
         let belief = any_belief(random);
-        let (path, answer) = (belief.search(SITE, 1e-4), belief.position());
+        let path = belief.search(SITE, 1e-4);
+        let answer = belief.position();
         assert_eq!(path.last().unwrap().window.centre, answer);
         assert!(path[0].window.centre.distance(SITE.centre) < 2e-4);
         for pair in path.windows(2).take(8) {

@@ -50,7 +50,8 @@ fn the_smoother_is_the_same_backwards_and_ends_where_the_filter_does() {
             .collect();
         let forwards: Vec<_> = steps.iter().map(|&(seconds, x)| seen(seconds, x)).collect();
         let backwards: Vec<_> = steps.iter().rev().map(|&(seconds, x)| seen(-seconds, x)).collect();
-        let (there, back) = (smooth(&motion, &forwards), smooth(&motion, &backwards));
+        let there = smooth(&motion, &forwards);
+        let back = smooth(&motion, &backwards);
         let is_same = |a: &Tracked, b: &Tracked| {
             let [a, b] = [a, b].map(|own| own.point.unwrap());
             a.0.distance(b.0) < 2e-3 && (a.1 - b.1).abs() < 2e-3
@@ -105,7 +106,8 @@ fn it_recovers_from_a_leap_or_a_gap_and_passes_over_a_late_scan() {
 
 #[test]
 fn a_device_is_followed_nearly_as_well_as_if_its_gait_were_known() {
-    let (motion, random) = (Motion::walking(1.0), &mut stream(0, "gaits", 0));
+    let motion = Motion::walking(1.0);
+    let random = &mut stream(0, "gaits", 0);
     for (speed, best, worst) in [(1.2, 0, 2), (0.0, 2, 0)] {
         let truth = |turn: i32| speed * f64::from(turn);
         let measurements: Vec<_> = (0..400)

@@ -2,8 +2,8 @@
 
 use agent::{Schedule, Settings, Training};
 use anyhow::{Result, ensure};
+use datasets::{Library, Part};
 use dqn::{Backend, Entry, Learner, Rows, Scratch, Transition};
-use ingest::datasets::{Library, Part};
 use rayon::prelude::*;
 use serde_json::json;
 use store::Archive;
@@ -50,13 +50,15 @@ fn put_transitions(archive: &mut Archive, transitions: &[Transition], width: usi
 }
 
 pub fn update(library: &Library, peer: &mut Peer) -> Result<()> {
-    let (survey, settings) = (floor(library)?, Settings::default());
+    let survey = floor(library)?;
+    let settings = Settings::default();
     let mut training = Training::new(&settings, &survey, 1)?;
     for (stage, until) in [("a fresh network", 1), ("mid-training", MID_TRAINING)] {
         while training.iteration() < until {
             training.iterate()?;
         }
-        let (network, mut archive) = (training.learner().network(), Archive::default());
+        let network = training.learner().network();
+        let mut archive = Archive::default();
         let transitions: Vec<Transition> = training.learner().replay().iter().cloned().collect();
         training.save(&mut archive)?;
         put_transitions(&mut archive, &transitions, network.inputs());
@@ -81,11 +83,12 @@ pub fn update(library: &Library, peer: &mut Peer) -> Result<()> {
             );
         }
 
-        let (mut states, mut scratch) = (Rows::default(), Scratch::default());
+        let mut states = Rows::default();
+        let mut scratch = Scratch::default();
         transitions.iter().for_each(|transition| states.push(transition.state.iter().copied()));
         network.predict(&states, &mut scratch)?;
         let live: Vec<String> =
-            scratch.live(network).iter().map(|share| format!("{:.0}%", 100.0 * share)).collect();
+            network.live(&scratch).iter().map(|share| format!("{:.0}%", 100.0 * share)).collect();
         let mut ours = |backend| {
             let mut learner = Learner::new(
                 &dqn::Settings { backend, ..settings.learner.clone() },
@@ -109,12 +112,14 @@ pub fn update(library: &Library, peer: &mut Peer) -> Result<()> {
 }
 
 pub fn curve(library: &Library, peer: &mut Peer) -> Result<()> {
-    let (survey, settings, mut archive) =
-        (floor(library)?, Settings::default(), Archive::default());
+    let survey = floor(library)?;
+    let settings = Settings::default();
+    let mut archive = Archive::default();
     put_survey(&mut archive, "train", &survey, &survey);
     peer.share(&archive)?;
     let mut training = Training::new(&settings, &survey, 1)?;
-    let (mut our_iow, mut their_iow) = (Vec::new(), Vec::new());
+    let mut our_iow = Vec::new();
+    let mut their_iow = Vec::new();
     let rounds = Rounds::run(settings.iterations / SLICE, || {
         our_iow.clear();
         let ours = timed(|| {
@@ -154,7 +159,8 @@ pub fn online(library: &Library, peer: &mut Peer) -> Result<()> {
         learner,
         ..Settings::default()
     };
-    let (mut training, mut archive) = (Training::new(&settings, &survey, 1)?, Archive::default());
+    let mut training = Training::new(&settings, &survey, 1)?;
+    let mut archive = Archive::default();
     while training.iteration() < ONLINE_ITERATIONS {
         training.iterate()?;
     }
@@ -181,7 +187,8 @@ pub fn online(library: &Library, peer: &mut Peer) -> Result<()> {
 }
 
 pub fn threads(library: &Library) -> Result<()> {
-    let (survey, settings) = (floor(library)?, Settings { iterations: 30, ..Settings::default() });
+    let survey = floor(library)?;
+    let settings = Settings { iterations: 30, ..Settings::default() };
     let four_runs = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
         let run = |seed: u64| {
@@ -197,7 +204,8 @@ pub fn threads(library: &Library) -> Result<()> {
         anyhow::Ok((seconds, weights))
     };
     let rounds = Rounds::run(3, || {
-        let (two, one) = (four_runs(2)?, four_runs(1)?);
+        let two = four_runs(2)?;
+        let one = four_runs(1)?;
         ensure!(two.1 == one.1, "the weights depend on the number of threads");
         Ok((two.0, one.0))
     })?;
@@ -214,15 +222,16 @@ pub fn dueling(library: &Library) -> Result<()> {
             learner: dqn::Settings { dueling, ..Default::default() },
             ..Settings::default()
         };
-        let (mut training, mut archive) =
-            (Training::new(&settings, &survey, 1)?, Archive::default());
+        let mut training = Training::new(&settings, &survey, 1)?;
+        let mut archive = Archive::default();
         while training.iteration() < MID_TRAINING {
             training.iterate()?;
         }
         training.save(&mut archive)?;
         anyhow::Ok((settings.learner, training.learner().network().snapshot()?, archive))
     };
-    let (with, without) = (trained(true)?, trained(false)?);
+    let with = trained(true)?;
+    let without = trained(false)?;
     let random = &mut stream(1, "bench", 0);
     let mut updates = |(settings, network, archive): &(dqn::Settings, dqn::Network, Archive)| {
         let mut learner = Learner::new(settings, network.snapshot()?)?;

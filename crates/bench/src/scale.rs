@@ -41,7 +41,8 @@ pub fn stage(order: &str) -> Result<()> {
     let [stage, scans, folder] = order.splitn(3, ' ').collect::<Vec<_>>()[..] else {
         anyhow::bail!("{STAGE} is malformed")
     };
-    let (scans, folder) = (scans.parse()?, Path::new(folder));
+    let scans = scans.parse()?;
+    let folder = Path::new(folder);
     let read = || {
         Ok(ingest::read(&Source::File(folder.join("survey")), &Options::default())?
             .into_survey()?)
@@ -76,10 +77,12 @@ pub fn stage(order: &str) -> Result<()> {
             ("Opening the model, and answering one scan".into(), timed(answer)?)
         }
         _ => {
-            let (model, test) =
-                (Model::load(folder.join("model"))?, building(scans).survey(TEST_SCANS, 2));
-            let queries =
-                model.scans(&test.access_points, test.records.iter().map(|record| &record.scan))?;
+            let model = Model::load(folder.join("model"))?;
+            let test = building(scans).survey(TEST_SCANS, 2);
+            let queries = model
+                .runtime
+                .conventions
+                .scans(&test.access_points, test.records.iter().map(|record| &record.scan))?;
             let seconds = timed(|| {
                 queries
                     .iter()

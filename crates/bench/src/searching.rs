@@ -1,7 +1,7 @@
 //! Reading a survey, and locating scans in it.
 
 use anyhow::{Result, ensure};
-use ingest::datasets::{Library, Manifest, Part};
+use datasets::{Library, Manifest, Part};
 use ingest::{Options, Source};
 use locator::{Model, Query, Tracker};
 use serde_json::json;
@@ -13,7 +13,8 @@ use crate::rounds::{Rounds, timed};
 
 /// UJIIndoorLoc's official split, which the peer then has too.
 fn shared_split(library: &Library, peer: &mut Peer) -> Result<(Survey, Survey)> {
-    let (train, mut archive) = (crate::uji(library, Part::Train)?, Archive::default());
+    let train = crate::uji(library, Part::Train)?;
+    let mut archive = Archive::default();
     let test = crate::uji(library, Part::Test)?.aligned_with(&train)?;
     put_survey(&mut archive, "train", &train, &train);
     put_survey(&mut archive, "test", &test, &train);
@@ -27,7 +28,8 @@ fn scans(survey: &Survey) -> Vec<&Scan> {
 
 pub fn knn(library: &Library, peer: &mut Peer) -> Result<()> {
     let (train, test) = shared_split(library, peer)?;
-    let (euclidean, sorensen) = (knn_init::Settings::paper(), knn_init::Settings::default());
+    let euclidean = knn_init::Settings::paper();
+    let sorensen = knn_init::Settings::default();
     // scikit-learn takes so long over Sørensen distance that it gets fewer scans.
     for (work, settings, function, name, count) in [
         (
@@ -40,7 +42,8 @@ pub fn knn(library: &Library, peer: &mut Peer) -> Result<()> {
         ("The same", euclidean, "faiss_euclidean", "FAISS, flat", test.records.len()),
         ("Exact 5-NN, Sørensen", sorensen, "sklearn_sorensen", "scikit-learn", 200),
     ] {
-        let (model, queries) = (settings.fit_survey(&train)?, &scans(&test)[..count]);
+        let model = settings.fit_survey(&train)?;
+        let queries = &scans(&test)[..count];
         // Ties may fall to other rows, so it is the distances that must agree.
         for (scan, theirs) in
             queries.iter().zip(peer.call(function, json!([count]))?.1.chunks(settings.k))
@@ -71,7 +74,8 @@ pub fn model(train: &Survey) -> Result<Model> {
 
 pub fn locate(library: &Library, peer: &mut Peer) -> Result<()> {
     let (train, test) = shared_split(library, peer)?;
-    let (model, records) = (model(&train)?, &test.records[..200]);
+    let model = model(&train)?;
+    let records = &test.records[..200];
     let one_by_one = || {
         records
             .iter()

@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use ingest::datasets::{Library, Part};
-use locator::{Model, Query};
+use datasets::{Library, Part};
+use locator::{Query, Tracking};
 use serde_json::{Value, json};
 use server::{Limits, Server, Service};
 use survey::Survey;
@@ -36,18 +36,17 @@ fn script(test: &Survey) -> String {
 }
 
 pub fn run(library: &Library) -> Result<()> {
-    let (model, test) = (
-        crate::searching::model(&crate::uji(library, Part::Train)?)?,
-        crate::uji(library, Part::Test)?,
-    );
-    let (scans, file) = (
-        model.scans(&test.access_points, test.records.iter().map(|record| &record.scan))?,
-        tempfile::NamedTempFile::new()?,
-    );
+    let model = crate::searching::model(&crate::uji(library, Part::Train)?)?;
+    let test = crate::uji(library, Part::Test)?;
+    let scans = model
+        .runtime
+        .conventions
+        .scans(&test.access_points, test.records.iter().map(|record| &record.scan))?;
+    let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, script(&test))?;
     let limits = Limits::default();
     let service = Service {
-        model: Model::from_bytes(&model.to_bytes()?)?,
+        model: model.clone(),
         test: None,
         token: None,
         read_scan: |_| Ok(Vec::new()),
@@ -81,8 +80,9 @@ pub fn run(library: &Library) -> Result<()> {
         );
         memory.push(megabytes("VmRSS")?);
         let library = timed(|| {
-            (0..PASSES)
-                .try_for_each(|_| Ok(model.locate_all(&scans, Query::default()).map(drop)?))
+            (0..PASSES).try_for_each(|_| {
+                Ok(model.locate_along(&scans, Tracking::Off, Query::default()).map(drop)?)
+            })
         })?;
         Ok((microseconds / 1e6 / requests, library / (PASSES * scans.len()) as f64))
     })?;

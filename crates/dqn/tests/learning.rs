@@ -82,7 +82,8 @@ fn constant(values: [f32; 2]) -> Network {
 
 #[test]
 fn double_dqn_lets_one_network_choose_and_the_other_value() {
-    let (network, frozen) = (constant([1.0, 2.0]), constant([8.0, 4.0]));
+    let network = constant([1.0, 2.0]);
+    let frozen = constant([8.0, 4.0]);
     let step = |next| Transition { state: Vec::new(), action: 0, reward: 1.0, next };
     let batch = [&step(None), &step(Some(vec![(0, 1.0)]))];
     for (double, frozen, expected) in

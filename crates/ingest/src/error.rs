@@ -22,7 +22,8 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(cause: impl fmt::Display, remedy: impl fmt::Display) -> Self {
+    /// An error that has yet to be told its input.
+    pub fn new(cause: impl fmt::Display, remedy: impl fmt::Display) -> Self {
         Self { cause: cause.to_string(), remedy: remedy.to_string(), ..Self::default() }
     }
 
@@ -37,7 +38,8 @@ impl Error {
         Self { line: self.line.or(Some(line)), ..self }
     }
 
-    pub(crate) fn inside(self, input: impl fmt::Display) -> Self {
+    /// The same error, which is about `input` unless it names another.
+    pub fn inside(self, input: impl fmt::Display) -> Self {
         if self.input.is_empty() { Self { input: input.to_string(), ..self } } else { self }
     }
 }

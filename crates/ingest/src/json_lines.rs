@@ -68,7 +68,8 @@ pub(crate) fn each<'a>(
     wanted: Wanted,
 ) -> impl Iterator<Item = Result<Table, Error>> {
     std::iter::from_fn(move || next(&mut lines).transpose()).map(move |line| {
-        let (line, mut reader) = (line?, Reader::new(options));
+        let line = line?;
+        let mut reader = Reader::new(options);
         let table = reader.add(&line, options, wanted).and_then(|()| reader.finish());
         table.map_err(|error| Error { passing: true, ..error })
     })
@@ -76,7 +77,8 @@ pub(crate) fn each<'a>(
 
 /// One table for all lines.
 pub(crate) fn read(lines: &mut Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
-    let (mut reader, mut titles) = (Reader::new(options), 0);
+    let mut reader = Reader::new(options);
+    let mut titles = 0;
     let mut unfinished = 0;
     while let Some(line) = next(lines)? {
         if line.text.starts_with(store::Log::UNFINISHED) && lines.peek(1)?.is_empty() {
@@ -170,11 +172,8 @@ impl Reader {
         if let Some(doubt) = built.doubt.filter(|_| built.scans.len() > 1) {
             return Err(Error::from(doubt).to(Audience::Command(&["missing"])));
         }
-        let mut table = Table {
-            understood: vec![("format", "JSON Lines".into())],
-            missing: built.marker,
-            ..self.table
-        };
+        let mut table = Table { understood: vec![("format", "JSON Lines".into())], ..self.table };
+        table.recording.missing = built.marker;
         for (observation, mut scan) in table.recording.observations.iter_mut().zip(built.scans) {
             scan.tags = std::mem::take(&mut observation.scan.tags);
             observation.scan = scan;

@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod advice;
-pub mod datasets;
 mod error;
 mod json_lines;
 pub mod limits;
@@ -10,7 +9,6 @@ mod options;
 mod predictions;
 mod read;
 mod record;
-mod scanners;
 mod source;
 mod table;
 mod tables;

@@ -18,8 +18,6 @@ pub(crate) const EMPTY_LINES: u64 = 2_000_000;
 pub(crate) const PACKED: u64 = 2 << 30;
 /// Cells in a Parquet file. Empty ones take time to read, but next to no bytes.
 pub(crate) const PARQUET_CELLS: u64 = 10_000_000_000;
-/// Bytes in a download.
-pub(crate) const DOWNLOAD: u64 = 2 << 30;
 /// Past its first 64 MB, how many times larger a gzip file or a workbook may unpack.
 pub(crate) const GZIP_RATIO: u64 = 300;
 

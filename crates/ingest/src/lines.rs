@@ -52,7 +52,8 @@ impl<'a> Lines<'a> {
 
     /// All that is left, for inputs as small as one scan.
     pub fn rest(&mut self) -> Result<Vec<Line>, Error> {
-        let (mut lines, mut bytes) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut bytes = 0;
         while let Some(line) = self.next()? {
             bytes += line.text.len() + 1;
             if bytes > limits::LINE {
@@ -64,14 +65,16 @@ impl<'a> Lines<'a> {
     }
 
     fn read(&mut self) -> Result<Option<Line>, Error> {
-        let (first, mut bytes) = (self.number, Vec::new());
+        let first = self.number;
+        let mut bytes = Vec::new();
         loop {
             let buffer = self.reader.fill_buf()?;
             if std::mem::take(&mut self.after_return) && buffer.first() == Some(&b'\n') {
                 self.reader.consume(1);
                 continue;
             }
-            let (at_end, ending) = (buffer.is_empty(), memchr::memchr2(b'\n', b'\r', buffer));
+            let at_end = buffer.is_empty();
+            let ending = memchr::memchr2(b'\n', b'\r', buffer);
             bytes.extend_from_slice(&buffer[..ending.unwrap_or(buffer.len())]);
             self.after_return = ending.is_some_and(|at| buffer[at] == b'\r');
             let used = ending.map_or(buffer.len(), |at| at + 1);

@@ -5,14 +5,9 @@ use survey::{Frame, LatLon, Observation, Prediction};
 use crate::json_lines::{self, Object};
 use crate::lines::Lines;
 use crate::source::Content;
+use crate::table::{STATED, Stated};
 use crate::tables::{self, CellReader, Wanted};
 use crate::{Error, Options, Role, Source, Table};
-
-/// The columns of `zoomloc locate` that are read besides those that have a role.
-pub(crate) const STATED: [&str; 3] = ["radius", "floor_probability", "status"];
-
-/// A row's cells under [`STATED`].
-pub(crate) type Stated = [Option<String>; 3];
 
 /// Reads a table or JSON with `x` and `y`, or `lat` and `lon`, for the scans of a `survey`, in its frame. A row
 /// without a position is a scan that was not answered.
@@ -84,7 +79,8 @@ fn read_json(lines: &mut Lines, wanted: Wanted) -> Result<Option<Table>, Error> 
     let rows: Vec<_> =
         objects.iter().map(|object| json_lines::texts(object, &Options::default())).collect();
     let axes = wanted.axes(|role| rows.iter().any(|row| row[role as usize].is_some()));
-    let (mut table, mut reader) = (Table::default(), CellReader::default());
+    let mut table = Table::default();
+    let mut reader = CellReader::default();
     table.understood.extend(axes.into_iter().flatten().map(|role| (role.name(), String::new())));
     for (row, object) in rows.iter().zip(&objects) {
         let cells = std::array::from_fn(|role| row[role].as_deref());

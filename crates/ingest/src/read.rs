@@ -1,6 +1,10 @@
+use scanners::Format;
+use survey::Observation;
+
+use crate::lines::{Line, Lines};
 use crate::source::Content;
 use crate::tables::{self, Wanted};
-use crate::{Error, Options, Source, Table, json_lines, scanners};
+use crate::{Error, Options, Source, Table, json_lines};
 
 type Tables<'a> = Box<dyn Iterator<Item = Result<Table, Error>> + 'a>;
 
@@ -58,12 +62,34 @@ fn read_content(mut content: Content, options: &Options, wanted: Wanted) -> Resu
             return json_lines::read(lines, options, wanted);
         }
         if options.columns.is_none()
-            && let Some(table) = scanners::read(lines)?
+            && let Some(table) = scanner_output(lines)?
         {
             return Ok(table);
         }
     }
     tables::read(content, options, wanted)
+}
+
+/// The scan in `lines`, if a scanner wrote them.
+fn scanner_output(lines: &mut Lines) -> Result<Option<Table>, Error> {
+    fn texts(lines: &[Line]) -> Vec<&str> {
+        lines.iter().map(|line| line.text.as_str()).collect()
+    }
+    let Some(format) = Format::of(&texts(lines.peek(Format::TELLING_LINES)?)) else {
+        return Ok(None);
+    };
+    let sweep = format
+        .read(&texts(&lines.rest()?))
+        .map_err(|error| Error::new(error.cause, error.remedy))?;
+    let mut table = Table::default();
+    table.understood.push(("format", format!("the output of {}", format.name)));
+    for (count, why) in sweep.left_out {
+        table.note(&format!("readings left out because {why}"), count);
+    }
+    let known = &mut table.recording.access_points;
+    let scan = sweep.readings.iter().map(|(address, dbm)| (known.add(address), *dbm)).collect();
+    table.recording.observations.push(Observation { scan, ..Observation::default() });
+    Ok(Some(table))
 }
 
 /// What goes for every format.

@@ -7,7 +7,7 @@ use store::{Log, spreadsheet_text};
 use survey::{Label, LatLon, Level, Point, Recording, Scan, Time};
 
 use crate::source::Content;
-use crate::tables::{self, Dialect, Plan, Wanted};
+use crate::tables::{self, Dialect, Plan, Wanted, check_unfinished};
 use crate::{Audience, Error, Options, Role, Source, Table};
 
 /// Where a scan was taken, and by what.
@@ -66,7 +66,8 @@ fn append(
     readings: &[(&str, f32)],
     annotation: &Annotation,
 ) -> Result<Recorded, Error> {
-    let (mut log, mut added) = (Log::open(path)?, Vec::new());
+    let mut log = Log::open(path)?;
+    let mut added = Vec::new();
     if log.excerpt.trim_ascii().is_empty() {
         let axes: String =
             annotation.coordinates().iter().map(|(role, _)| format!("{},", role.name())).collect();
@@ -150,30 +151,6 @@ fn layout(bytes: Vec<u8>) -> Result<(Dialect, Plan), Error> {
     let fit = [Role::Scan, Role::Ap, Role::Rssi].iter().all(|&role| plan.has(role))
         && dialect.separator != ' ';
     if fit { Ok((dialect, plan)) } else { Err(unfit()) }
-}
-
-/// Fails unless the `lines` from an unfinished one on are all of its scan, of which the last may be torn. Others
-/// were put there since, and must not be lost with it.
-pub(crate) fn check_unfinished(lines: &[String], dialect: &Dialect) -> Result<(), Error> {
-    let Some((first, rest)) = lines.split_first() else { return Ok(()) };
-    let is_alike = |line: &String| {
-        let restored = first.replacen(Log::UNFINISHED, line.get(..1)?, 1);
-        let first = dialect.split(&restored).filter(|cells| cells.len() == dialect.width)?;
-        // The rows of a scan differ in their access point and its strength alone.
-        Some(
-            dialect.split(line).into_iter().flatten().zip(first).filter(|(a, b)| a != b).count()
-                <= 2,
-        )
-    };
-    if first.starts_with(Log::UNFINISHED)
-        && rest.iter().all(|line| line.is_empty() || is_alike(line) == Some(true))
-    {
-        return Ok(());
-    }
-    Err(Error::new(
-        "the file was changed after `zoomloc record` left a scan unfinished",
-        "Remove that scan's rows. The first has the control character 0x18.",
-    ))
 }
 
 /// Fails if the scan is the device's last one again, at another place.

@@ -2,6 +2,12 @@ use survey::{Recording, Survey, Time};
 
 use crate::Error;
 
+/// The columns of `zoomloc locate` that are read besides those that have a role.
+pub(crate) const STATED: [&str; 3] = ["radius", "floor_probability", "status"];
+
+/// A row's cells under [`STATED`].
+pub(crate) type Stated = [Option<String>; 3];
+
 /// The scans of one input, and how it was understood.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -9,8 +15,6 @@ pub struct Table {
     pub name: String,
     /// The scans, with what the input says about where they were taken.
     pub recording: Recording,
-    /// The input's own marker for "not heard", if it is none of those that always mean that.
-    pub missing: Option<f32>,
     /// The unit of length that the headers of the positions state, if any.
     pub unit: Option<&'static str>,
     /// The decimal mark of the positions, if any of them has one.
@@ -20,7 +24,7 @@ pub struct Table {
     /// What was left out, for the user to see.
     pub notes: Vec<String>,
     /// For each of a table's predictions, what it states besides its answer.
-    pub(crate) stated: Vec<crate::predictions::Stated>,
+    pub(crate) stated: Vec<Stated>,
 }
 
 impl Table {
@@ -33,22 +37,31 @@ impl Table {
     /// file among its tags.
     pub fn join(self, other: Self) -> Result<Self, Error> {
         let name = other.name.clone();
-        if let Some((first, own)) = self.unit.zip(other.unit).filter(|(a, b)| a != b) {
-            let cause = format!("its positions are in {own}, and those before it in {first}");
+        if let Some((first, unit)) = self.unit.zip(other.unit).filter(|(a, b)| a != b) {
+            let cause = format!("its positions are in {unit}, and those before it in {first}");
             return Err(Error::new(cause, "Give all in one unit.").inside(name));
         }
-        let (unit, missing) = (self.unit.or(other.unit), self.missing.or(other.missing));
+        let unit = self.unit.or(other.unit);
+        let missing = self.recording.missing.or(other.recording.missing);
         let understood = self.understood.clone();
-        let joined = Self { name: self.name.clone(), understood, unit, missing, ..Self::default() };
+        let joined = Self { name: self.name.clone(), understood, unit, ..Self::default() };
         let mut survey = self.into_tagged_survey()?;
         survey
             .extend(other.into_tagged_survey()?)
             .map_err(|error| Error::new(error, "").inside(name))?;
-        Ok(Self { recording: survey.into(), ..joined })
+        Ok(Self { recording: Recording { missing, ..survey.into() }, ..joined })
     }
 
     /// The survey, if the scans have positions.
-    pub fn into_survey(self) -> Result<Survey, Error> {
+    pub fn into_survey(mut self) -> Result<Survey, Error> {
+        if !self.recording.has_positions() {
+            self.recording.observations.iter_mut().for_each(|scan| scan.truth.room = None);
+        }
+        self.into_survey_or_rooms()
+    }
+
+    /// The survey, if the scans have positions or else rooms.
+    pub fn into_survey_or_rooms(self) -> Result<Survey, Error> {
         if self.recording.observations.is_empty() {
             return Err(Error::new("there are no scans", "").inside(&self.name));
         }
@@ -62,15 +75,6 @@ impl Table {
         };
         let error = Error::new("the scans have no positions", remedy);
         self.recording.into_survey().ok_or_else(|| error.inside(&self.name))
-    }
-
-    /// The survey, if the scans have positions or else rooms.
-    pub fn into_survey_or_rooms(self) -> Result<Survey, Error> {
-        let has_rooms = self.recording.observations.iter().any(|scan| scan.truth.room.is_some());
-        if self.recording.has_positions() || !has_rooms {
-            return self.into_survey();
-        }
-        Ok(Survey::of_rooms(self.recording).unwrap_or_default())
     }
 
     /// Reads all dates in one order of day and month, and notes the times that leave a doubt.

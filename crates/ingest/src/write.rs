@@ -21,7 +21,7 @@ fn write_rows(survey: &Survey, output: impl Write) -> csv::Result<()> {
     let count = if is_timed { 6 } else { 4 };
     let headers = ["floor", "building", "room", "device", "walk", "time"];
     csv.write_record([&["scan", "x", "y"], &headers[..count], &["ap", "rssi"]].concat())?;
-    for (number, Record { scan, position, level, room }) in (1..).zip(&survey.records) {
+    for (number, Record { scan, position, level, room, .. }) in (1..).zip(&survey.records) {
         let numbers = [f64::from(number), position.x, position.y].map(|number| number.to_string());
         let Tags { device, walk, time, .. } = &scan.tags;
         let labels = [&level.floor, &level.building, room, device, walk].map(Option::as_deref);

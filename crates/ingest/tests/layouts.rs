@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use survey::random::mix;
+use survey::mix;
 use survey::{Frame, Recording};
 use zoomloc_ingest::*;
 
@@ -109,7 +109,8 @@ fn a_wide_table_reads_the_same_with_few_columns_or_many() {
 #[test]
 fn access_points_are_counted_once_whatever_the_columns() {
     let beacon = "f7826da6-4fa2-4e98-8024-bc5b71e0893e";
-    let (a, b) = ("04:00:00:00:00:01", "04:00:00:00:00:02");
+    let a = "04:00:00:00:00:01";
+    let b = "04:00:00:00:00:02";
     for (file, names) in [
         (format!("x,y,Old {a},Lab {b},New {a}\n1,0,,-60,-50"), [a, b].map(String::from)),
         (format!("x,y,{a},00:00:00:00:00:00,{b},02-00-00-00-00-00\n1,0,-50,-40,-60,-40"), [a, b].map(String::from)),
@@ -133,7 +134,8 @@ fn access_points_are_counted_once_whatever_the_columns() {
 
 #[test]
 fn what_could_be_read_in_two_ways_is_refused() {
-    let (survey, a) = (survey(1, 8), "04:00:00:00:00:01");
+    let survey = survey(1, 8);
+    let a = "04:00:00:00:00:01";
     let mistyped =
         long("scan", &survey, |scan, _| scan.to_string()).replacen("\n0,0,", "\n0,9,", 1);
     let scaled = r#"{"x": 1, "y": 0, "readings": {"a": -0.4, "b": -0.7, "c": -0.5}}"#;
@@ -197,7 +199,8 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
         zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     };
-    let (mut listed, mut linked) = (String::new(), String::new());
+    let mut listed = String::new();
+    let mut linked = String::new();
     for (number, (name, csv)) in (1..).zip(sheets) {
         listed += &format!(r#"<sheet name="{name}" sheetId="{number}" r:id="r{number}"/>"#);
         linked += &format!(
@@ -247,10 +250,8 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
 
 #[test]
 fn a_workbook_gives_its_one_survey_or_names_its_sheets() {
-    let (notes, data) = (
-        "Measured in March\nby the east door",
-        "Floor 1\n\ntime,x,y,AP1,AP2\n46095.5,4.125,0,-50,\n46095.75,500,0,,-60",
-    );
+    let notes = "Measured in March\nby the east door";
+    let data = "Floor 1\n\ntime,x,y,AP1,AP2\n46095.5,4.125,0,-50,\n46095.75,500,0,,-60";
     let book = workbook(&[("Notes", notes), ("Data", data), ("Empty", "")]);
     assert_eq!(scans(book.clone()), scans(data));
     let first = table(book.clone()).unwrap().recording.observations.remove(0);

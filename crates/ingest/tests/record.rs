@@ -27,7 +27,8 @@ fn recording_from_many_threads_loses_nothing_and_keeps_no_network_name() {
     };
     std::thread::scope(|scope| {
         for x in 0..16 {
-            let (path, place) = (&path, place(x));
+            let path = &path;
+            let place = place(x);
             scope.spawn(move || record(path, &table(IW).unwrap(), &place).unwrap());
         }
     });
@@ -105,7 +106,9 @@ fn a_scan_that_was_cut_off_at_any_byte_is_never_read_and_the_next_takes_its_plac
     };
     let scan = table(r#"{"time": 5, "readings": {"a": -71, "b": -100, "c": -45}}"#).unwrap();
     let add = || record(&path, &scan, &place).map(|_| std::fs::read(&path).unwrap());
-    let (one, before, two) = (add().unwrap(), stored(&path).unwrap(), add().unwrap());
+    let one = add().unwrap();
+    let before = stored(&path).unwrap();
+    let two = add().unwrap();
     let mut torn = two.clone();
     torn[one.len()] = 0x18;
     for length in one.len()..=two.len() {
@@ -128,7 +131,8 @@ fn a_scan_that_was_cut_off_at_any_byte_is_never_read_and_the_next_takes_its_plac
 #[test]
 fn a_large_survey_is_added_to_in_place_without_being_read() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, link) = (folder.path().join("survey.csv"), folder.path().join("link"));
+    let path = folder.path().join("survey.csv");
+    let link = folder.path().join("link");
     let row = |id: usize| {
         format!("{id},{},0,AP1,{}\n", id % 50, if id == 20_000 { "unread" } else { "-50" })
     };

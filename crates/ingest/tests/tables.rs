@@ -319,7 +319,8 @@ fn a_gzip_bomb_and_an_endless_line_or_label_are_refused() {
 
 #[test]
 fn walks_and_times_are_written_and_read_back() {
-    let (walked, mut file) = (Simulation::default().walks(50, 1), Vec::new());
+    let walked = Simulation::default().walks(50, 1);
+    let mut file = Vec::new();
     write_survey(&walked, &mut file).unwrap();
     let tags = |survey: &Survey| -> Vec<_> {
         survey.records.iter().map(|r| (r.scan.tags.walk.clone(), r.scan.seconds())).collect()

@@ -4,10 +4,12 @@ use survey::{Score, Simulation};
 
 fn main() -> Result<(), knn_init::Error> {
     let building = Simulation::default();
-    let (train, test) = (building.survey(2000, 1), building.survey(300, 2));
+    let train = building.survey(2000, 1);
+    let test = building.survey(300, 2);
     let model = knn_init::Settings::default().fit_survey(&train)?;
 
-    let (mut pairs, mut right_floor) = (Vec::new(), 0);
+    let mut pairs = Vec::new();
+    let mut right_floor = 0;
     for record in &test.records {
         let Some(neighbours) = model.neighbours(&record.scan)? else { continue };
         pairs.push((Some(neighbours.position()), record.position));

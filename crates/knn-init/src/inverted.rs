@@ -53,7 +53,9 @@ impl Inverted {
         let mut masses = vec![[f32::INFINITY; LANES]; rows.len().div_ceil(LANES)];
         let mut heaviest = 0.0_f32;
         for (slot, &i) in order.iter().enumerate() {
-            let (block, lane, row) = (slot / LANES, slot % LANES, rows[i as usize].as_ref());
+            let block = slot / LANES;
+            let lane = slot % LANES;
+            let row = rows[i as usize].as_ref();
             masses[block][lane] = distance.mass(row) as f32;
             heaviest = heaviest.max(masses[block][lane]);
             for &(ap, value) in row {
@@ -139,7 +141,8 @@ impl Inverted {
             let Some(Postings { blocks, values }) = self.postings.get(ap) else { continue };
             let value = *value as f32;
             for (&block, values) in blocks.iter().zip(values) {
-                let (old, values) = (sums[block as usize], *values);
+                let old = sums[block as usize];
+                let values = *values;
                 sums[block as usize] =
                     std::array::from_fn(|lane| old[lane] + overlap(values[lane], value));
             }
@@ -166,7 +169,8 @@ fn any_below(keys: &Lanes, limit: f32) -> bool {
 
 /// The `k`-th smallest key, or infinity if there are fewer.
 fn smallest(keys: &[Lanes], k: usize) -> f32 {
-    let (mut best, mut limit) = (Vec::new(), f32::INFINITY);
+    let mut best = Vec::new();
+    let mut limit = f32::INFINITY;
     for lanes in keys {
         if any_below(lanes, limit) {
             best.extend(lanes.iter().filter(|&&key| key < limit));

@@ -56,8 +56,10 @@ impl Distance {
 
     /// The exact distance between two rows of `(access point, value)`, each in rising order.
     pub fn between(self, a: &[(u32, f64)], b: &[(u32, f64)]) -> f64 {
-        let (mut i, mut j) = (0, 0);
-        let (mut gaps, mut total) = (0.0, 0.0);
+        let mut i = 0;
+        let mut j = 0;
+        let mut gaps = 0.0;
+        let mut total = 0.0;
         while i < a.len() || j < b.len() {
             let next = |row: &[(u32, f64)], at: usize| {
                 row.get(at).map_or((u64::MAX, 0.0), |e| (e.0.into(), e.1))

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::num::NonZero;
 
+#[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
 use crate::metric::Row;
@@ -126,6 +127,7 @@ impl Model {
     }
 
     /// The positions of many scans, found in parallel.
+    #[cfg(feature = "parallel")]
     pub fn locate_all<F: Fingerprint>(&self, scans: &[F]) -> Result<Vec<Option<Point>>, Error> {
         scans.par_iter().map(|scan| self.locate(scan)).collect()
     }
@@ -149,6 +151,7 @@ impl Model {
     }
 
     /// The position of each training row, from the rows other than itself.
+    #[cfg(feature = "parallel")]
     pub fn leave_one_out(&self) -> Vec<Option<Point>> {
         let locate = |(row, query)| Some(self.search(query, Some(row))?.position());
         self.rows.par_iter().enumerate().map(locate).collect()

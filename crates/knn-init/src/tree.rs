@@ -26,7 +26,7 @@ impl Tree {
     pub fn new(rows: &[Row]) -> Option<Self> {
         let sample: Vec<&Row> = rows.iter().step_by(rows.len().div_ceil(SAMPLE)).collect();
         let start = |ap: u32| {
-            let noise = |axis: usize| survey::random::mix(u64::from(ap) << 8 | axis as u64) as i64;
+            let noise = |axis: usize| survey::mix(u64::from(ap) << 8 | axis as u64) as i64;
             (ap, std::array::from_fn(|axis| noise(axis) as f64 / i64::MAX as f64))
         };
         let mut axes: BTreeMap<u32, Projection> =

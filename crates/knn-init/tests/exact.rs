@@ -1,7 +1,7 @@
 //! Every index against brute force over dense rows.
 
 use knn_init::*;
-use survey::random::mix;
+use survey::mix;
 
 const NAN: f64 = f64::NAN;
 
@@ -95,8 +95,10 @@ fn leaving_one_out_equals_fitting_without_it() {
         let model = settings.fit(&train, &positions).unwrap();
         let all = model.leave_one_out();
         for row in [0, 5, 64, 129] {
-            let (mut others, mut theirs) = (train.clone(), positions.clone());
-            let (scan, _) = (others.remove(row), theirs.remove(row));
+            let mut others = train.clone();
+            let mut theirs = positions.clone();
+            let scan = others.remove(row);
+            let _ = theirs.remove(row);
             assert_eq!(all[row], settings.fit(&others, &theirs).unwrap().locate(&scan).unwrap());
         }
         let singly: Vec<_> = train.iter().map(|scan| model.locate(scan).unwrap()).collect();

@@ -12,18 +12,15 @@ pub enum Error {
     /// The survey cannot give a model that can be trusted.
     #[error("{0}")]
     Survey(String),
-    /// A value of a scan is no signal strength.
+    /// A scan cannot be answered.
     #[error(transparent)]
-    Reading(#[from] survey::NotDbm),
+    Runtime(#[from] runtime::Error),
     /// Scans do not fit the model.
     #[error(transparent)]
     Mismatch(#[from] survey::Mismatch),
     /// Anchors put the site nowhere.
     #[error(transparent)]
     Anchors(#[from] survey::BadAnchors),
-    /// KNN failed.
-    #[error(transparent)]
-    Knn(#[from] knn_init::Error),
     /// A network failed.
     #[error(transparent)]
     Network(#[from] nn::Error),

@@ -3,30 +3,18 @@
 use std::io::Read;
 use std::path::Path;
 
+use runtime::{KIND, PackedSurvey, Runtime};
 use store::Archive;
-use survey::Frame;
+use survey::Plan;
 
-use crate::calibration::Calibration;
-use crate::model::Engine;
-use crate::predictor::Predictor;
-use crate::rooms::Classifier;
-use crate::stored_survey::StoredSurvey;
-use crate::surroundings::{load_plans, save_plans};
-use crate::{Error, Model, Settings, format_1};
+use crate::{Error, Model, Settings, migration};
 
-const KIND: &str = "model";
 /// What the entries of a healed model's original survey begin with.
-const ORIGINAL: &str = "original.";
+const ORIGINAL: &str = "original.scans";
 /// Over ten times the model of 200,000 scans.
 const LARGEST: u64 = 2 << 30;
 
 impl Model {
-    /// The same model, which [`Self::save`] makes no more readable than any of these files. A model reveals
-    /// its survey.
-    pub fn as_private_as(self, files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        Self { readers: self.readers.clone().and(files), ..self }
-    }
-
     /// Replaces the file at `path` in one step.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
@@ -55,15 +43,14 @@ impl Model {
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut archive = Archive::default();
         archive.put_json("settings", &self.settings.to_json());
-        self.stored.save(&mut archive, "");
-        self.original.iter().for_each(|original| original.save(&mut archive, ORIGINAL));
-        save_plans(&self.plans, &mut archive);
-        match &self.engine {
-            Engine::Points { predictor, calibration, .. } => {
-                archive.put_json("calibration", calibration);
-                predictor.save(&mut archive)?;
-            }
-            Engine::Rooms(classifier) => classifier.save(&mut archive)?,
+        archive.put_json("report", &self.report);
+        self.runtime.save(&self.packed, &mut archive);
+        if let Some(original) = &self.original {
+            original.save(ORIGINAL, &mut archive);
+        }
+        archive.put_json("plans", &self.plans);
+        for (number, plan) in self.plans.iter().enumerate() {
+            archive.put(&format!("plans.{number}"), &plan.picture);
         }
         Ok(archive.to_bytes(KIND))
     }
@@ -77,27 +64,26 @@ impl Model {
         let (mut archive, format) = Archive::read(file, KIND)?;
         let settings: Settings = archive.get_json("settings")?;
         settings.validate()?;
-        if format == 1 {
-            return Ok(Self { format, ..format_1::convert(settings, &mut archive)? });
+        migration::upgrade(format, &settings, &mut archive)?;
+        let (runtime, packed) = Runtime::load(&mut archive)?;
+        let mut model = Self::new(runtime, packed, settings, archive.get_json("report")?);
+        if archive.has(&format!("{ORIGINAL}.rooms")) {
+            model.original = Some(PackedSurvey::load(ORIGINAL, &mut archive)?.into());
         }
-        let stored = StoredSurvey::load(&mut archive, "")?;
-        let original = stored
-            .header
-            .is_healed
-            .then(|| StoredSurvey::load(&mut archive, ORIGINAL))
-            .transpose()?;
-        store::Error::unless(original.as_ref().is_none_or(|own| own.is_like(&stored)), "survey")?;
-        let plans = load_plans(&mut archive)?;
-        let survey = || stored.unpack().lifted(stored.lift());
-        if stored.header.frame == Frame::Rooms {
-            let engine = Engine::Rooms(Classifier::load(&settings, &survey(), &archive)?.into());
-            return Ok(Self { original, plans, ..Self::new(settings, stored, engine) });
-        }
-        let calibration: Calibration = archive.get_json("calibration")?;
-        store::Error::unless(calibration.is_sound(), "calibration")?;
-        let predictor = Predictor::load(&settings, survey, &mut archive)?;
-        Ok(Self { original, plans, ..Self::of_points(settings, stored, predictor, calibration) })
+        model.plans = load_plans(&mut archive)?;
+        model.format = format;
+        Ok(model)
     }
+}
+
+fn load_plans(archive: &mut Archive) -> Result<Vec<Plan>, store::Error> {
+    let plans: Vec<Plan> = archive.get_json("plans")?;
+    let load = |(number, Plan { level, world, .. })| {
+        let picture = archive.take(&format!("plans.{number}"))?;
+        Plan::new(level, picture.into(), world)
+            .map_err(|error| store::Error::Corrupt(error.to_string()))
+    };
+    plans.into_iter().enumerate().map(load).collect()
 }
 
 fn check_size(bytes: u64) -> std::io::Result<()> {

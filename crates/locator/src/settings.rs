@@ -81,9 +81,13 @@ impl Settings {
         self.knn.validate()
     }
 
-    /// Whether the settings of `method` differ from its defaults.
-    pub fn changes(&self, method: Method) -> bool {
-        self.of(method) != Self::default().of(method)
+    /// The keys of those settings of `method` that differ from its defaults.
+    pub fn changed(&self, method: Method) -> Vec<String> {
+        let defaults = Self::default().of(method);
+        let given = self.of(method);
+        let changed =
+            given.as_object().into_iter().flatten().filter(|(key, value)| defaults[key] != **value);
+        changed.map(|(key, _)| key.clone()).collect()
     }
 
     /// The settings that apply, with none left to a default that a later release may change.

@@ -44,7 +44,8 @@ fn heard(survey: &Survey) -> BTreeSet<String> {
 #[test]
 fn it_names_what_is_gone_new_and_moved() {
     let survey = building(0.0).survey(1440, 1);
-    let (model, later) = (knn(&survey), building(0.3).walks(1000, 2));
+    let model = knn(&survey);
+    let later = building(0.3).walks(1000, 2);
     let found = drift(&model, later.clone());
     assert_eq!(found.verdict, Verdict::Stale);
     assert_eq!(BTreeSet::from_iter(found.gone), &heard(&survey) - &heard(&later));
@@ -65,7 +66,8 @@ fn it_names_what_is_gone_new_and_moved() {
 
 #[test]
 fn another_phone_one_corner_and_a_hotspot_are_no_drift_and_nothing_is_healed() {
-    let (model, later) = (knn(&building(0.0).survey(1440, 1)), building(0.0).walks(1500, 2));
+    let model = knn(&building(0.0).survey(1440, 1));
+    let later = building(0.0).walks(1500, 2);
     let mut deaf = Damage::Offset(-9.0).apply(&later, 0);
     deaf.records.iter_mut().for_each(|own| {
         own.scan = own
@@ -97,10 +99,13 @@ fn another_phone_one_corner_and_a_hotspot_are_no_drift_and_nothing_is_healed() {
 
 #[test]
 fn healing_wins_back_most_of_what_was_lost_and_keeps_the_survey_but_no_whereabouts() {
-    let (survey, today) = (building(0.0).survey(1440, 1), building(0.4));
-    let (stale, scans) = (knn(&survey), everyday(today.walks(2000, 2)));
+    let survey = building(0.0).survey(1440, 1);
+    let today = building(0.4);
+    let stale = knn(&survey);
+    let scans = everyday(today.walks(2000, 2));
     let bytes = healed(&stale, scans.clone()).unwrap().to_bytes().unwrap();
-    let (model, test) = (Model::from_bytes(&bytes).unwrap(), today.walks(1500, 3));
+    let model = Model::from_bytes(&bytes).unwrap();
+    let test = today.walks(1500, 3);
     let [before, after, best] =
         [&stale, &model, &knn(&today.survey(1440, 1))].map(|model| summary(model, test.clone()));
     let [before, error, best] = [&before, &after, &best].map(|own| own.mean.unwrap());
@@ -119,7 +124,8 @@ fn healing_wins_back_most_of_what_was_lost_and_keeps_the_survey_but_no_whereabou
 #[test]
 fn two_years_of_turnover_do_not_carry_it_off() {
     let first = building(0.0).survey(1440, 1);
-    let (mut model, mut times) = (knn(&first), 0);
+    let mut model = knn(&first);
+    let mut times = 0;
     for month in 1..=24 {
         let today = building(0.035 * f64::from(month));
         if let Some(next) = healed(&model, everyday(today.walks(1500, month as u64 + 10))) {
@@ -139,14 +145,18 @@ fn two_years_of_turnover_do_not_carry_it_off() {
 
 #[test]
 fn scans_with_positions_are_used_as_such_and_a_newer_survey_is_preferred() {
-    let (old, today) = (building(0.0).survey(1440, 1), building(0.4));
-    let (new, test) = (today.survey(720, 2), today.walks(1500, 3));
+    let old = building(0.0).survey(1440, 1);
+    let today = building(0.4);
+    let new = today.survey(720, 2);
+    let test = today.walks(1500, 3);
     let error = |model: &Model| summary(model, test.clone()).mean.unwrap();
-    let (stale, alone) = (knn(&old), error(&knn(&new)));
+    let stale = knn(&old);
+    let alone = error(&knn(&new));
     let model = healed(&stale, new.clone().into()).unwrap();
     assert!(error(&model) < 1.05 * alone && model.original().records.len() == 1440 + 720);
 
-    let (mut both, mut newer) = (old, new);
+    let mut both = old;
+    let mut newer = new;
     newer.records.iter_mut().for_each(|own| own.scan.tags.file = label("new"));
     both.extend(newer).unwrap();
     let model = knn(&both);
@@ -155,12 +165,13 @@ fn scans_with_positions_are_used_as_such_and_a_newer_survey_is_preferred() {
 
 #[test]
 fn a_new_survey_of_one_end_does_no_harm() {
-    let (old, today) = (building(0.0).survey(1440, 1), building(0.4));
+    let old = building(0.0).survey(1440, 1);
+    let today = building(0.4);
     let error = |model: &Model| summary(model, today.walks(1500, 3)).mean.unwrap();
     let stale = knn(&old);
     for scans in [200, 720] {
-        let (mut both, mut end) =
-            (old.clone(), today.survey(scans, 2).filter(|_, own| own.position.x < 8.0));
+        let mut both = old.clone();
+        let mut end = today.survey(scans, 2).filter(|_, own| own.position.x < 8.0);
         assert!(
             healed(&stale, end.clone().into())
                 .is_none_or(|model| error(&model) < 1.03 * error(&stale))

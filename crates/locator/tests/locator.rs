@@ -23,24 +23,38 @@ fn moved(survey: &Survey, to: impl Fn(usize, Point) -> Point) -> Survey {
 #[test]
 fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
     // Later walks are drawn just as the held-out ones were, so the radius may be neither short nor wide.
-    let (train, test) =
-        (Simulation::default().walks(2400, 1), Simulation::default().walks(2400, 2));
+    let train = Simulation::default().walks(2400, 1);
+    let test = Simulation::default().walks(2400, 2);
     for method in Method::ALL {
         let model = small(method).fit(&train).unwrap();
         let loaded = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
         assert!(
             loaded.to_bytes().unwrap() == small(method).fit(&train).unwrap().to_bytes().unwrap()
         );
-        // The paper's one copy learns another policy than the model does, and holds out an eighth as much.
-        let bounds = match method {
-            Method::Paper => [(0.5, 0.3..0.85), (0.9, 0.8..0.995)],
-            _ => [(0.5, 0.35..0.65), (0.9, 0.84..0.95)],
-        };
-        for (coverage, expected) in bounds {
+        let runtime = Runtime::from_bytes(&model.to_bytes().unwrap()).unwrap();
+        // The paper's one copy learns another policy than the model does, so its coverage is right on average.
+        let seeds = if method == Method::Paper { 1..6 } else { 0..0 };
+        let others: Vec<Model> =
+            seeds.map(|seed| Settings { seed, ..small(method) }.fit(&train).unwrap()).collect();
+        for (coverage, expected) in [(0.5, 0.4..0.62), (0.9, 0.84..0.95)] {
             let query = Query { coverage, resolution: None };
             let evaluation = model.evaluate(test.clone(), query).unwrap();
             let summary = evaluation.summary(|_| true);
-            assert!(expected.contains(&summary.coverage.unwrap()), "{method:?}: {summary:?}");
+            let covered = |model: &Model| {
+                model.evaluate(test.clone(), query).unwrap().summary(|_| true).coverage
+            };
+            let covered =
+                survey::mean(others.iter().map(covered).chain([summary.coverage]).flatten())
+                    .unwrap();
+            assert!(expected.contains(&covered), "{method:?} at {coverage}: {covered}");
+            for (record, fix) in evaluation.survey.records.iter().zip(&evaluation.fixes).step_by(40)
+            {
+                let scan = runtime
+                    .conventions
+                    .scan(evaluation.survey.access_points.named(&record.scan))
+                    .unwrap();
+                assert_eq!(&runtime.locate(&scan, query).unwrap(), fix);
+            }
             assert!(
                 summary.unfamiliar < 6
                     && summary.floor_hit.unwrap() > 0.85
@@ -75,7 +89,7 @@ fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
 fn the_reported_error_is_that_of_new_places_however_often_scans_repeat() {
     let once = Simulation::default().survey(216, 1);
     let repeated = once.with(once.records.iter().flat_map(|record| vec![record.clone(); 10]));
-    assert!(small(Method::Knn).fit(&repeated).unwrap().held_out().score.mean().unwrap() > 3.0);
+    assert!(small(Method::Knn).fit(&repeated).unwrap().report.held_out.score.mean().unwrap() > 3.0);
 }
 
 #[test]
@@ -209,9 +223,12 @@ fn any_small_survey_gets_finite_answers_or_a_message() {
     let awkward = [0.0, -0.0, 1e-200, 1e-9, 1.0, 2.0, 3.0, 850.0, -4e6, 9e11];
     let mut trained = 0;
     for seed in 0..600 {
-        let mut draws = (0..).map(|i| survey::random::mix(seed << 16 | i) as usize);
+        let mut draws = (0..).map(|i| survey::mix(seed << 16 | i) as usize);
         let mut draw = |below: usize| draws.next().unwrap() % below;
-        let (scans, kinds, floors, gridded) = (1 + draw(40), 1 + draw(10), draw(5), draw(40));
+        let scans = 1 + draw(40);
+        let kinds = 1 + draw(10);
+        let floors = draw(5);
+        let gridded = draw(40);
         let record = |i: usize| {
             let mut record = Record {
                 scan: (0..draw(4))
@@ -270,22 +287,22 @@ fn a_model_file_that_lies_about_its_sizes_is_refused() {
         |a| a.put("scans.positions", &[f64::NAN; 432]),
         |a| a.put("graph.children", &[0_u32; 10]),
         |a| a.put("choices0", &[0.0_f32; 3]),
-        |a| a.put("settings", br#"{"zoom": {"hidden": [4096, 4096, 4096]}}"#),
-        |a| a.put("settings", br#"{"zoom": {"networks": 1000000000000}}"#),
+        |a| a.put("zoom", b"{}"),
+        |a| a.put("familiarity", &[1.0_f32]),
     ];
-    for lie in lies {
+    for (number, lie) in lies.iter().enumerate() {
         let mut archive = Archive::from_bytes(&bytes, "model").unwrap();
         lie(&mut archive);
-        assert!(Model::from_bytes(&archive.to_bytes("model")).is_err());
+        assert!(Model::from_bytes(&archive.to_bytes("model")).is_err(), "{number}");
     }
     // The packed readings are not read as the model opens, and whatever they hold must do no harm.
     let mut archive = Archive::from_bytes(&bytes, "model").unwrap();
     archive.put("scans.readings", &[u8::MAX; 999]);
     assert_eq!(Model::from_bytes(&archive.to_bytes("model")).unwrap().survey().records.len(), 216);
 
-    let at = bytes.windows(10).position(|text| text == br#"format\":2"#).unwrap() + 9;
-    let newer = [&bytes[..at], b"3", &bytes[at + 1..]].concat();
-    assert!(Model::from_bytes(&newer).err().unwrap().to_string().contains("format 3"));
+    let at = bytes.windows(10).position(|text| text == br#"format\":3"#).unwrap() + 9;
+    let newer = [&bytes[..at], b"4", &bytes[at + 1..]].concat();
+    assert!(Model::from_bytes(&newer).err().unwrap().to_string().contains("format 4"));
 }
 
 #[test]

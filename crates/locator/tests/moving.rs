@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use zoomloc_locator::survey::{Frame, Point, Record, Scan, Simulation, Survey, Time, label};
+use zoomloc_locator::survey::{Record, Recording, Scan, Simulation, Survey, Time, label};
 use zoomloc_locator::*;
 
 const FLAT: Simulation = Simulation {
@@ -38,9 +38,9 @@ fn with_rooms(mut survey: Survey) -> Survey {
 }
 
 fn rooms_alone(survey: Survey) -> Survey {
-    let mut survey = Survey { frame: Frame::Rooms, ..with_rooms(survey) };
-    survey.records.iter_mut().for_each(|record| record.position = Point::default());
-    survey
+    let mut scans = Recording::from(with_rooms(survey));
+    scans.observations.iter_mut().for_each(|scan| scan.truth.position = None);
+    scans.into_survey().unwrap()
 }
 
 fn summary(model: &Model, test: &Survey, tracking: Tracking) -> Summary {
@@ -49,16 +49,18 @@ fn summary(model: &Model, test: &Survey, tracking: Tracking) -> Summary {
 
 #[test]
 fn rooms_are_as_often_right_as_they_are_said_to_be_with_positions_or_without() {
-    let (train, test) = (FLAT.survey(600, 1), FLAT.survey(960, 2));
+    let train = FLAT.survey(600, 1);
+    let test = FLAT.survey(960, 2);
     for label in [with_rooms, rooms_alone] {
         let model = knn().fit(&label(train.clone())).unwrap();
         let learned = Settings::default().fit(&rooms_alone(train.clone())).unwrap();
         for model in [model, learned] {
             let Summary { room_hit, room_probability, mean, .. } =
                 summary(&model, &label(test.clone()), Tracking::Off);
-            let (hit, said) = (room_hit.unwrap(), room_probability.unwrap());
+            let hit = room_hit.unwrap();
+            let said = room_probability.unwrap();
             assert!(hit > 0.75 && (hit - said).abs() < 0.08, "{hit} {said}");
-            assert_eq!(mean.is_some(), model.frame() != Frame::Rooms);
+            assert_eq!(mean.is_some(), model.runtime.layout().has_positions());
             let opened = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
             assert_eq!(
                 summary(&opened, &label(test.clone()), Tracking::Off).room_probability,
@@ -70,7 +72,8 @@ fn rooms_are_as_often_right_as_they_are_said_to_be_with_positions_or_without() {
 
 #[test]
 fn many_scans_of_one_room_do_not_drown_out_the_others() {
-    let (train, test) = (rooms_alone(FLAT.survey(9600, 1)), rooms_alone(FLAT.survey(960, 2)));
+    let train = rooms_alone(FLAT.survey(9600, 1));
+    let test = rooms_alone(FLAT.survey(960, 2));
     let [even, crowded] = [false, true].map(|crowds| {
         let train =
             train.filter(|scan, record| scan % 33 == 0 || crowds && record.room == label("B0"));
@@ -103,7 +106,8 @@ fn tracking_lowers_the_error_and_keeps_the_radius_true() {
         for layout in 1..=BUILDINGS {
             let building = Simulation { floors: 2, layout, ..Simulation::default() };
             let train = if is_walked { building.walks(1500, 1) } else { building.survey(900, 1) };
-            let (model, test) = (knn().fit(&train).unwrap(), building.walks(2000, 2));
+            let model = knn().fit(&train).unwrap();
+            let test = building.walks(2000, 2);
             let single = summary(&model, &test, Tracking::Off);
             let figures =
                 |own: &Summary| [own.mean, own.mean_radius, own.coverage].map(Option::unwrap);
@@ -152,7 +156,8 @@ fn tracked_rooms_stop_flapping() {
 #[test]
 fn answers_follow_time_not_the_file_and_a_stream_gives_the_same() {
     let model = knn().fit(&FLAT.walks(600, 1)).unwrap();
-    let (mut walks, query) = (scans(&FLAT.walks(60, 2)), Query::default());
+    let mut walks = scans(&FLAT.walks(60, 2));
+    let query = Query::default();
     let tracked = model.locate_along(&walks, Tracking::Track, query).unwrap();
     let trackers = Trackers::new(2);
     for (scan, fix) in walks.iter().zip(&tracked) {
@@ -171,7 +176,8 @@ fn answers_follow_time_not_the_file_and_a_stream_gives_the_same() {
 #[test]
 fn a_silent_or_a_repeated_scan_is_no_evidence() {
     let model = knn().fit(&FLAT.walks(600, 1)).unwrap();
-    let (walk, query) = (scans(&FLAT.walks(10, 2)), Query::default());
+    let walk = scans(&FLAT.walks(10, 2));
+    let query = Query::default();
     let then = |extra: Vec<Scan>| {
         model.locate_along(&[walk.clone(), extra].concat(), Tracking::Track, query).unwrap()
     };

@@ -23,12 +23,14 @@ fn changed(survey: &Survey, change: impl Fn(&mut Record)) -> Survey {
 #[test]
 fn on_walks_zoom_beats_knn_and_both_tell_the_truth_about_their_errors() {
     let building = Simulation { addresses: 2, floors: 2, ..Simulation::default() };
-    let (train, test) = (building.walks(2000, 1), building.walks(3000, 2));
+    let train = building.walks(2000, 1);
+    let test = building.walks(3000, 2);
     let [zoom, knn] =
         [Settings::default(), settings(Method::Knn)].map(|settings| settings.fit(&train).unwrap());
     for model in [&zoom, &knn] {
         let evaluation = model.evaluate(test.clone(), Query::default()).unwrap();
-        let (all, held) = (evaluation.summary(|_| true), model.held_out());
+        let all = evaluation.summary(|_| true);
+        let held = &model.report.held_out;
         let printed = held.score.mean().unwrap() / all.mean.unwrap();
         assert!(held.by == HeldOutBy::Walks && (0.88..1.15).contains(&printed), "{printed}");
         assert!((0.86..0.95).contains(&all.coverage.unwrap()), "{all:?}");
@@ -57,7 +59,7 @@ fn on_walks_zoom_beats_knn_and_both_tell_the_truth_about_their_errors() {
     // Without a column for them, the same walks are found from devices and times.
     let unnamed = changed(&train, |record| record.scan.tags.walk = None);
     let [found, named] =
-        [&settings(Method::Knn).fit(&unnamed).unwrap(), &knn].map(|m| m.held_out().clone());
+        [&settings(Method::Knn).fit(&unnamed).unwrap(), &knn].map(|m| m.report.held_out.clone());
     assert_eq!((found.by, found.count), (HeldOutBy::Walks, named.count));
     assert!((found.score.mean().unwrap() / named.score.mean().unwrap() - 1.0).abs() < 0.05);
 }
@@ -67,7 +69,8 @@ fn a_device_that_stands_at_a_surveyed_place_is_put_there() {
     let building =
         Simulation { floors: 1, access_points: 40, spacing: 6.0, ..Simulation::default() };
     let all = building.survey(32 * 16, 1);
-    let (train, test) = (all.filter(|i, _| i % 16 < 12), all.filter(|i, _| i % 16 >= 12));
+    let train = all.filter(|i, _| i % 16 < 12);
+    let test = all.filter(|i, _| i % 16 >= 12);
     let mut smooth = settings(Method::Zoom);
     smooth.zoom.snap = false;
     let [with, without] = [settings(Method::Zoom), smooth]
@@ -82,7 +85,8 @@ fn the_floor_and_the_position_agree_where_floors_have_origins_of_their_own() {
     };
     let building = Simulation { floors: 2, ..Simulation::default() };
     // Heard on both floors at once, so that the floor is in doubt.
-    let (train, mut test) = (changed(&building.survey(600, 1), shift), building.survey(144, 2));
+    let train = changed(&building.survey(600, 1), shift);
+    let mut test = building.survey(144, 2);
     for i in 0..72 {
         let both = [i, i + 72].map(|i| test.records[i].scan.readings().to_vec()).concat();
         test.records[i].scan = both.into_iter().map(|reading| (reading.ap, reading.dbm)).collect();
@@ -112,7 +116,8 @@ fn the_floor_and_the_position_agree_where_floors_have_origins_of_their_own() {
 fn new_access_points_leave_a_scan_familiar_and_an_unsurveyed_floor_does_not() {
     let building = Simulation::default();
     let is_ground = |_, record: &Record| record.level.floor == label("0");
-    let (train, test) = (building.survey(1200, 1).filter(is_ground), building.survey(432, 2));
+    let train = building.survey(1200, 1).filter(is_ground);
+    let test = building.survey(432, 2);
     for method in [Method::Zoom, Method::Knn] {
         let model = settings(method).fit(&train).unwrap();
         for record in test.filter(is_ground).records {
@@ -133,8 +138,8 @@ fn a_weak_radio_does_as_well_as_a_strong_one() {
     let weaker = |r: &mut Record| {
         r.scan = r.scan.with(r.scan.readings().iter().map(|r| (r.ap, r.dbm - 45.0)))
     };
-    let (train, test) =
-        (Simulation::default().survey(900, 1), Simulation::default().survey(600, 2));
+    let train = Simulation::default().survey(900, 1);
+    let test = Simulation::default().survey(600, 2);
     for method in [Method::Zoom, Method::Knn] {
         let strong = summary(&settings(method).fit(&train).unwrap(), &test).mean.unwrap();
         let model = settings(method).fit(&changed(&train, weaker)).unwrap();
@@ -152,10 +157,8 @@ fn an_answer_is_read_from_the_belief() {
     for method in Method::ALL {
         let model = settings(method).fit(&survey).unwrap();
         for record in Simulation::default().survey(20, 2).records {
-            let (belief, fix) = (
-                model.belief(&record.scan).unwrap().unwrap(),
-                model.locate(&record.scan, Query::default()).unwrap(),
-            );
+            let belief = model.belief(&record.scan).unwrap().unwrap();
+            let fix = model.locate(&record.scan, Query::default()).unwrap();
             let (position, last): (Point, _) =
                 (fix.position.unwrap(), fix.windows[fix.windows.len() - 1].window);
             assert!(
@@ -185,7 +188,10 @@ fn a_model_keeps_its_survey_whole_with_its_date_but_no_device_or_time() {
         (untagged(model.survey()), model.survey().walks()),
         (untagged(&survey), survey.walks())
     );
-    assert_eq!(model.sources(), [TrainingFile { scans: 300, date: Some("2026-01-01".into()) }]);
+    assert_eq!(
+        model.report.sources,
+        [TrainingFile { scans: 300, date: Some("2026-01-01".into()) }]
+    );
     let text = String::from_utf8_lossy(&bytes);
     assert!(!text.contains("phone-") && !text.contains("176726"));
 }
@@ -200,7 +206,7 @@ fn walks_over_marked_points_report_the_error_between_them() {
         for (scan, record) in walked.records.iter_mut().enumerate() {
             record.scan.tags.walk = label(&walk_of(scan).to_string());
         }
-        let held = settings(Method::Knn).fit(&walked).unwrap().held_out().clone();
-        assert_eq!(&held, expected.held_out());
+        let held = settings(Method::Knn).fit(&walked).unwrap().report.held_out.clone();
+        assert_eq!(held, expected.report.held_out);
     }
 }

@@ -1,9 +1,9 @@
 use candle_core::{Result, Tensor};
 use store::Archive;
 
-use crate::kernels::{self, AdamConstants, AdamStep, Below, Panels};
 use crate::matrix::Matrix;
 use crate::{Error, Rows, Width};
+use kernels::{AdamConstants, AdamStep, Below, Panels};
 
 /// The constants of Kingma and Ba, which are PyTorch's defaults too.
 const BETA1: f64 = 0.9;
@@ -67,8 +67,8 @@ impl Adam {
         let mask = Matrix::from_row_major(weights.shape, &mask, weights.var.device())?;
         let values =
             |matrix: &Matrix| matrix.stored(&matrix.var.as_detached_tensor())?.affine(1.0, 0.0);
-        let (moves, before) =
-            (values(&mask)?.gt(0.0)?, [values(weights)?, values(&self.moments[0])?]);
+        let moves = values(&mask)?.gt(0.0)?;
+        let before = [values(weights)?, values(&self.moments[0])?];
         self.step_plain(weights, gradient, rate)?;
         for (matrix, before) in [weights, &self.moments[0]].into_iter().zip(before) {
             matrix.store(&moves.where_cond(&values(matrix)?, &before)?)?;
@@ -89,7 +89,7 @@ impl Adam {
         let [first_bias, second_bias] = self.advance();
         self.rows.clear();
         for (row, idle) in self.idle.iter_mut().enumerate() {
-            let live = !columns.span(row).is_empty();
+            let live = !columns.row(row).is_empty();
             if live || *idle < self.patience {
                 // The second moment catches up on the decay of the steps that were skipped.
                 let skipped = idle.saturating_sub(self.patience).min(1 << 20) as i32;

@@ -1,10 +1,9 @@
 use candle_core::{Tensor, Var};
-use store::Archive;
 
 use crate::adam::Adam;
-use crate::kernels::{self, Panels, Shape};
 use crate::matrix::Matrix;
 use crate::{Backend, Error, Rows};
+use kernels::{Panels, Shape};
 
 /// An output layer too large to compute whole: a learned vector for each of many choices, whose
 /// score is its dot product with a network's output, the code.
@@ -20,25 +19,15 @@ impl Embedding {
         Ok(Self { vectors, backend })
     }
 
-    /// The embedding that [`Self::save`] stored under `name`. It is taken out of the `archive`, since it
-    /// is the bulk of a large model.
-    pub fn load(
-        choices: usize,
-        code: usize,
-        backend: Backend,
-        name: &str,
-        archive: &mut Archive,
-    ) -> Result<Self, Error> {
-        let values = archive.get_finite(name, choices.saturating_mul(code))?;
-        archive.take(name)?;
-        let shape = Shape { rows: choices, columns: code };
-        Ok(Self { vectors: Matrix::from_row_major(shape, &values, &backend.device()?)?, backend })
+    /// An embedding with these `vectors`, one after the other.
+    pub fn with(vectors: &[f32], code: usize, backend: Backend) -> Result<Self, Error> {
+        let shape = Shape { rows: vectors.len() / code, columns: code };
+        Ok(Self { vectors: Matrix::from_row_major(shape, vectors, &backend.device()?)?, backend })
     }
 
-    /// Stores the vectors, one after the other.
-    pub fn save(&self, name: &str, archive: &mut Archive) -> Result<(), Error> {
-        archive.put(name, &self.vectors.to_row_major()?);
-        Ok(())
+    /// A copy of the vectors outside candle, a row each.
+    pub fn vectors(&self) -> Result<Panels, Error> {
+        Ok(self.vectors.to_panels()?)
     }
 
     /// Sets the value of each entry of `choices` to its score. Each row has one of the `codes`.
@@ -46,7 +35,7 @@ impl Embedding {
         let shape = self.vectors.shape;
         if let Some(width) = self.backend.width() {
             self.vectors.read(|vectors| kernels::scores(width, shape, vectors, codes, choices))?;
-        } else if !choices.entries.is_empty() {
+        } else if !choices.entries().is_empty() {
             let codes = Tensor::from_slice(
                 codes,
                 (choices.len(), shape.columns),
@@ -59,11 +48,12 @@ impl Embedding {
     }
 
     fn score_plain(&self, codes: &Tensor, choices: &Rows) -> candle_core::Result<Tensor> {
-        let rows =
-            (0..).zip(choices.iter()).flat_map(|(row, own): (u32, _)| own.iter().map(move |_| row));
+        let rows = (0..)
+            .zip(choices.iter())
+            .flat_map(|(row, scored): (u32, _)| scored.iter().map(move |_| row));
         let rows = Tensor::from_iter(rows, codes.device())?;
         let chosen =
-            Tensor::from_iter(choices.entries.iter().map(|entry| entry.0), codes.device())?;
+            Tensor::from_iter(choices.entries().iter().map(|entry| entry.0), codes.device())?;
         let vectors = self.vectors.tensor()?.contiguous()?.index_select(&chosen, 0)?;
         (vectors * codes.index_select(&rows, 0)?)?.sum(1)
     }
@@ -93,7 +83,8 @@ impl EmbeddingTrainer {
         gradient: &Rows,
         rate: f64,
     ) -> Result<&[f32], Error> {
-        let (vectors, shape) = (&embedding.vectors, embedding.vectors.shape);
+        let vectors = &embedding.vectors;
+        let shape = embedding.vectors.shape;
         if let Some(width) = embedding.backend.width() {
             vectors.read(|all| kernels::multiply(width, shape, all, gradient, &mut self.panels))?;
             self.panels.shape().unpack(self.panels.values(), &mut self.code_gradient);
@@ -103,7 +94,7 @@ impl EmbeddingTrainer {
         } else {
             let codes =
                 Var::from_slice(codes, (gradient.len(), shape.columns), vectors.var.device())?;
-            let (scored, slopes): (Vec<u32>, Vec<f32>) = gradient.entries.iter().copied().unzip();
+            let (scored, slopes): (Vec<u32>, Vec<f32>) = gradient.entries().iter().copied().unzip();
             let slopes = Tensor::new(slopes, codes.device())?;
             let gradients =
                 (embedding.score_plain(&codes, gradient)? * slopes)?.sum_all()?.backward()?;

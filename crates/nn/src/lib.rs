@@ -3,20 +3,15 @@
 mod adam;
 mod backend;
 mod embedding;
-mod kernels;
 mod matrix;
 mod network;
 mod plain;
-mod rows;
-mod scores;
 mod trainer;
 
 pub use backend::Backend;
 pub use embedding::{Embedding, EmbeddingTrainer};
-pub use kernels::Width;
-pub use network::{Network, Scratch};
-pub use rows::{Entry, Rows};
-pub use scores::{best, softmax};
+pub use kernels::{Entry, Panels, Rows, Scratch, Width, best, softmax};
+pub use network::Network;
 pub use survey::random;
 pub use trainer::Trainer;
 pub use {candle_core, candle_nn};

@@ -2,7 +2,7 @@ use std::cell::RefCell;
 
 use candle_core::{CpuStorage, Device, InplaceOp1, Layout, Result, Storage, Tensor, Var, bail};
 
-use crate::kernels::Shape;
+use kernels::{Panels, Shape};
 
 /// A matrix in a candle `Var`, stored panel by panel as the kernels want it. [`Self::tensor`] is
 /// the ordinary view of the same memory, through which autograd reaches the `Var`.
@@ -15,7 +15,7 @@ pub(crate) struct Matrix {
 
 impl Matrix {
     pub fn zeros(shape: Shape, device: &Device) -> Result<Self> {
-        let var = Var::zeros(shape.len() + Shape::SPARE, candle_core::DType::F32, device)?;
+        let var = Var::zeros(shape.stored() + Shape::SPARE, candle_core::DType::F32, device)?;
         let start = match &*var.storage_and_layout().0 {
             Storage::Cpu(storage) => Shape::aligned(storage.as_slice()?),
             _ => 0,
@@ -33,7 +33,7 @@ impl Matrix {
             })?;
             return Ok(matrix);
         }
-        let mut all = vec![0.0; shape.len() + Shape::SPARE];
+        let mut all = vec![0.0; shape.stored() + Shape::SPARE];
         shape.pack(values, &mut all[matrix.start..]);
         matrix.var.set(&Tensor::new(all, device)?)?;
         Ok(matrix)
@@ -45,17 +45,22 @@ impl Matrix {
         Ok(values)
     }
 
+    pub fn to_panels(&self) -> Result<Panels> {
+        Ok(Panels::of(&self.to_row_major()?, self.shape.columns))
+    }
+
     /// The matrix as `rows × columns`.
     pub fn tensor(&self) -> Result<Tensor> {
         let Shape { rows, columns } = self.shape;
-        let (panels, lanes) = (self.shape.panels(), self.shape.lanes());
+        let panels = self.shape.panels();
+        let lanes = self.shape.lanes();
         let by_row = self.stored(&self.var)?.reshape((panels, rows, lanes))?.transpose(0, 1)?;
         by_row.reshape((rows, panels * lanes))?.narrow(1, 0, columns)
     }
 
     /// The stored values within `all`, which is the `Var` or its gradient.
     pub fn stored(&self, all: &Tensor) -> Result<Tensor> {
-        all.narrow(0, self.start, self.shape.len())
+        all.narrow(0, self.start, self.shape.stored())
     }
 
     /// Replaces the stored values.
@@ -68,13 +73,13 @@ impl Matrix {
         let Storage::Cpu(storage) = &*self.var.storage_and_layout().0 else {
             bail!("the tuned kernels run on the CPU only")
         };
-        kernel(&storage.as_slice()?[self.start..][..self.shape.len()]);
+        kernel(&storage.as_slice()?[self.start..][..self.shape.stored()]);
         Ok(())
     }
 
     /// Runs a kernel on the stored values as a candle in-place operation.
     pub fn write(&self, kernel: impl FnOnce(&mut [f32]) -> Result<()>) -> Result<()> {
-        let kernel = |all: &mut [f32]| kernel(&mut all[self.start..][..self.shape.len()]);
+        let kernel = |all: &mut [f32]| kernel(&mut all[self.start..][..self.shape.stored()]);
         self.var.inplace_op1(&InPlace(RefCell::new(Some(kernel))))
     }
 }

@@ -4,34 +4,15 @@ use rand::Rng;
 use store::Archive;
 use survey::random::Random;
 
-use crate::kernels::{self, Dropout, Panels, Shape};
 use crate::matrix::Matrix;
 use crate::{Backend, Error, Rows, Width, plain};
+use kernels::{Dropout, Panels, Scratch, Shape};
 
 /// Fully connected layers with ReLU between them. It is a [`candle_nn::Module`] too.
 pub struct Network {
     /// `(inputs + 1) × outputs` each; the last row is the bias.
     pub(crate) layers: Vec<Matrix>,
     pub(crate) backend: Backend,
-}
-
-/// Memory that a pass through a network reuses.
-#[derive(Debug, Default)]
-pub struct Scratch {
-    /// What entered each layer.
-    pub(crate) inputs: Vec<Rows>,
-    sums: Panels,
-    pub(crate) output: Vec<f32>,
-}
-
-impl Scratch {
-    /// The share of each layer's inputs that was not zero in the last tuned pass through `network`.
-    pub fn live(&self, network: &Network) -> Vec<f64> {
-        let share = |(rows, layer): (&Rows, &Matrix)| {
-            (rows.entries.len() - rows.len()) as f64 / (rows.len() * (layer.shape.rows - 1)) as f64
-        };
-        self.inputs.iter().zip(&network.layers).map(share).collect()
-    }
 }
 
 fn shapes(widths: &[usize]) -> impl Iterator<Item = Shape> {
@@ -88,6 +69,20 @@ impl Network {
         Ok(())
     }
 
+    /// A copy of each layer's weights, outside candle. The last row of each is its bias.
+    pub fn weights(&self) -> Result<Vec<Panels>, Error> {
+        Ok(self.layers.iter().map(Matrix::to_panels).collect::<Result<_, _>>()?)
+    }
+
+    /// The share of each layer's inputs that was not zero in the last tuned pass with this `scratch`.
+    pub fn live(&self, scratch: &Scratch) -> Vec<f64> {
+        let share = |(rows, layer): (&Rows, &Matrix)| {
+            (rows.entries().len() - rows.len()) as f64
+                / (rows.len() * (layer.shape.rows - 1)) as f64
+        };
+        scratch.inputs.iter().zip(&self.layers).map(share).collect()
+    }
+
     /// A copy with weights of its own.
     pub fn snapshot(&self) -> Result<Self, Error> {
         let copy = |m: &Matrix| Matrix::from_row_major(m.shape, &m.to_row_major()?, m.var.device());
@@ -130,20 +125,10 @@ impl Network {
         dropout: Dropout,
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
-        let Scratch { inputs, sums, output } = scratch;
-        inputs.resize_with(self.layers.len(), Rows::default);
-        inputs[0].clear();
-        for row in input.iter() {
-            inputs[0].entries.extend_from_slice(row);
-            inputs[0].push([(self.inputs() as u32, 1.0)]);
+        scratch.begin(input, self.inputs(), self.layers.len());
+        for (number, layer) in self.layers.iter().enumerate() {
+            layer.read(|weights| scratch.pass(width, number, layer.shape, weights, dropout))?;
         }
-        for (i, (layer, input)) in self.layers.iter().zip(inputs).enumerate() {
-            if i > 0 {
-                kernels::activate(width, sums, dropout, i - 1, input);
-            }
-            layer.read(|weights| kernels::multiply(width, layer.shape, weights, input, sums))?;
-        }
-        sums.shape().unpack(sums.values(), output);
         Ok(())
     }
 }

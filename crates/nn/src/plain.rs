@@ -3,9 +3,9 @@
 use candle_core::{Result, Tensor};
 use candle_nn::{Linear, Module};
 
-use crate::kernels::Dropout;
 use crate::matrix::Matrix;
 use crate::{Network, Rows};
+use kernels::Dropout;
 
 impl Module for Network {
     /// The outputs for a dense `batch × inputs` tensor, without dropout.
@@ -27,7 +27,8 @@ pub(crate) fn forward(layers: &[Matrix], input: &Tensor, dropout: Dropout) -> Re
         if i > 0 {
             values = drop_units(&values.relu()?, dropout, i - 1)?;
         }
-        let (matrix, inputs) = (layer.tensor()?, layer.shape.rows - 1);
+        let matrix = layer.tensor()?;
+        let inputs = layer.shape.rows - 1;
         let linear =
             Linear::new(matrix.narrow(0, 0, inputs)?.contiguous()?.t()?, Some(matrix.get(inputs)?));
         values = linear.forward(&values)?;

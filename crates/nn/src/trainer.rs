@@ -5,8 +5,8 @@ use store::Archive;
 use survey::random::Random;
 
 use crate::adam::{Adam, UNTIL_AT_REST};
-use crate::kernels::{Below, Dropout, Panels};
 use crate::{Error, Network, Rows, Scratch, Width, plain};
+use kernels::{Below, Dropout, Panels};
 
 /// Trains a [`Network`] with Adam.
 ///

@@ -61,7 +61,9 @@ fn the_plain_step_is_adam() {
     let mut trainer = Trainer::new(&network, 0.0).unwrap();
     let mut input = Rows::default();
     input.push([(0, 1.0)]);
-    let (mut w, mut m, mut v) = (f64::from(weights(&network, 1)[0]), 0.0, 0.0);
+    let mut w = f64::from(weights(&network, 1)[0]);
+    let mut m = 0.0;
+    let mut v = 0.0;
     for (t, g) in (1..).zip([1.0, -3.0, 0.5, 0.0, 2.0]) {
         trainer.forward(&network, &input, &mut random).unwrap();
         trainer.descend(&mut network, &[g as f32], 0.1).unwrap();
@@ -74,13 +76,11 @@ fn the_plain_step_is_adam() {
 #[test]
 fn an_embedding_scores_by_dot_product_and_moves_only_what_was_scored() {
     for backend in [Backend::Tuned, Backend::Plain] {
-        let (choices, code) = (3, 70);
+        let choices = 3;
+        let code = 70;
         let vectors: Vec<f32> = (0..choices * code).map(|i| (i % 11) as f32 - 5.0).collect();
         let codes: Vec<f32> = (0..2 * code).map(|i| (i % 3) as f32 + 1.0).collect();
-        let mut archive = Archive::default();
-        archive.put("t", &vectors);
-        let mut embedding =
-            Embedding::load(choices, code, backend, "t", &mut archive.clone()).unwrap();
+        let mut embedding = Embedding::with(&vectors, code, backend).unwrap();
         let mut rows = Rows::default();
         rows.push([(2, 0.5)]);
         rows.push([(0, 1.0), (2, 2.0)]);
@@ -95,19 +95,18 @@ fn an_embedding_scores_by_dot_product_and_moves_only_what_was_scored() {
         let mut trainer = EmbeddingTrainer::new(&embedding).unwrap();
         let gradient = trainer.descend(&mut embedding, &codes, &rows, 0.25).unwrap();
         assert!((0..code).all(|i| gradient[code + i] == vectors[i] + 2.0 * vectors[2 * code + i]));
-        embedding.save("t", &mut archive).unwrap();
         // Adam's first step moves each weight by the rate, against the sign of its gradient.
-        for (i, after) in archive.get::<f32>("t").unwrap().into_iter().enumerate() {
+        for (i, after) in embedding.vectors().unwrap().row_major().into_iter().enumerate() {
             assert!((vectors[i] - after - if i / code == 1 { 0.0 } else { 0.25 }).abs() < 1e-4);
         }
 
         // A choice that is not scored keeps still, whatever momentum it has.
-        let before = archive.get::<f32>("t").unwrap();
+        let before = embedding.vectors().unwrap().row_major();
         rows.clear();
         (0..2).for_each(|_| rows.push([(1, 1.0)]));
         trainer.descend(&mut embedding, &codes, &rows, 0.25).unwrap();
-        embedding.save("t", &mut archive).unwrap();
-        let moved = archive.get::<f32>("t").unwrap().into_iter().zip(before).map(|(a, b)| a != b);
+        let moved =
+            embedding.vectors().unwrap().row_major().into_iter().zip(before).map(|(a, b)| a != b);
         assert!(moved.enumerate().all(|(i, moved)| moved == (i / code == 1)), "{backend:?}");
     }
 }

@@ -27,7 +27,8 @@ fn parse(svg: &str) -> Result<Tree, resvg::usvg::Error> {
 }
 
 pub(crate) fn pdf(svg: &str) -> Converted {
-    let (tree, mut document) = (parse(svg)?, krilla::Document::new());
+    let tree = parse(svg)?;
+    let mut document = krilla::Document::new();
     let size = krilla::geom::Size::from_wh(tree.size().width(), tree.size().height())
         .ok_or("the figure is empty")?;
     document.start_page_with(PageSettings::new(size)).surface().draw_svg(

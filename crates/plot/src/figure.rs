@@ -63,8 +63,13 @@ impl Figure {
 
     /// Writes the figure, as SVG, PNG or PDF by the name of the file.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
+        self.save_for(path, &store::Readers::default())
+    }
+
+    /// Like [`Self::save`], for a figure that shows private things: only `readers` may read it.
+    pub fn save_for(&self, path: &Path, readers: &store::Readers) -> Result<(), Error> {
         let bytes = self.render(path)?;
-        store::replace(path, &bytes)
+        store::replace_for(path, readers, &bytes)
             .map_err(|error| Error { path: path.into(), cause: error.to_string() })
     }
 

@@ -11,10 +11,11 @@ const SHADES: [f64; 4] = [0.25, 0.5, 0.75, 0.95];
 
 /// The shades of `belief` on `level` within `area`, the widest first.
 pub(crate) fn heat_map(belief: &Belief, level: &Level, area: Window) -> Vec<Mark> {
-    let Some(level) = belief.levels().iter().position(|other| other == level) else {
+    let Some(level) = belief.cells().iter().position(|cell| cell.level == *level) else {
         return Vec::new();
     };
-    let (cells, total) = (belief.heat_map(level, area, CELLS), belief.level_probabilities()[level]);
+    let cells = belief.heat_map(level, area, CELLS);
+    let total = belief.shares()[level];
     let mut falling = cells.clone();
     falling.sort_by(|a, b| b.total_cmp(a));
     let side = 2.0 * area.radius / CELLS as f64;
@@ -26,7 +27,8 @@ pub(crate) fn heat_map(belief: &Belief, level: &Level, area: Window) -> Vec<Mark
     };
     let shade = |(step, share): (usize, f64)| {
         // Nearly empty cells stay blank, even if the rest hold less than the share.
-        let (mut sum, mut least) = (0.0, f64::INFINITY);
+        let mut sum = 0.0;
+        let mut least = f64::INFINITY;
         for &cell in falling.iter().take_while(|&&cell| cell > 1e-4 * falling[0]) {
             if sum < share * total {
                 (sum, least) = (sum + cell, cell);
@@ -34,7 +36,8 @@ pub(crate) fn heat_map(belief: &Belief, level: &Level, area: Window) -> Vec<Mark
         }
         let mut runs = Vec::new();
         for (row, cells) in cells.chunks(CELLS).enumerate() {
-            let (row, mut column) = (row as f64, 0.0);
+            let row = row as f64;
+            let mut column = 0.0;
             for run in cells.chunk_by(|a, b| (*a >= least) == (*b >= least)) {
                 let end = column + run.len() as f64;
                 // Rows overlap a little, or hairlines would show between them.

@@ -87,7 +87,8 @@ pub fn ramp_map(
 
 /// The `answers` along one walk, and the `truths` if there are any, over the places of a floor.
 pub fn trail_map(survey: &Survey, level: &Level, answers: &[Point], truths: &[Point]) -> Panel {
-    let (view, mut places) = (view(answers.iter().chain(truths).copied()), survey.places());
+    let view = view(answers.iter().chain(truths).copied());
+    let mut places = survey.places();
     // A walk along a corridor would make a sliver of the panel.
     let Window { centre, radius } = view.window(0.0);
     let corner = |by: f64| Point::new(centre.x + by, centre.y + by);
@@ -119,7 +120,8 @@ pub fn search_map(
     let corners = path
         .iter()
         .flat_map(|w| [-w.radius, w.radius].map(|r| Point::new(w.centre.x + r, w.centre.y + r)));
-    let (view, mut places) = (view(corners.chain(truth)), survey.places());
+    let view = view(corners.chain(truth));
+    let mut places = survey.places();
     places.retain(|place| view.distance(place.position) == 0.0);
     Panel::map(view, survey.frame.unit())
         .of(level)

@@ -87,7 +87,8 @@ impl Mark {
     pub fn cdf(name: &str, series: usize, values: &[f64]) -> Self {
         let mut sorted = values.to_vec();
         sorted.sort_by(f64::total_cmp);
-        let (count, stride) = (sorted.len(), sorted.len().div_ceil(CDF_POINTS).max(1));
+        let count = sorted.len();
+        let stride = sorted.len().div_ceil(CDF_POINTS).max(1);
         let steps = (0..count).step_by(stride).flat_map(|first| {
             let last = (first + stride).min(count);
             [

@@ -32,7 +32,8 @@ fn one_place_and_no_values_still_make_a_picture() {
     panels.extend(
         [&[][..], &[0.0]].map(|errors| Panel::new("x", "y").with(Mark::cdf("none", 0, errors))),
     );
-    let (figure, folder) = (Figure::new("Little", 2, panels), tempfile::tempdir().unwrap());
+    let figure = Figure::new("Little", 2, panels);
+    let folder = tempfile::tempdir().unwrap();
     assert!(!figure.svg().contains("NaN"));
     figure.save(&folder.path().join("a.PNG")).unwrap();
     assert!(std::fs::read(folder.path().join("a.PNG")).unwrap().starts_with(b"\x89PNG"));
@@ -86,10 +87,8 @@ fn a_place_is_drawn_on_its_own_pixel_of_a_turned_plan() {
         }))
         .unwrap()
     };
-    let (block, dot) = (
-        middle(|r, g, b| g == 255 && r < 150 && b < 150),
-        middle(|r, g, b| (r, g, b) == (0xd5, 0x5e, 0)),
-    );
+    let block = middle(|r, g, b| g == 255 && r < 150 && b < 150);
+    let dot = middle(|r, g, b| (r, g, b) == (0xd5, 0x5e, 0));
     assert!(block.distance(dot) < 2.0, "{block:?} {dot:?}");
     let pdf = figure.render("a.pdf".as_ref()).unwrap();
     assert!(String::from_utf8_lossy(&pdf).contains("/Image"));

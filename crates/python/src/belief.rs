@@ -11,11 +11,11 @@ pub struct Belief(pub locator::Belief);
 #[pymethods]
 impl Belief {
     fn levels(&self) -> Vec<Level> {
-        let level = |(level, probability): (&survey::Level, f64)| {
-            let [building, floor] = level.clone().into();
+        let level = |(cell, &probability): (&survey::Cell, &f64)| {
+            let [building, floor] = cell.level.clone().into();
             (building, floor, probability)
         };
-        self.0.levels().iter().zip(self.0.level_probabilities()).map(level).collect()
+        self.0.cells().iter().zip(self.0.shares()).map(level).collect()
     }
 
     /// The level, x, y, deviation and probability of each Gaussian.

@@ -31,6 +31,7 @@ impl Environment {
             .recording
             .clone()
             .into_survey()
+            .filter(Survey::has_positions)
             .ok_or_else(|| value("the scans have no positions"))?;
         let lift = survey.lift();
         let survey = survey.lifted(lift);
@@ -60,7 +61,7 @@ impl Environment {
     }
 
     fn width(&self) -> usize {
-        self.site.state_width()
+        self.site.observer.state_width()
     }
 
     fn reset(&mut self, scan: usize, seed: u64) -> PyResult<()> {
@@ -89,8 +90,7 @@ impl Environment {
     #[allow(clippy::type_complexity, reason = "it is unpacked at once")]
     fn observe(&mut self) -> PyResult<((Vec<u32>, Vec<f32>), (f64, f64, f64), f64, Option<f64>)> {
         let (episode, scan, random) = self.playing.as_mut().ok_or_else(not_reset)?;
-        let state =
-            self.site.state(&self.survey.records[*scan].scan, episode.search(), Some(random));
+        let state = self.site.state(&self.survey.records[*scan].scan, episode.search(), random);
         let Window { centre, radius } = episode.search().window();
         let error = Score::of([(Some(centre), episode.position())]).mean();
         Ok((state.into_iter().unzip(), (centre.x, centre.y, radius), episode.iow(), error))

@@ -22,7 +22,8 @@ pub fn reading(error: ingest::Error) -> PyErr {
     of_kind(kind, error.to(ingest::Audience::ALL_KEYWORDS))
 }
 
-pub fn locating(error: locator::Error) -> PyErr {
+pub fn locating(error: impl Into<locator::Error>) -> PyErr {
+    let error = error.into();
     of_kind(
         if let locator::Error::Io { error, .. } = &error { Some(error.kind()) } else { None },
         error,

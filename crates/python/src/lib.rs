@@ -22,7 +22,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(_module: &Bound<PyModule>) -> PyResult<()> {
-        zoomloc::console::hide_caught_panics();
+        terminal::console::hide_caught_panics();
         Ok(())
     }
 

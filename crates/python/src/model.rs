@@ -1,10 +1,8 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use locator::{Fix, Query, Settings, Tracking};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
-use survey::Frame;
 
 use crate::belief::Belief;
 use crate::errors::{locating, reading, value};
@@ -16,7 +14,7 @@ const BATCH: usize = 1024;
 
 /// A trained model.
 #[pyclass(frozen)]
-pub struct Model(Arc<locator::Model>);
+pub struct Model(locator::Model);
 
 #[pymethods]
 impl Model {
@@ -28,32 +26,25 @@ impl Model {
         files: Vec<PathBuf>,
         show: Option<&Bound<PyAny>>,
     ) -> PyResult<Self> {
-        let mut settings: Settings = serde_json::from_str::<Value>(settings)
+        let settings: Settings = serde_json::from_str::<Value>(settings)
             .and_then(serde_json::from_value)
             .map_err(value)?;
-        settings.missing = settings.missing.or(scans.0.missing.filter(|&marker| marker != 100.0));
-        let mut table = ingest::Table::clone(&scans.0);
-        table.recording.remove_placeholders();
-        let survey = table.into_survey_or_rooms().map_err(reading)?;
-        Ok(Self(
-            wait(py, show, move |watch| {
-                settings.fit_with(&survey, &|share| watch.report(share)).map_err(locating)
-            })?
-            .as_private_as(files)
-            .into(),
-        ))
+        let table = scans.0.clone();
+        let model = wait(py, show, move |watch| {
+            let scans = table.recording.clone();
+            locator::train(scans, &settings, &|share| watch.report(share)).map_err(locating)
+        })?;
+        Ok(Self(model.as_private_as(files)))
     }
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        Ok(Self(wait(py, None, |_| locator::Model::load(path).map_err(locating))?.into()))
+        Ok(Self(wait(py, None, |_| locator::Model::load(path).map_err(locating))?))
     }
 
     #[staticmethod]
     fn from_bytes(py: Python, bytes: Vec<u8>) -> PyResult<Self> {
-        Ok(Self(
-            wait(py, None, move |_| locator::Model::from_bytes(&bytes).map_err(locating))?.into(),
-        ))
+        Ok(Self(wait(py, None, move |_| locator::Model::from_bytes(&bytes).map_err(locating))?))
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
@@ -66,32 +57,44 @@ impl Model {
 
     /// The settings, the access points and the held-out error, as JSON.
     fn describe(&self) -> String {
-        let (model, access_points) = (&self.0, self.0.access_points());
+        let model = &self.0;
+        let access_points = &self.0.runtime.conventions.access_points;
         json!({
-            "settings": model.settings(),
+            "settings": model.settings,
             "access_points": access_points.names(),
             "numbered": access_points.numbered_width().is_some(),
-            "weak_radio": model.markers().weak_radio,
-            "held_out_error": model.held_out().score.mean(),
-            "held_out_room_hit": model.held_out().room_hit(),
-            "held_out_by_room": model.held_out().rooms,
-            "has_positions": model.frame() != Frame::Rooms,
-            "rooms": model.rooms().iter().map(|room| room.1.as_deref()).collect::<Vec<_>>(),
-            "held_out_by": model.held_out().by,
-            "findings": model.findings(),
+            "weak_radio": model.runtime.conventions.markers().weak_radio,
+            "held_out_error": model.report.held_out.score.mean(),
+            "held_out_room_hit": model.report.held_out.room_hit(),
+            "held_out_by_room": model.report.held_out.rooms,
+            "has_positions": model.runtime.layout().has_positions(),
+            "rooms": model.runtime.rooms().iter().map(|room| &room.room).collect::<Vec<_>>(),
+            "held_out_by": model.report.held_out.by,
+            "findings": model.report.findings,
         })
         .to_string()
     }
 
     /// The belief for each scan that heard a known access point.
     fn beliefs(&self, py: Python, scans: &Scans) -> PyResult<Vec<Option<Belief>>> {
-        let (model, table) = (self.0.clone(), scans.0.clone());
+        let model = self.0.clone();
+        let table = scans.0.clone();
         wait(py, None, move |watch| {
             let scans = model
+                .runtime
+                .conventions
                 .scans(&table.recording.access_points, table.recording.scans())
                 .map_err(locating)?;
             let scans = scans.iter().take_while(|_| watch.report(0.0));
-            scans.map(|scan| Ok(model.belief(scan).map_err(locating)?.map(Belief))).collect()
+            scans
+                .map(|scan| {
+                    Ok(model
+                        .belief(scan)
+                        .map_err(locating)?
+                        .filter(|belief| belief.point().is_some())
+                        .map(Belief))
+                })
+                .collect()
         })
     }
 
@@ -104,36 +107,45 @@ impl Model {
         along: (bool, bool),
         show: Option<&Bound<PyAny>>,
     ) -> PyResult<String> {
-        let (model, table) = (self.0.clone(), scans.0.clone());
-        let (query, tracking) =
-            (Query { coverage: query.0, resolution: query.1 }, Tracking::of(along.0, along.1));
+        let model = self.0.clone();
+        let table = scans.0.clone();
+        let query = Query { coverage: query.0, resolution: query.1 };
+        let tracking = Tracking::of(along.0, along.1);
         wait(py, show, move |watch| {
             query.validate().map_err(value)?;
             let scans = model
+                .runtime
+                .conventions
                 .scans(&table.recording.access_points, table.recording.scans())
                 .map_err(locating)?;
-            let (mut rows, mut rooms) = (Vec::<Vec<Value>>::new(), Vec::new());
+            let mut rows = Vec::<Vec<Value>>::new();
+            let mut rooms = Vec::new();
             // A sequence may run through the whole table.
             for batch in scans.chunks(if tracking == Tracking::Off { BATCH } else { usize::MAX }) {
                 for fix in model.locate_along(batch, tracking, query).map_err(locating)? {
-                    rows.push(model.exact_row(&fix, query).into_values().collect());
+                    rows.push(model.runtime.exact_row(&fix, query).into_values().collect());
                     rooms.push(fix.rooms);
                 }
                 if !watch.report(rows.len() as f64 / scans.len() as f64) {
                     break;
                 }
             }
-            Ok(json!([model.row(&Fix::default(), query).keys().collect::<Vec<_>>(), rows, rooms])
-                .to_string())
+            Ok(json!([
+                model.runtime.row(&Fix::default(), query).keys().collect::<Vec<_>>(),
+                rows,
+                rooms
+            ])
+            .to_string())
         })
     }
 
     /// The findings of `zoomloc drift`, as JSON.
     fn drift(&self, py: Python, scans: &Scans, show: Option<&Bound<PyAny>>) -> PyResult<String> {
-        let (model, scans) = (self.0.clone(), scans.0.recording.clone());
+        let model = self.0.clone();
+        let scans = scans.0.recording.clone();
         wait(py, show, move |watch| {
             let drift = model.drift(scans, &|share| _ = watch.report(share)).map_err(locating)?;
-            Ok(model.drift_json(&drift).to_string())
+            Ok(locator::drift_json(&model.runtime, &drift).to_string())
         })
     }
 
@@ -145,14 +157,12 @@ impl Model {
         files: Vec<PathBuf>,
         show: Option<&Bound<PyAny>>,
     ) -> PyResult<(Self, String)> {
-        let (old, scans) = (self.0.clone(), scans.0.recording.clone());
+        let old = self.0.clone();
+        let scans = scans.0.recording.clone();
         wait(py, show, move |watch| {
             let healing = old.heal(scans, &|share| watch.report(share)).map_err(locating)?;
-            let findings = old.drift_json(&healing.drift).to_string();
-            Ok((
-                Self(healing.model.map_or(old, |model| model.as_private_as(files).into())),
-                findings,
-            ))
+            let findings = locator::drift_json(&old.runtime, &healing.drift).to_string();
+            Ok((Self(healing.model.map_or(old, |model| model.as_private_as(files))), findings))
         })
     }
 
@@ -168,10 +178,10 @@ impl Model {
         let model = self.0.clone();
         let mut survey = ingest::Table::clone(&scans.0).into_survey_or_rooms().map_err(reading)?;
         if !own_frame && survey.has_positions() {
-            survey.frame = model.frame();
+            survey.frame = model.runtime.frame();
         }
-        let (query, tracking) =
-            (Query { coverage, resolution: None }, Tracking::of(along.0, along.1));
+        let query = Query { coverage, resolution: None };
+        let tracking = Tracking::of(along.0, along.1);
         wait(py, None, move |_| {
             Ok(model
                 .evaluate_along(survey, tracking, query)

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ingest::datasets::Manifest;
+use datasets::Manifest;
 use ingest::{Columns, Options, Source, Table};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
@@ -46,7 +46,7 @@ impl Scans {
             .and_then(Manifest::referred_to)
             .transpose()?
         {
-            Some((manifest, part)) => zoomloc::progress::library(data).read(&manifest, part),
+            Some((manifest, part)) => terminal::progress::library(data).read(&manifest, part),
             None => ingest::read(&Source::File(name), &options),
         };
         Ok(Self(wait(py, None, |_| read().map_err(reading))?.into()))
@@ -63,7 +63,8 @@ impl Scans {
     ) -> PyResult<Self> {
         let (rssi, names, all_readings, missing, (also_missing, weak_radio)) = readings;
         let markers = Options { missing, also_missing, weak_radio, ..Options::default() };
-        let (width, values) = (rssi.shape().get(1).copied().unwrap_or(0), rssi.to_vec(py)?);
+        let width = rssi.shape().get(1).copied().unwrap_or(0);
+        let values = rssi.to_vec(py)?;
         if names.as_ref().is_some_and(|names| names.len() != width) {
             return Err(value("X has another number of columns than there are access points"));
         }
@@ -83,8 +84,8 @@ impl Scans {
             .map_err(|error| in_rows(error).to(ingest::Audience::Keywords(&["missing"])))
             .map_err(reading)?;
         table.recording.frame = serde_json::from_str(frame).map_err(value)?;
-        let (observations, scans) =
-            (&mut table.recording.observations, values.len() / width.max(1));
+        let observations = &mut table.recording.observations;
+        let scans = values.len() / width.max(1);
         let lengths = positions
             .iter()
             .map(|all| ("y", all.len()))
@@ -128,8 +129,8 @@ impl Scans {
 
     /// The bytes of a row-major `float32` matrix, with NaN for "not heard".
     fn rssi<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
-        let (records, width) =
-            (&self.0.recording.observations, self.0.recording.access_points.len());
+        let records = &self.0.recording.observations;
+        let width = self.0.recording.access_points.len();
         PyByteArray::new_with(py, records.len() * width * size_of::<f32>(), |bytes| {
             let cells = bytes.as_chunks_mut().0;
             cells.fill(f32::NAN.to_ne_bytes());
@@ -154,9 +155,9 @@ impl Scans {
     fn labels(&self) -> Labels {
         let mut all = Labels::new();
         for Observation { scan, truth } in &self.0.recording.observations {
-            let mut own = Observation { scan: scan.with([]), truth: truth.clone() };
+            let mut copy = Observation { scan: scan.with([]), truth: truth.clone() };
             let labels =
-                LABELS.map(|(name, field)| (name, field(&mut own).as_deref().map(String::from)));
+                LABELS.map(|(name, field)| (name, field(&mut copy).as_deref().map(String::from)));
             let time = ("time", scan.tags.time.as_ref().map(|time| time.text().into()));
             labels
                 .into_iter()
@@ -178,7 +179,7 @@ impl Scans {
     }
 
     fn missing(&self) -> Option<f32> {
-        self.0.missing
+        self.0.recording.missing
     }
 
     fn notes(&self) -> Vec<String> {

@@ -36,6 +36,6 @@ pub fn score(py: Python, scans: &Scans, named: Vec<(String, Predictions)>) -> Py
         }
         let errors: Vec<_> =
             all.iter().map(|(_, own)| own.score(|_| true).errors().to_vec()).collect();
-        Ok(serde_json::json!([Evaluation::side_by_side(&all), errors]).to_string())
+        Ok(serde_json::json!([locator::evaluate::side_by_side(&all), errors]).to_string())
     })
 }

@@ -32,7 +32,8 @@ pub fn wait<T: Send + 'static>(
     work: impl FnOnce(&Watch) -> PyResult<T> + Send + 'static,
 ) -> PyResult<T> {
     let (watch, (sender, receiver)) = (Arc::new(Watch::default()), mpsc::channel());
-    let (shared, receiver) = (watch.clone(), Mutex::new(receiver));
+    let shared = watch.clone();
+    let receiver = Mutex::new(receiver);
     std::thread::Builder::new().spawn(move || sender.send(work(&shared)).ok())?;
     loop {
         match py.detach(|| {

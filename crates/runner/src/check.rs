@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::Error;
 use crate::files::write;
@@ -23,11 +24,28 @@ struct Range {
 }
 
 /// What shortened experiments are expected to give: by experiment, then by metric.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Expected(BTreeMap<String, BTreeMap<String, Range>>);
+#[derive(Clone, Debug)]
+pub struct Expected {
+    recorded: ByMetric<Range>,
+    promises: ByMetric<Promise>,
+}
+
+type ByMetric<T> = BTreeMap<String, BTreeMap<String, T>>;
+
+/// What a metric must keep to, whatever was recorded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Promise {
+    /// The least that it may be.
+    pub at_least: Option<f64>,
+    /// The most.
+    pub at_most: Option<f64>,
+    /// The value that it aims at. Coming closer to that than the recorded value is no drift.
+    pub ideal: Option<f64>,
+}
 
 /// One metric of a regression run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
     /// The experiment and the metric.
     pub name: String,
@@ -35,15 +53,39 @@ pub struct Comparison {
     pub measured: Option<f64>,
     /// The expected value and its tolerance, if there is one.
     pub expected: Option<(f64, f64)>,
+    /// What it must keep to besides.
+    pub promise: Promise,
 }
 
 impl Comparison {
-    /// A metric that is missing on either side does not pass.
-    pub fn passes(&self) -> bool {
-        self.measured
-            .zip(self.expected)
-            .is_some_and(|(measured, (value, tolerance))| (measured - value).abs() <= tolerance)
+    /// Whether it breaks its promise.
+    pub fn is_broken(&self) -> bool {
+        let Promise { at_least, at_most, .. } = self.promise;
+        let range = at_least.unwrap_or(f64::NEG_INFINITY)..=at_most.unwrap_or(f64::INFINITY);
+        self.measured.is_some_and(|measured| !range.contains(&measured))
     }
+
+    /// Whether it keeps its promise and has not drifted. One that is missing on either side does not pass.
+    pub fn passes(&self) -> bool {
+        let Some((measured, (value, tolerance))) = self.measured.zip(self.expected) else {
+            return false;
+        };
+        let is_better = |ideal: f64| (measured - ideal).abs() <= (value - ideal).abs();
+        !self.is_broken()
+            && ((measured - value).abs() <= tolerance || self.promise.ideal.is_some_and(is_better))
+    }
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    let text = std::fs::read_to_string(path).map_err(|error| Error::in_file(path, error))?;
+    toml::from_str(&text).map_err(|error| Error::in_file(path, error))
+}
+
+/// Each value with the name of its experiment and metric.
+fn named<T: Copy>(all: &ByMetric<T>) -> impl Iterator<Item = (String, T)> {
+    all.iter().flat_map(|(experiment, metrics)| {
+        metrics.iter().map(move |(metric, &value)| (format!("{experiment}: {metric}"), value))
+    })
 }
 
 fn metrics(finished: &[Finished]) -> impl Iterator<Item = ((String, String), f64)> {
@@ -57,10 +99,9 @@ fn metrics(finished: &[Finished]) -> impl Iterator<Item = ((String, String), f64
 }
 
 impl Expected {
-    /// Reads the file that [`Self::record`] wrote.
-    pub fn load(path: &Path) -> Result<Self, Error> {
-        let text = std::fs::read_to_string(path).map_err(|error| Error::in_file(path, error))?;
-        toml::from_str(&text).map_err(|error| Error::in_file(path, error))
+    /// Reads the file that [`Self::record`] wrote, and a file of [`Promise`]s under the same keys.
+    pub fn load(recorded: &Path, promises: &Path) -> Result<Self, Error> {
+        Ok(Self { recorded: read(recorded)?, promises: read(promises)? })
     }
 
     /// Writes the mean and tolerance of each metric, given the experiments finished with several seeds.
@@ -77,7 +118,8 @@ impl Expected {
                 current = experiment;
             }
             let sample: Sample = values.into_iter().collect();
-            let (value, metric) = (sample.mean(), toml::Value::from(metric));
+            let value = sample.mean();
+            let metric = toml::Value::from(metric);
             let tolerance = (DEVIATIONS * sample.deviation().unwrap_or_default())
                 .max(LEAST_SHARE * value.abs());
             text += &format!("{metric} = {{ value = {value:.4}, tolerance = {tolerance:.4} }}\n");
@@ -85,22 +127,18 @@ impl Expected {
         write(path, text.as_bytes())
     }
 
-    /// Every metric that is expected or was measured.
+    /// Every metric that is expected, promised or was measured.
     pub fn compare(&self, finished: &[Finished]) -> Vec<Comparison> {
-        let mut both: BTreeMap<_, _> =
-            metrics(finished).map(|(key, value)| (key, (Some(value), None))).collect();
-        for (experiment, ranges) in &self.0 {
-            for (metric, range) in ranges {
-                both.entry((experiment.clone(), metric.clone())).or_default().1 =
-                    Some((range.value, range.tolerance));
-            }
+        let mut all: BTreeMap<String, Comparison> = BTreeMap::new();
+        for ((experiment, metric), value) in metrics(finished) {
+            all.entry(format!("{experiment}: {metric}")).or_default().measured = Some(value);
         }
-        both.into_iter()
-            .map(|((experiment, metric), (measured, expected))| Comparison {
-                name: format!("{experiment}: {metric}"),
-                measured,
-                expected,
-            })
-            .collect()
+        for (name, Range { value, tolerance }) in named(&self.recorded) {
+            all.entry(name).or_default().expected = Some((value, tolerance));
+        }
+        for (name, promise) in named(&self.promises) {
+            all.entry(name).or_default().promise = promise;
+        }
+        all.into_iter().map(|(name, comparison)| Comparison { name, ..comparison }).collect()
     }
 }

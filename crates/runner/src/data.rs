@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use datasets::Manifest;
 use ingest::Options;
-use ingest::datasets::Manifest;
 use serde::{Deserialize, Serialize};
 use survey::Label;
 use survey::setting::{require, within};
@@ -70,6 +70,8 @@ pub(crate) struct Data {
     /// A public data set, `simulated` or `sites`.
     pub set: Option<String>,
     pub simulation: Simulated,
+    /// The folders of `sites` that are used. Without it, all are.
+    pub sites: Vec<String>,
     /// What reports call the files.
     #[serde(skip)]
     name: Option<String>,
@@ -97,6 +99,7 @@ impl Default for Data {
         Self {
             set: None,
             simulation: Simulated::default(),
+            sites: Vec::new(),
             name: None,
             files: Vec::new(),
             test_files: Vec::new(),
@@ -135,6 +138,13 @@ impl Data {
             None if self.files.is_empty() => return Err("[data] needs a `set` or `files`".into()),
             _ => {}
         }
+        let is_on_sites = self.set.as_deref() == Some(SITES);
+        require(
+            is_on_sites || self.sites.is_empty(),
+            "sites",
+            "given",
+            "used with set = \"sites\"",
+        )?;
         let has_test = self.set.is_some() || !self.test_files.is_empty();
         require(
             has_test || self.split != SplitBy::Official,

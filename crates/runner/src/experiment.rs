@@ -70,10 +70,8 @@ impl Experiment {
 
     fn expand(name: &str, text: &str, folder: &Path, overrides: &Overrides) -> Fallible<Self> {
         let file: File = toml::from_str(text)?;
-        let (first, seeds) = (
-            overrides.seed.or(file.seed).unwrap_or(1),
-            overrides.seeds.or(file.seeds.filter(|_| !overrides.quick)).unwrap_or(1),
-        );
+        let first = overrides.seed.or(file.seed).unwrap_or(1);
+        let seeds = overrides.seeds.or(file.seeds.filter(|_| !overrides.quick)).unwrap_or(1);
         within("seeds", seeds, 1..=1000)?;
         within("seed", first, 0..=u64::from(u32::MAX))?;
         file.measure.validate()?;
@@ -81,15 +79,17 @@ impl Experiment {
 
         let mut shared: Table = toml::from_str(text)?;
         shared.retain(|key, _| ["claims", "measure", "data", "agent", "locator"].contains(&key));
-        let (mut series, mut unread, mut varied) =
-            (Vec::new(), Vec::new(), ignored::keys(&file.sweep));
+        let mut series = Vec::new();
+        let mut unread = Vec::new();
+        let mut varied = ignored::keys(&file.sweep);
         let unnamed = [Table::from_iter([("name".into(), "".into())])];
         for own in if file.series.is_empty() { &unnamed[..] } else { &file.series } {
             let mut own = own.clone();
             let Some(Value::String(name)) = own.remove("name") else {
                 return Err("each [[series]] needs a `name`".into());
             };
-            let (keys, first) = (ignored::keys(&own), series.len());
+            let keys = ignored::keys(&own);
+            let first = series.len();
             for (swept, layers) in file.sweep()? {
                 within("series (with the sweep)", series.len() + 1, 1..=MOST_SERIES)?;
                 let layers = [vec![file.shared(), own.clone()], layers].concat();

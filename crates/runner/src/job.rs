@@ -47,7 +47,8 @@ impl Job {
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<(), Error> {
         let path = self.path(runs);
-        let (split, checkpoint) = (&*self.split, path.with_extension("checkpoint"));
+        let split = &*self.split;
+        let checkpoint = path.with_extension("checkpoint");
         let workspace =
             Workspace { split, seed: self.seed, progress, checkpoint_every, checkpoint };
         write(&path, &self.task.run(&workspace)?)?;

@@ -28,7 +28,7 @@ mod table;
 mod tasks;
 mod workspace;
 
-pub use check::{Comparison, Expected};
+pub use check::{Comparison, Expected, Promise};
 pub use error::Error;
 pub use event::Event;
 pub use experiment::Experiment;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ingest::datasets::{Library, Manifest, Part};
+use datasets::{Library, Manifest, Part};
 use ingest::{Options, Source};
 use survey::{Record, Recording, Simulation, Survey, split};
 
@@ -94,8 +94,10 @@ impl<'a> Loader<'a> {
             ));
         }
         let lift = train.lift();
-        let (train, test) = (train.lifted(lift), test.lifted(lift));
-        let (mut sums, mut everyday) = (Vec::from([&train, &test].map(checksum)), None);
+        let train = train.lifted(lift);
+        let test = test.lifted(lift);
+        let mut sums = Vec::from([&train, &test].map(checksum));
+        let mut everyday = None;
         if let Some(path) = &data.everyday {
             let mut scans =
                 ingest::read_mixed(&Source::File(path.clone()), &data.options()?)?.recording;

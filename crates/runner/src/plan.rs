@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use ingest::datasets::Library;
+use datasets::Library;
 
 use crate::data::{SIMULATED, SITES};
 use crate::design::{Design, Series};
@@ -150,7 +150,8 @@ impl<'a> Planner<'a> {
     }
 
     fn replicates(&mut self, Plan { kind, design, .. }: &Plan) -> Result<Vec<Replicate>, Error> {
-        let (mut replicates, mut first_with) = (Vec::new(), HashMap::new());
+        let mut replicates = Vec::new();
+        let mut first_with = HashMap::new();
         for series in &design.series {
             let first = replicates.len();
             for &seed in design.seeds_of(series) {

@@ -125,20 +125,19 @@ fn body(
         writeln!(report, "\nLeft out: {}.", text(&circumstances.absent.join("; ")))?;
     }
 
-    let (mut data, mut files) = (
-        Table::new(row![
-            "Data",
-            "Test scans",
-            "Seed",
-            "Training",
-            "Test",
-            "Errors are in",
-            "SHA-256 of the scans"
-        ]),
-        Table::new(row!["File", "SHA-256"]),
-    );
+    let mut data = Table::new(row![
+        "Data",
+        "Test scans",
+        "Seed",
+        "Training",
+        "Test",
+        "Errors are in",
+        "SHA-256 of the scans"
+    ]);
+    let mut files = Table::new(row!["File", "SHA-256"]);
     for (series, replicate) in runs.all() {
-        let (split, chosen) = (&replicate.split, &series.setup.data);
+        let split = &replicate.split;
+        let chosen = &series.setup.data;
         let sizes = [&split.train, &split.test].map(|survey| survey.records.len());
         let line = row![
             chosen.describe(),
@@ -152,7 +151,8 @@ fn body(
         data.push_new(line);
         split.files.iter().for_each(|(file, sum)| files.push_new(row![file, sum]));
     }
-    let (version, seeds) = (env!("CARGO_PKG_VERSION"), &design.seeds);
+    let version = env!("CARGO_PKG_VERSION");
+    let seeds = &design.seeds;
     write!(
         report,
         "\n## Data and settings\n\nzoomloc {version}, seeds {seeds:?}. {}\n\n{}",

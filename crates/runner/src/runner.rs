@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use ingest::datasets::Library;
+use datasets::Library;
 use rayon::prelude::*;
 
 use crate::event::Event;
@@ -52,9 +52,11 @@ impl Runner<'_> {
             let simulated = plan.is_simulated();
             let suffix = if simulated { "-simulated" } else { "" };
             let folder = self.out.join(format!("{}{suffix}", plan.design.name));
-            let (jobs, threads) = (jobs(std::slice::from_ref(plan)), rayon::current_num_threads());
+            let jobs = jobs(std::slice::from_ref(plan));
+            let threads = rayon::current_num_threads();
             let fresh = jobs.iter().filter(|job| trained.contains(&job.key())).count();
-            let (seconds, reused) = (started.elapsed().as_secs(), jobs.len() - fresh);
+            let seconds = started.elapsed().as_secs();
+            let reused = jobs.len() - fresh;
             let time = format!(
                 "The call took {seconds} s on {threads} threads; this experiment needed {fresh} new runs and reused {reused}."
             );
@@ -90,10 +92,8 @@ impl Runner<'_> {
             waiting.len(),
             share.len() - waiting.len()
         )));
-        let (total, done) = (
-            waiting.iter().map(|job| job.cost()).sum::<f64>(),
-            Mutex::new(vec![0.0; waiting.len()]),
-        );
+        let total = waiting.iter().map(|job| job.cost()).sum::<f64>();
+        let done = Mutex::new(vec![0.0; waiting.len()]);
         let run = |(index, job): (usize, &&Job)| {
             let progress = |share: f64| {
                 let mut done = done.lock().unwrap_or_else(|poisoned| poisoned.into_inner());

@@ -71,7 +71,8 @@ pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<(), Error> {
 fn remove_others(folder: &Path, keep: &HashSet<PathBuf>) -> std::io::Result<()> {
     for entry in std::fs::read_dir(folder)? {
         let entry = entry?;
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        let path = entry.path();
+        let name = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type()?.is_dir() {
             remove_others(&path, keep)?;
             // It fails, as it should, unless the folder is empty.

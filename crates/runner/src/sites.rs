@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ingest::datasets::Library;
+use datasets::Library;
 use ingest::{Options, Source};
 
 use crate::Error;
@@ -44,19 +44,25 @@ fn folders(library: &Library) -> Option<Vec<(PathBuf, PathBuf)>> {
 
 /// The data tables are like `base` in all but their files.
 pub(crate) fn find(library: &Library, base: &Data) -> Result<Sites, Error> {
-    let Some(folders) = folders(library) else {
-        return Err(Error::Data(ingest::Error {
-            input: "sites".into(),
-            cause: "no folder of sites was found".into(),
-            remedy: "Pass --data DIR, where each folder in DIR has a train.csv and a test.csv."
-                .into(),
+    let unavailable = |cause: String| {
+        let remedy = "Pass --data DIR, where each folder in DIR has a train.csv and a test.csv.";
+        Error::Data(ingest::Error {
             unavailable: true,
-            ..Default::default()
-        }));
+            ..ingest::Error::new(cause, remedy).inside("sites")
+        })
     };
+    let name_of = |folder: &Path| folder.file_name().unwrap_or_default().display().to_string();
+    let mut folders =
+        folders(library).ok_or_else(|| unavailable("no folder of sites was found".into()))?;
+    if let Some(absent) =
+        base.sites.iter().find(|&name| folders.iter().all(|site| name_of(&site.0) != *name))
+    {
+        return Err(unavailable(format!("the site `{absent}` was not found")));
+    }
+    folders.retain(|(folder, _)| base.sites.is_empty() || base.sites.contains(&name_of(folder)));
     let mut sites = Sites { data: Vec::new(), without_positions: Vec::new() };
     for (folder, train) in folders {
-        let name = folder.file_name().unwrap_or_default().display().to_string();
+        let name = name_of(&folder);
         if !ingest::read(&Source::File(train.clone()), &Options::default())?
             .recording
             .has_positions()
@@ -94,7 +100,7 @@ fn sites_in(folder: &Path) -> Vec<(PathBuf, PathBuf)> {
 /// The file called `name`, with whatever extensions.
 fn file(folder: &Path, name: &str) -> Option<PathBuf> {
     entries(folder).into_iter().find(|path| {
-        path.is_file() && path.file_prefix().is_some_and(|own| own.eq_ignore_ascii_case(name))
+        path.is_file() && path.file_prefix().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
     })
 }
 

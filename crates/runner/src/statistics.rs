@@ -38,7 +38,8 @@ impl Sample {
 
     /// The standard deviation, given at least two values.
     pub fn deviation(&self) -> Option<f64> {
-        let (mean, count) = (self.mean(), self.0.len());
+        let mean = self.mean();
+        let count = self.0.len();
         (count > 1).then(|| {
             (self.0.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1) as f64)
                 .sqrt()
@@ -47,7 +48,8 @@ impl Sample {
 
     /// Half the width of the 95% interval of the mean, given at least two values.
     fn half_width(&self) -> Option<f64> {
-        let (deviation, count) = (self.deviation()?, self.0.len() as f64);
+        let deviation = self.deviation()?;
+        let count = self.0.len() as f64;
         let t = T_95.get(self.0.len() - 2).copied().unwrap_or(1.96 + 2.6 / (count - 1.0));
         Some(t * deviation / count.sqrt())
     }

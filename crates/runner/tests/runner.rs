@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use ingest::datasets::Library;
+use datasets::Library;
 use zoomloc_runner::*;
 
 const TINY: &str = "title = 'Tiny'
@@ -49,8 +49,9 @@ fn the_experiments_that_ship_are_valid() {
         .into_iter()
         .flat_map(|folder| std::fs::read_dir(folder).unwrap())
         .map(|file| file.unwrap().path());
-    let files: Vec<_> =
-        files.filter(|file| file.is_file() && !file.ends_with("expected.toml")).collect();
+    let holds_results =
+        |file: &Path| file.ends_with("expected.toml") || file.ends_with("promises.toml");
+    let files: Vec<_> = files.filter(|file| file.is_file() && !holds_results(file)).collect();
     assert!(files.len() > 10);
     for (file, quick) in files.iter().flat_map(|file| [(file, false), (file, true)]) {
         Experiment::load(file, &Overrides { quick, ..Overrides::default() }).unwrap();
@@ -181,12 +182,36 @@ fn the_check_passes_another_seed_and_fails_a_changed_reward_or_a_missing_metric(
     };
     let path = out.path().join("expected.toml");
     Expected::record(&path, &(2..8).map(|seed| run(seed, "")).collect::<Vec<_>>()).unwrap();
+    let promises = out.path().join("promises.toml");
+    std::fs::write(&promises, "").unwrap();
     let passes = |finished: &[Finished]| {
-        Expected::load(&path).unwrap().compare(finished).iter().all(Comparison::passes)
+        Expected::load(&path, &promises).unwrap().compare(finished).iter().all(Comparison::passes)
     };
     assert!(passes(&[run(1, "")]));
     assert!(!passes(&[run(1, "series = [{ name = 'agent', agent.env.reward.closer = -1 }]")]));
     assert!(!passes(&[]));
+}
+
+#[test]
+fn a_promise_holds_whatever_was_recorded() {
+    let passes = |measured: f64, recorded: f64, promise: Promise| {
+        Comparison {
+            measured: Some(measured),
+            expected: Some((recorded, 0.05)),
+            promise,
+            ..Comparison::default()
+        }
+        .passes()
+    };
+    let gains = Promise { at_most: Some(0.99), ..Promise::default() };
+    assert!(passes(1.0, 0.977, Promise::default()));
+    assert!(!passes(1.0, 0.977, gains));
+    assert!(passes(0.95, 0.977, gains));
+
+    let covers = Promise { at_least: Some(0.8), ideal: Some(0.9), ..Promise::default() };
+    assert!(passes(0.9, 0.82, covers));
+    assert!(!passes(0.79, 0.82, covers));
+    assert!(!passes(0.99, 0.85, covers));
 }
 
 #[test]

@@ -21,7 +21,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
 use crate::app::App;
-use crate::{Limits, Setup, routes};
+use crate::{Limits, Models, Outlets, Service, routes};
 
 /// At shutdown, a connection stays open this long for a request that is already on its way.
 const GRACE: Duration = Duration::from_millis(500);
@@ -41,28 +41,34 @@ pub struct Server {
 impl Server {
     /// Takes the address, which must be a loopback one unless there is a token. If the model has a file, SIGHUP
     /// has that read again from now on.
-    pub fn bind(address: SocketAddr, setup: impl Into<Setup>) -> io::Result<Self> {
-        let setup: Setup = setup.into();
-        crate::check_access(address, setup.token.as_deref()).map_err(io::Error::other)?;
+    pub fn bind(address: SocketAddr, service: Service<impl Into<Models>>) -> io::Result<Self> {
+        Self::bind_with(address, service, Outlets::default())
+    }
+
+    /// The same, with a broker to publish to or an operator to tell.
+    pub fn bind_with(
+        address: SocketAddr,
+        service: Service<impl Into<Models>>,
+        outlets: Outlets,
+    ) -> io::Result<Self> {
+        crate::check_access(address, service.token.as_deref()).map_err(io::Error::other)?;
         // A request that waits for the disk gives up its worker, and is bounded by the connections alone.
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()
-            .max_blocking_threads(setup.limits.connections + 1)
+            .max_blocking_threads(service.limits.connections + 1)
             .build()?;
         let busy = |error: io::Error| {
             io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
         };
-        let (listener, app) =
-            (runtime.block_on(TcpListener::bind(address)).map_err(busy)?, App::start(setup)?);
+        let listener = runtime.block_on(TcpListener::bind(address)).map_err(busy)?;
+        let app = App::start(service, outlets)?;
         #[cfg(unix)]
         if app.models.has_file() {
-            let (mut hangups, app) =
-                (runtime.block_on(async { signal(SignalKind::hangup()) })?, app.clone());
+            let mut hangups = runtime.block_on(async { signal(SignalKind::hangup()) })?;
+            let app = app.clone();
             runtime.spawn(async move {
                 while hangups.recv().await.is_some() {
-                    tokio::task::block_in_place(|| {
-                        app.models.reload(true, app.site.as_ref(), app.note)
-                    });
+                    tokio::task::block_in_place(|| app.models.reload(true));
                 }
             });
         }
@@ -100,8 +106,9 @@ impl Server {
         let accept = async || {
             let socket = sockets.clone().acquire_owned().await.map_err(io::Error::other)?;
             let (stream, _) = listener.accept().await?;
-            let (slot, router, stopped) =
-                (slots.clone().try_acquire_owned(), router.clone(), stopped.clone());
+            let slot = slots.clone().try_acquire_owned();
+            let router = router.clone();
+            let stopped = stopped.clone();
             tokio::spawn(async move {
                 match &slot {
                     Ok(_) => serve(stream, router, limits.patience, stopped).await,
@@ -148,10 +155,13 @@ async fn serve(
     mut stopped: watch::Receiver<bool>,
 ) {
     stream.set_nodelay(true).ok();
-    let (router, is_stopped) = (TowerToHyperService::new(router), stopped.clone());
+    let router = TowerToHyperService::new(router);
+    let is_stopped = stopped.clone();
     let (is_busy, mut busy) = watch::channel(false);
     let service = service_fn(|request| {
-        let (answer, is_stopped, is_busy) = (router.call(request), is_stopped.clone(), &is_busy);
+        let answer = router.call(request);
+        let is_stopped = is_stopped.clone();
+        let is_busy = &is_busy;
         async move {
             is_busy.send_replace(true);
             let mut response = answer.await?;

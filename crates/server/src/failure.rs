@@ -1,6 +1,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use locator::runtime::Error::{Reading, Setting};
 use serde_json::json;
 
 /// A refusal. All have the body that Google's and Ichnaea's clients expect.
@@ -40,9 +41,23 @@ impl Failure {
 impl From<locator::Error> for Failure {
     fn from(error: locator::Error) -> Self {
         match error {
-            locator::Error::Setting(invalid) => Self::malformed(invalid),
-            locator::Error::Reading(value) => Self::malformed(value),
+            locator::Error::Setting(_) | locator::Error::Runtime(Setting(_) | Reading(_)) => {
+                Self::malformed(error)
+            }
             error => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "backendError", error),
+        }
+    }
+}
+
+impl From<site::Error> for Failure {
+    fn from(error: site::Error) -> Self {
+        match error {
+            site::Error::Invalid(message) => Self::malformed(message),
+            site::Error::TooMany(limit, what) => Self::too_large(limit, &what),
+            site::Error::Conflict(message) => Self::conflict(message),
+            site::Error::NoSuchVisit => Self::not_found(&error.to_string()),
+            site::Error::Io(error) => error.into(),
+            site::Error::Model(error) => error.into(),
         }
     }
 }

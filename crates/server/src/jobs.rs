@@ -1,32 +1,38 @@
 //! Runs one job at a time beside the answers, and tells how it goes.
 
+use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-use axum::Json;
-use axum::extract::State;
-use axum::http::StatusCode;
-use locator::{Model, Progress};
+use locator::Progress;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::app::{App, Shared};
 use crate::failure::Failure;
-use crate::locked;
+use crate::shared::locked;
 
-/// Gives the new model, and what there is to say about it.
-type Work = fn(&App, Progress) -> Result<(Model, Vec<String>), Failure>;
+/// Notes that are carried from job to job.
+const MOST_NOTES: usize = 20;
+
+/// Gives what there is to say about what it did.
+type Work = Box<dyn FnOnce(Progress) -> Result<Vec<String>, Failure> + Send>;
 
 pub(crate) struct Jobs {
     /// Of its own and a core short, so that no answer waits behind a job.
     pool: ThreadPool,
-    state: Mutex<Job>,
+    state: Mutex<State>,
 }
 
-/// The latest job.
-#[derive(Clone, Default, Serialize)]
+#[derive(Default)]
+struct State {
+    latest: Job,
+    /// What was asked for meanwhile, each with its kind.
+    waiting: VecDeque<(&'static str, Work)>,
+}
+
+#[derive(Default, Serialize)]
 struct Job {
     /// `training` or `healing`.
     kind: Option<&'static str>,
@@ -34,95 +40,71 @@ struct Job {
     progress: f64,
     error: Option<String>,
     notes: Vec<String>,
-    /// What was asked for meanwhile, and runs next.
-    #[serde(skip)]
-    next: Option<(&'static str, Work)>,
-}
-
-impl Job {
-    fn report(&mut self, outcome: Result<Vec<String>, Failure>) {
-        self.error = outcome.as_ref().err().map(|failure| failure.message.clone());
-        self.progress = 1.0;
-        self.notes = outcome.unwrap_or_default();
-    }
 }
 
 impl Jobs {
     pub fn new() -> io::Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let pool = ThreadPoolBuilder::new()
-            .num_threads((cores - 1).max(1))
-            .build()
-            .map_err(io::Error::other)?;
-        Ok(Self { pool, state: Mutex::default() })
+        let pool = ThreadPoolBuilder::new().num_threads((cores - 1).max(1)).build();
+        Ok(Self { pool: pool.map_err(io::Error::other)?, state: Mutex::default() })
     }
-}
 
-pub(crate) fn start(app: Arc<App>, kind: &'static str, work: Work) -> (StatusCode, Json<Value>) {
-    let mut job = locked(&app.jobs.state);
-    job.next = Some((kind, work));
-    if !job.running {
-        *job = Job { kind: Some(kind), running: true, next: job.next, ..Job::default() };
-        let app = app.clone();
-        std::thread::spawn(move || while run_next(&app) {});
+    /// The latest job, and the kinds of those that are `waiting`.
+    pub fn to_json(&self) -> Value {
+        let state = locked(&self.state);
+        let mut job = json!(state.latest);
+        job["waiting"] = state.waiting.iter().map(|(kind, _)| *kind).collect();
+        job
     }
-    (StatusCode::ACCEPTED, Json(json!({ "job": *job })))
-}
 
-/// Tells whether there was one to run.
-fn run_next(app: &App) -> bool {
-    let work = {
-        let mut job = locked(&app.jobs.state);
-        let Some((kind, work)) = job.next.take() else {
-            job.running = false;
-            return false;
+    /// Has `work` done in its turn. One of its `kind` that is still waiting would do the same, and gives way.
+    pub fn start(self: &Arc<Self>, kind: &'static str, work: Work) {
+        let mut state = locked(&self.state);
+        if state.latest.running {
+            state.waiting.retain(|(other, _)| *other != kind);
+            return state.waiting.push_back((kind, work));
+        }
+        state.latest = Job { kind: Some(kind), running: true, ..Job::default() };
+        let jobs = self.clone();
+        std::thread::spawn(move || {
+            let mut next = Some(work);
+            while let Some(work) = next {
+                next = jobs.run(work);
+            }
+        });
+    }
+
+    /// Forgets what the latest job said, once its model is gone.
+    pub fn clear_report(&self) {
+        let latest = &mut locked(&self.state).latest;
+        latest.error = None;
+        latest.notes.clear();
+    }
+
+    /// Does `work`, and gives the next.
+    fn run(&self, work: Work) -> Option<Work> {
+        let progress = |share: f64| {
+            locked(&self.state).latest.progress = share;
+            true
         };
-        *job = Job { kind: Some(kind), running: true, ..Job::default() };
-        work
-    };
-    let progress = |share: f64| {
-        locked(&app.jobs.state).progress = share;
-        true
-    };
-    let run = || {
-        let (model, notes) = app.jobs.pool.install(|| work(app, &progress))?;
-        take_over(app, model).map(|()| notes)
-    };
-    // A panic must not leave the job running for ever, with all later ones waiting behind it.
-    let outcome = catch_unwind(AssertUnwindSafe(run))
-        .unwrap_or_else(|_| Err(Failure::conflict("It failed on a fault of zoomloc's own")));
-    locked(&app.jobs.state).report(outcome);
-    true
-}
-
-/// A site's plans and anchors may have changed since the `model` was made.
-fn take_over(app: &App, model: Model) -> Result<(), Failure> {
-    app.models.install(true, |_| match &app.site {
-        Some(site) => site.with_plans_and_anchors(model).map(Some),
-        None => Ok(Some(model)),
-    })
-}
-
-pub(crate) async fn restore(State(app): Shared) -> Result<Json<Value>, Failure> {
-    tokio::task::block_in_place(|| take_over(&app, app.models.previous()?))?;
-    locked(&app.jobs.state).report(Ok(Vec::new()));
-    Ok(status(State(app)).await)
-}
-
-pub(crate) async fn status(State(app): Shared) -> Json<Value> {
-    let served = app.models.current();
-    let model = served.as_ref().map(|served| {
-        let held = served.model.held_out();
-        json!({
-            "checksum": served.checksum, "healed": served.model.is_healed(), "held_out_by": held.by,
-            "held_out_mean": held.score.mean(), "held_out_room_hit": held.room_hit(),
-        })
-    });
-    Json(json!({
-        "model": model,
-        "has_previous": app.models.has_previous(),
-        "job": *locked(&app.jobs.state),
-        "drift": served.and_then(|served| app.drift.findings(&served)),
-        "revision": app.site.as_ref().map(|site| site.revision()),
-    }))
+        // A panic must not leave the job running for ever, with all later ones waiting behind it.
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.pool.install(|| work(&progress))))
+            .unwrap_or_else(|_| Err(Failure::conflict("It failed on a fault of zoomloc's own")));
+        let State { latest, waiting } = &mut *locked(&self.state);
+        let Some((kind, next)) = waiting.pop_front() else {
+            latest.running = false;
+            latest.progress = 1.0;
+            match outcome {
+                Ok(notes) => latest.notes.extend(notes),
+                Err(failure) => latest.error = Some(failure.message),
+            }
+            return None;
+        };
+        // No one has seen how it ended, so the next job says that too.
+        let mut notes = std::mem::take(&mut latest.notes);
+        notes.extend(outcome.unwrap_or_else(|failure| vec![failure.message]));
+        notes.drain(..notes.len().saturating_sub(MOST_NOTES));
+        *latest = Job { kind: Some(kind), running: true, notes, ..Job::default() };
+        Some(next)
+    }
 }

@@ -1,118 +1,66 @@
-//! `GET /metrics`, in Prometheus's text format. No label comes from a request, so none names a device.
+//! Figures for Prometheus. No label comes from a request, so none names a device.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
-use std::time::Instant;
-
-use axum::extract::{MatchedPath, Request, State};
-use axum::http::header::CONTENT_TYPE;
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
 use locator::Status;
-
-use crate::app::Shared;
-use crate::locked;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::Registry;
 
 /// The histogram's bounds, in seconds.
-const BUCKETS: [f64; 9] = [0.0005, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.5, 2.5, f64::INFINITY];
+const BUCKETS: [f64; 8] = [0.0005, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.5, 2.5];
 const STATUSES: [(Status, &str); 3] =
     [(Status::Ok, "ok"), (Status::Unfamiliar, "unfamiliar"), (Status::NoSignal, "no-signal")];
 
-#[derive(Default)]
 pub(crate) struct Metrics {
-    routes: Mutex<BTreeMap<String, Route>>,
-    answers: Mutex<[u64; STATUSES.len()]>,
+    requests: Family<[(&'static str, String); 2], Counter>,
+    durations: Family<[(&'static str, String); 1], Histogram>,
+    answers: Family<[(&'static str, &'static str); 1], Counter>,
 }
 
-#[derive(Default)]
-struct Route {
-    codes: BTreeMap<u16, u64>,
-    /// Requests that took at most each bound.
-    within: [u64; BUCKETS.len()],
-    seconds: f64,
+impl Default for Metrics {
+    fn default() -> Self {
+        let durations = Family::new_with_constructor((|| Histogram::new(BUCKETS)) as fn() -> _);
+        Self { requests: Family::default(), durations, answers: Family::default() }
+    }
 }
 
 impl Metrics {
     pub fn count(&self, status: Status) {
-        locked(&self.answers)
-            .iter_mut()
-            .zip(STATUSES)
-            .for_each(|(count, own)| *count += u64::from(own.0 == status));
-    }
-}
-
-pub(crate) async fn measure(State(app): Shared, request: Request, next: Next) -> Response {
-    let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
-    let (started, response) = (Instant::now(), next.run(request).await);
-    let (seconds, mut routes) = (started.elapsed().as_secs_f64(), locked(&app.metrics.routes));
-    let route = routes.entry(route).or_default();
-    *route.codes.entry(response.status().as_u16()).or_default() += 1;
-    route
-        .within
-        .iter_mut()
-        .zip(BUCKETS)
-        .for_each(|(count, bound)| *count += u64::from(seconds <= bound));
-    route.seconds += seconds;
-    response
-}
-
-pub(crate) async fn report(State(app): Shared) -> impl IntoResponse {
-    let (mut text, served) = (String::new(), app.models.current());
-    let mut metric = |name: &str, kind: &str, help: &str, samples: Vec<(String, f64)>| {
-        text += &format!("# HELP zoomloc_{name} {help}\n# TYPE zoomloc_{name} {kind}\n");
-        samples
-            .iter()
-            .for_each(|(labels, value)| text += &format!("zoomloc_{name}{labels} {value}\n"));
-    };
-    let (mut requests, mut latency) = (Vec::new(), Vec::new());
-    for (route, Route { codes, within, seconds }) in locked(&app.metrics.routes).iter() {
-        requests.extend(
-            codes.iter().map(|(code, &count)| {
-                (format!(r#"{{route="{route}",code="{code}"}}"#), count as f64)
-            }),
-        );
-        for (bound, &count) in BUCKETS.iter().zip(within) {
-            latency.push((
-                format!(
-                    r#"_bucket{{route="{route}",le="{}"}}"#,
-                    bound.to_string().replace("inf", "+Inf")
-                ),
-                count as f64,
-            ));
+        for (known, name) in STATUSES {
+            self.answers.get_or_create(&[("status", name)]).inc_by((known == status).into());
         }
-        let totals = [("sum", *seconds), ("count", within[BUCKETS.len() - 1] as f64)];
-        latency.extend(
-            totals.map(|(total, value)| (format!(r#"_{total}{{route="{route}"}}"#), value)),
-        );
     }
-    metric("requests_total", "counter", "Requests, by route and HTTP status.", requests);
-    metric(
-        "request_duration_seconds",
-        "histogram",
-        "The time from a request's head to its answer.",
-        latency,
-    );
-    let answers = STATUSES
-        .iter()
-        .zip(*locked(&app.metrics.answers))
-        .map(|(own, count)| (format!(r#"{{status="{}"}}"#, own.1), count as f64));
-    metric("answers_total", "counter", "Scans that were answered, by status.", answers.collect());
-    metric(
-        "devices",
-        "gauge",
-        "Devices that are followed.",
-        vec![(String::new(), app.devices.count() as f64)],
-    );
-    let model = served.iter().map(|served| (format!(r#"{{checksum="{}"}}"#, served.checksum), 1.0));
-    metric("model_info", "gauge", "The SHA-256 of the model's file.", model.collect());
-    let is_stale = served
-        .and_then(|served| app.drift.findings(&served))
-        .is_some_and(|found| found["stale"] == true);
-    metric(
-        "stale",
-        "gauge",
-        "1 if recent scans show the survey to be stale.",
-        vec![(String::new(), is_stale.into())],
-    );
-    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text)
+
+    pub fn request(&self, route: String, code: u16, seconds: f64) {
+        self.durations.get_or_create(&[("route", route.clone())]).observe(seconds);
+        self.requests.get_or_create(&[("route", route), ("code", code.to_string())]).inc();
+    }
+
+    /// All figures as text, with those that are only looked up when they are asked for.
+    pub fn report(&self, devices: usize, checksum: Option<&str>, is_stale: bool) -> String {
+        let mut all = Registry::with_prefix("zoomloc");
+        all.register("requests", "Requests, by route and HTTP status", self.requests.clone());
+        all.register(
+            "request_duration_seconds",
+            "The time from a request's head to its answer",
+            self.durations.clone(),
+        );
+        all.register("answers", "Scans that were answered, by status", self.answers.clone());
+        all.register("devices", "Devices that are followed", ConstGauge::new(devices as i64));
+        all.register(
+            "stale",
+            "1 if recent scans show the survey to be stale",
+            ConstGauge::new(i64::from(is_stale)),
+        );
+        if let Some(checksum) = checksum {
+            let model =
+                all.sub_registry_with_label(("checksum".into(), checksum.to_owned().into()));
+            model.register("model_info", "The SHA-256 of the model's file", ConstGauge::new(1_i64));
+        }
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &all)
+            .expect("a string takes any text");
+        text
+    }
 }

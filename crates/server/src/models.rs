@@ -1,17 +1,17 @@
 //! The model that answers, and how another takes over. A request keeps the one that it began with.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use axum::http::StatusCode;
 use locator::{Evaluation, Model, Query, Trackers};
-use store::{Readers, Staged};
+use site::Site;
 
+use crate::Models;
 use crate::failure::Failure;
-use crate::site::SiteFolder;
-use crate::{Limits, locked};
+use crate::shared::locked;
 
 pub(crate) struct Served {
     pub model: Model,
@@ -34,55 +34,56 @@ pub(crate) struct Slot {
     /// Held for the whole of a change, which may be slow, while `current` is held for no time.
     changing: Mutex<History>,
     file: Option<PathBuf>,
-    /// In a site: the file of the model before, and who may read both.
-    kept: Option<(PathBuf, Readers)>,
+    /// It keeps the models on the disk.
+    pub site: Option<Site>,
     devices: usize,
+    note: fn(&str),
 }
 
 #[derive(Default)]
 struct History {
     /// Of the file, as it was last read or written.
     stamp: Stamp,
-    previous: Option<Arc<Served>>,
+    /// The model before, unless a site keeps it.
+    previous: Option<Model>,
 }
 
 impl Slot {
-    pub fn of(
-        model: Model,
+    pub fn new(
+        models: Models,
         test: Option<Evaluation>,
-        file: Option<PathBuf>,
-        limits: Limits,
+        devices: usize,
+        note: fn(&str),
     ) -> io::Result<Self> {
-        // A pipe has been read already.
-        let file = file.filter(|file| file.is_file());
-        let checksum = match &file {
-            Some(file) => store::sha256_of_file(file)?,
-            None => store::sha256([model.to_bytes().map_err(io::Error::other)?]),
+        let mut slot = Self {
+            current: None.into(),
+            changing: Mutex::default(),
+            file: None,
+            site: None,
+            devices,
+            note,
         };
-        let served = Served { model, test, checksum, trackers: Trackers::new(limits.devices) };
-        let changing = History { stamp: file.as_deref().and_then(stamp), previous: None }.into();
-        Ok(Self {
-            current: Some(served.into()).into(),
-            changing,
-            file,
-            kept: None,
-            devices: limits.devices,
-        })
-    }
-
-    /// A damaged model does not keep a site from starting, since it can train another.
-    pub fn in_site(site: &SiteFolder, limits: Limits, note: fn(&str)) -> Self {
-        let ((current, changing), kept) =
-            (Default::default(), Some((site.path("previous.model"), site.readers())));
-        let slot = Self {
-            current,
-            changing,
-            file: Some(site.path("site.model")),
-            kept,
-            devices: limits.devices,
-        };
-        slot.reload(false, Some(site), note);
-        slot
+        match models {
+            Models::One(model, file) => {
+                // A pipe has been read already.
+                slot.file = file.filter(|file| file.is_file());
+                let checksum = match &slot.file {
+                    Some(file) => store::sha256_of_file(file)?,
+                    None => store::sha256([model.to_bytes().map_err(io::Error::other)?]),
+                };
+                locked(&slot.changing).stamp = slot.file.as_deref().and_then(stamp);
+                let served =
+                    Served { model: *model, test, checksum, trackers: Trackers::new(devices) };
+                slot.current = Some(served.into()).into();
+            }
+            Models::Site(site) => {
+                slot.file = Some(site.model_file());
+                slot.site = Some(*site);
+                // A damaged model does not keep a site from starting, since it can train another.
+                slot.reload(false);
+            }
+        }
+        Ok(slot)
     }
 
     pub fn current(&self) -> Option<Arc<Served>> {
@@ -105,89 +106,88 @@ impl Slot {
     }
 
     pub fn has_previous(&self) -> bool {
-        match &self.kept {
-            Some((previous, _)) => previous.is_file(),
+        match &self.site {
+            Some(site) => site.has_previous_model(),
             None => self.changing.try_lock().is_ok_and(|history| history.previous.is_some()),
         }
     }
 
-    /// Takes up the file if it has changed, or `anyway`, with the plans and anchors of the `site`.
-    pub fn reload(&self, anyway: bool, site: Option<&SiteFolder>, note: fn(&str)) {
-        let (Some(file), mut history) = (&self.file, locked(&self.changing)) else { return };
+    /// The model before the current one.
+    pub fn previous(&self) -> Result<Model, Failure> {
+        match &self.site {
+            Some(site) if site.has_previous_model() => Ok(site.previous_model()?),
+            _ => locked(&self.changing)
+                .previous
+                .clone()
+                .ok_or(Failure::conflict("There is no earlier model")),
+        }
+    }
+
+    /// Takes up the file if it has changed, or `anyway`.
+    pub fn reload(&self, anyway: bool) {
+        let Some(file) = &self.file else { return };
+        let mut history = locked(&self.changing);
         let now = stamp(file);
         if std::mem::replace(&mut history.stamp, now) == now && !anyway {
             return;
         }
+        let old = self.current();
         let load = || {
-            let (model, checksum) = (Model::load(file)?, store::sha256_of_file(file)?);
-            let Some((site, (previous, readers))) = site.zip(self.kept.as_ref()) else {
-                return Ok((model, checksum));
+            let Some(site) = &self.site else {
+                return Ok((Model::load(file)?, store::sha256_of_file(file)?));
             };
-            if let Some(old) = self.current().filter(|old| old.checksum != checksum) {
-                store::replace_for(previous, readers, &old.model.to_bytes()?)?;
-            }
-            Ok::<_, Failure>((site.with_plans_and_anchors(model)?, checksum))
+            let model = site.with_plans_and_anchors(site.model()?)?;
+            let checksum = store::sha256_of_file(file)?;
+            site.store(
+                None,
+                old.as_ref().filter(|old| old.checksum != checksum).map(|old| &old.model),
+            )?;
+            Ok::<_, Failure>((model, checksum))
         };
         match load() {
-            Ok((model, checksum)) => {
-                if self.swap(model, checksum, &mut history) {
-                    note(&format!("took up the model {}", file.display()));
-                }
-            }
+            Ok((model, checksum)) => self.swap(model, checksum, &mut history),
             Err(failure) => {
-                note(&format!("warning: the model is not taken up: {}", failure.message))
+                return (self.note)(&format!(
+                    "warning: the model is not taken up: {}",
+                    failure.message
+                ));
             }
+        }
+        if old.is_some() {
+            (self.note)(&format!("took up the model {}", file.display()));
         }
     }
 
-    /// Tells whether there was a model before.
-    fn swap(&self, model: Model, checksum: String, history: &mut History) -> bool {
-        let test = self.current().and_then(|old| {
-            model.evaluate(old.test.as_ref()?.survey.clone(), Query::default()).ok()
-        });
-        let served = Served { model, test, checksum, trackers: Trackers::new(self.devices) };
-        let old = locked(&self.current).replace(served.into());
-        let had_one = old.is_some();
-        history.previous = old.filter(|_| self.kept.is_none());
-        had_one
-    }
-
-    /// Has the model that `make` gives take over, if any; in a site, once it is on the disk. `keeps_old` is whether
-    /// the one that it replaces can be brought back.
+    /// Has the model that `make` gives take over, if any. In a site it first gets the plans and anchors, which may
+    /// have changed since it was made, and is stored. `keeps_old` is whether the one that it replaces can be
+    /// brought back.
     pub fn install(
         &self,
         keeps_old: bool,
-        make: impl FnOnce(Option<Arc<Served>>) -> Result<Option<Model>, Failure>,
+        make: impl FnOnce(Option<&Model>) -> Option<Model>,
     ) -> Result<(), Failure> {
         let mut history = locked(&self.changing);
-        let Some(model) = make(self.current())? else { return Ok(()) };
+        let old = self.current();
+        let old = old.as_ref().map(|old| &old.model);
+        let Some(mut model) = make(old) else { return Ok(()) };
+        if let Some(site) = &self.site {
+            model = site.with_plans_and_anchors(model)?;
+        }
         let bytes = model.to_bytes()?;
-        if let Some((file, (previous, readers))) = self.file.as_ref().zip(self.kept.as_ref()) {
-            let stage = |path: &Path, bytes: &[u8]| {
-                Staged::for_readers(path, readers, |file| file.write_all(bytes))
-            };
-            let old =
-                self.current().filter(|_| keeps_old).map(|old| old.model.to_bytes()).transpose()?;
-            // Both are written before either is renamed, so a full disk changes nothing.
-            let staged =
-                [old.map(|old| stage(previous, &old)).transpose()?, Some(stage(file, &bytes)?)];
-            staged.into_iter().flatten().try_for_each(Staged::commit)?;
-            history.stamp = stamp(file);
+        if let Some(site) = &self.site {
+            site.store(Some(&bytes), old.filter(|_| keeps_old))?;
+            history.stamp = stamp(&site.model_file());
         }
         self.swap(model, store::sha256([bytes]), &mut history);
         Ok(())
     }
 
-    /// The model before the current one.
-    pub fn previous(&self) -> Result<Model, Failure> {
-        match (&self.kept, &locked(&self.changing).previous) {
-            (Some((previous, _)), _) if previous.is_file() => Ok(Model::load(previous)?),
-            (_, Some(previous)) => copy(&previous.model),
-            _ => Err(Failure::conflict("There is no earlier model")),
-        }
+    fn swap(&self, model: Model, checksum: String, history: &mut History) {
+        let test = self.current().and_then(|old| {
+            model.evaluate(old.test.as_ref()?.survey.clone(), Query::default()).ok()
+        });
+        let served = Served { model, test, checksum, trackers: Trackers::new(self.devices) };
+        let old = locked(&self.current).replace(served.into());
+        history.previous = old.filter(|_| self.site.is_none()).map(|old| old.model.clone());
     }
-}
-
-pub(crate) fn copy(model: &Model) -> Result<Model, Failure> {
-    Ok(Model::from_bytes(&model.to_bytes()?)?)
 }

@@ -11,8 +11,8 @@ use zoomloc_server::*;
 
 #[test]
 fn a_device_that_stops_scanning_is_said_to_be_silent() {
-    let (listener, survey) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), Simulation::default().survey(200, 1));
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let survey = Simulation::default().survey(200, 1);
     let service = Service {
         model: Settings { method: Method::Knn, ..Settings::default() }.fit(&survey).unwrap(),
         test: None,
@@ -22,8 +22,8 @@ fn a_device_that_stops_scanning_is_said_to_be_silent() {
     };
     let broker =
         Broker::new(&format!("mqtt://{}", listener.local_addr().unwrap()), None, None).unwrap();
-    let setup = Setup { broker: Some(broker), ..service.into() };
-    let server = Server::bind("127.0.0.1:0".parse().unwrap(), setup).unwrap();
+    let outlets = Outlets { broker: Some(broker), ..Outlets::default() };
+    let server = Server::bind_with("127.0.0.1:0".parse().unwrap(), service, outlets).unwrap();
     let url = format!("http://{}/v1/locate", server.address());
     std::thread::spawn(|| server.run_until(std::future::pending()));
 
@@ -36,7 +36,8 @@ fn a_device_that_stops_scanning_is_said_to_be_silent() {
         .send(json!({ "readings": readings, "device": "Cat", "track": true }).to_string())
         .unwrap();
 
-    let (mut told, mut buffer) = (String::new(), [0; 4096]);
+    let mut told = String::new();
+    let mut buffer = [0; 4096];
     while !told.ends_with(r#"zoomloc/cat/state{"status":"silent"}"#) {
         let length = stream.read(&mut buffer).unwrap();
         assert!(length > 0, "{told}");

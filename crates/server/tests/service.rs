@@ -130,8 +130,8 @@ fn locate_gives_the_librarys_answer() {
 #[test]
 fn geolocate_speaks_the_format_of_google_and_ichnaea() {
     // At 60° north, a unit of Web Mercator is half a metre.
-    let (plane, north) =
-        (building(), Frame::WebMercator.project(LatLon { lat: 60.0, lon: 0.0 }).unwrap().y);
+    let plane = building();
+    let north = Frame::WebMercator.project(LatLon { lat: 60.0, lon: 0.0 }).unwrap().y;
     let shifted = plane
         .records
         .iter()
@@ -286,7 +286,8 @@ fn a_request_in_hand_at_shutdown_is_answered() {
 
 #[test]
 fn only_devices_that_ask_are_followed_and_only_so_many_for_so_long() {
-    let (survey, walk) = (building(), Simulation::default().walks(8, 2));
+    let survey = building();
+    let walk = Simulation::default().walks(8, 2);
     let scans: Vec<_> = walk.records.iter().map(|record| record.scan.clone()).collect();
     let [single, tracked, smoothed] =
         [Tracking::Off, Tracking::Track, Tracking::Smooth].map(|tracking| {

@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::Read;
 
 use safetensors::Dtype;
@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The version of the layout that this release writes, and the newest that it reads.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 /// safetensors' own limit on the bytes of its header.
 const LONGEST_HEADER: u64 = 100_000_000;
 /// The one key of safetensors' metadata. Several would be written in no stable order.
@@ -82,6 +82,11 @@ impl Archive {
         self.put(name, &serde_json::to_vec(value).expect("stored values have text keys"));
     }
 
+    /// Whether anything is called `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     /// The array called `name`.
     pub fn get<T: Element>(&self, name: &str) -> Result<Vec<T>, Error> {
         match self.0.get(name) {
@@ -95,6 +100,14 @@ impl Archive {
     /// Removes the bytes called `name`, and hands them over without a copy.
     pub fn take(&mut self, name: &str) -> Result<Vec<u8>, Error> {
         self.0.remove(name).map(|(_, bytes)| bytes).ok_or_else(|| missing(name))
+    }
+
+    /// Removes the finite numbers called `name`, so that a large model is not in memory twice.
+    pub fn take_finite(&mut self, name: &str) -> Result<Vec<f32>, Error> {
+        let values: Vec<f32> = self.get(name)?;
+        self.0.remove(name);
+        Error::unless(values.iter().all(|value| value.is_finite()), name)?;
+        Ok(values)
     }
 
     /// The array called `name`, which must be `len` finite numbers.
@@ -118,7 +131,7 @@ impl Archive {
             let shape = vec![bytes.len() * 8 / dtype.bitsize()];
             (name, TensorView::new(*dtype, shape, bytes).expect("the shape fits the bytes"))
         });
-        safetensors::serialize(tensors, Some(HashMap::from([(STAMP.into(), stamp)])))
+        safetensors::serialize(tensors, Some(FromIterator::from_iter([(STAMP.into(), stamp)])))
             .expect("the header is far below safetensors' limit")
     }
 

@@ -1,17 +1,10 @@
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
 /// The SHA-256 of `parts`, one after the other, in hexadecimal.
 pub fn sha256(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     hex(parts.into_iter().fold(Sha256::new(), Digest::chain_update))
-}
-
-/// The SHA-256 of a file, in hexadecimal.
-pub fn sha256_of_file(path: &Path) -> io::Result<String> {
-    sha256_of(File::open(path)?)
 }
 
 /// The SHA-256 of all that `reader` has left, in hexadecimal.

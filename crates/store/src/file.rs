@@ -4,7 +4,12 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::Readers;
+use crate::{Readers, sha256_of};
+
+/// The SHA-256 of a file, in hexadecimal.
+pub fn sha256_of_file(path: &Path) -> io::Result<String> {
+    sha256_of(File::open(path)?)
+}
 
 /// Replaces the file at `path` in one step: a reader, or a crash, finds the old file or the new.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

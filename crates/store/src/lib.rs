@@ -2,14 +2,20 @@
 
 mod archive;
 mod checksum;
+#[cfg(feature = "files")]
 mod file;
+#[cfg(feature = "files")]
 mod log;
+#[cfg(feature = "files")]
 mod readers;
 mod spreadsheet;
 
 pub use archive::{Archive, Element, Error, FORMAT};
-pub use checksum::{sha256, sha256_of, sha256_of_file};
-pub use file::{Staged, replace, replace_for, replace_with};
-pub use log::Log;
-pub use readers::Readers;
+pub use checksum::{sha256, sha256_of};
 pub use spreadsheet::spreadsheet_text;
+#[cfg(feature = "files")]
+pub use {
+    file::{Staged, replace, replace_for, replace_with, sha256_of_file},
+    log::Log,
+    readers::Readers,
+};

@@ -83,7 +83,8 @@ impl ScanBuilder {
     pub fn finish(mut self) -> Built {
         self.remove_filler();
         let Self { mut counts, rows } = self;
-        let (is_marker, mut repeats) = (counts.weak_markers(), 0);
+        let is_marker = counts.weak_markers();
+        let mut repeats = 0;
         let scan = |mut row: Vec<(u32, f32)>| {
             let cells = row.len();
             row.retain(|&(_, dbm)| !is_marker(dbm));

@@ -29,7 +29,8 @@ impl Damage {
         let some = |share: f64| &heard[..(share.min(1.0) * heard.len() as f64).round() as usize];
         let mut becomes: Vec<Option<u32>> = (0..counts.len() as u32).map(Some).collect();
         let mut twins = vec![None; counts.len()];
-        let (mut noise, mut offset) = (0.0, 0.0);
+        let mut noise = 0.0;
+        let mut offset = 0.0;
         match self {
             Self::Noise(db) => noise = db,
             Self::Offset(db) => offset = db,

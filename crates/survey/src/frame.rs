@@ -60,8 +60,6 @@ pub enum Frame {
     Local(LatLon),
     /// A survey's own coordinates, which a transform takes to metres east and north of an origin.
     Anchored(LatLon, Transform),
-    /// The survey has rooms and no coordinates. Every position is the origin, and means nothing.
-    Rooms,
 }
 
 /// Metres in a degree of longitude and of latitude.
@@ -83,14 +81,16 @@ impl Frame {
     /// image's rows do; three that are not in a line can.
     pub fn anchored(anchors: &[Anchor]) -> Result<Self, BadAnchors> {
         let [Anchor { lat, lon, .. }, _, ..] = *anchors else { return Err(BadAnchors::TooFew) };
-        let pair = |own: &Anchor| {
-            let is_near = own.lat.abs() < 90.0
-                && own.lon.abs() <= 180.0
-                && (own.lat - lat).abs() <= 1.0
-                && wrap(own.lon - lon).abs() <= 1.0;
-            let from = Some(Point::new(own.x, own.y)).filter(|from| is_near && from.is_finite());
+        let pair = |anchor: &Anchor| {
+            let is_near = anchor.lat.abs() < 90.0
+                && anchor.lon.abs() <= 180.0
+                && (anchor.lat - lat).abs() <= 1.0
+                && wrap(anchor.lon - lon).abs() <= 1.0;
+            let from =
+                Some(Point::new(anchor.x, anchor.y)).filter(|from| is_near && from.is_finite());
             from.zip(
-                Self::Local(LatLon { lat, lon }).project(LatLon { lat: own.lat, lon: own.lon }),
+                Self::Local(LatLon { lat, lon })
+                    .project(LatLon { lat: anchor.lat, lon: anchor.lon }),
             )
         };
         let pairs: Vec<(Point, Point)> =
@@ -112,13 +112,13 @@ impl Frame {
 
     /// Whether its points lie on the Earth.
     pub fn is_georeferenced(self) -> bool {
-        !matches!(self, Self::Plane | Self::Rooms)
+        self != Self::Plane
     }
 
     /// Where `point` is on Earth.
     pub fn to_degrees(self, point: Point) -> Option<LatLon> {
         match self {
-            Self::Plane | Self::Rooms => None,
+            Self::Plane => None,
             Self::Anchored(origin, transform) => {
                 Self::Local(origin).to_degrees(transform.apply(point))
             }
@@ -139,7 +139,7 @@ impl Frame {
     /// The point of this frame at `place`.
     pub fn project(self, place: LatLon) -> Option<Point> {
         match self {
-            Self::Plane | Self::Rooms => None,
+            Self::Plane => None,
             Self::Anchored(origin, transform) => {
                 Some(transform.undo(Self::Local(origin).project(place)?))
             }
@@ -161,7 +161,7 @@ impl Frame {
     /// Metres on the ground in one unit at `point`.
     pub fn metres_per_unit(self, point: Point) -> Option<f64> {
         match self {
-            Self::Plane | Self::Rooms => None,
+            Self::Plane => None,
             Self::WebMercator => Some(1.0 / (point.y / EARTH).cosh()),
             Self::Local(_) => Some(1.0),
             Self::Anchored(_, transform) => Some(transform.scale),
@@ -171,7 +171,7 @@ impl Frame {
     /// What to call a distance in this frame.
     pub fn unit(self) -> &'static str {
         match self {
-            Self::Plane | Self::Anchored(..) | Self::Rooms => "survey units",
+            Self::Plane | Self::Anchored(..) => "survey units",
             Self::WebMercator => "Web Mercator units",
             Self::Local(_) => "m",
         }

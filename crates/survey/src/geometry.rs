@@ -19,7 +19,8 @@ impl Point {
 
     /// The straight-line distance to `other`.
     pub fn distance(self, other: Self) -> f64 {
-        let (dx, dy) = (self.x - other.x, self.y - other.y);
+        let dx = self.x - other.x;
+        let dy = self.y - other.y;
         (dx * dx + dy * dy).sqrt()
     }
 
@@ -41,7 +42,9 @@ impl Point {
 
     /// The weighted mean of points, or `None` if they weigh nothing.
     pub fn mean(weighted: impl IntoIterator<Item = (Self, f64)>) -> Option<Self> {
-        let (mut x, mut y, mut total) = (0.0, 0.0, 0.0);
+        let mut x = 0.0;
+        let mut y = 0.0;
+        let mut total = 0.0;
         for (point, weight) in weighted {
             x += weight * point.x;
             y += weight * point.y;

@@ -1,21 +1,29 @@
 #![doc = include_str!("../README.md")]
 
 mod builder;
+#[cfg(feature = "random")]
 mod damage;
+mod draws;
 mod frame;
 mod geometry;
+mod hash;
+mod labels;
 mod markers;
 mod names;
 mod nearby;
 mod numbering;
 mod plan;
+#[cfg(feature = "random")]
 mod propagation;
+#[cfg(feature = "random")]
 pub mod random;
 mod recording;
 mod scan;
 mod score;
 pub mod setting;
+#[cfg(feature = "random")]
 mod simulation;
+#[cfg(feature = "random")]
 pub mod split;
 pub mod stale;
 mod survey;
@@ -24,19 +32,26 @@ mod transform;
 mod walks;
 
 pub use builder::{Built, ScanBuilder};
+#[cfg(feature = "random")]
 pub use damage::Damage;
+pub use draws::{Draws, HeldOutBy};
 pub use frame::{Anchor, BadAnchors, Frame, LatLon};
 pub use geometry::{Bounds, Point, Window};
+pub use hash::mix;
+pub use labels::{Cell, Label, Level};
 pub use markers::{Doubt, Markers, NotDbm};
-pub use names::{AccessPoints, Spellings, address, beacon, is_absent, label, numbered, opts_out};
+pub use names::{
+    AccessPoints, PLACEHOLDERS, Spellings, address, beacon, is_absent, label, numbered, opts_out,
+};
 pub use nearby::{Nearby, usual_gap};
 pub use numbering::{Numbering, factorise, group_of};
 pub use plan::{NotAPlan, Plan};
 pub use recording::{Observation, Prediction, Recording, Truth};
 pub use scan::{FLOOR_DBM, Reading, Scan, Tags};
 pub use score::{Score, mean, quantile};
+#[cfg(feature = "random")]
 pub use simulation::Simulation;
-pub use survey::{Label, Level, Mismatch, Place, Record, Survey};
+pub use survey::{Mismatch, Place, Record, Survey};
 pub use time::Time;
 pub use transform::Transform;
-pub use walks::sequences;
+pub use walks::{sequences, sort_by_time};

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Label, Mismatch, Scan};
@@ -9,7 +10,7 @@ use crate::{Label, Mismatch, Scan};
 const NUMBERED: &str = "column ";
 /// What stands where a driver has no address, the broadcast address, and what Android gives an app that
 /// may not know one.
-const PLACEHOLDERS: [&str; 3] = ["00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "02:00:00:00:00:00"];
+pub const PLACEHOLDERS: [&str; 3] = ["00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "02:00:00:00:00:00"];
 
 /// A MAC address in any letter case and with any separator, as `aa:bb:cc:dd:ee:ff`.
 pub fn address(text: &str) -> Option<String> {
@@ -100,7 +101,8 @@ impl Spellings {
 }
 
 /// A numbered list of access points, looked up by any spelling of their names.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct AccessPoints {
     names: Vec<String>,
     numbers: HashMap<String, u32>,
@@ -177,5 +179,20 @@ impl<S: AsRef<str>> FromIterator<S> for AccessPoints {
             all.add(name.as_ref());
         }
         all
+    }
+}
+
+impl TryFrom<Vec<String>> for AccessPoints {
+    type Error = &'static str;
+
+    fn try_from(names: Vec<String>) -> Result<Self, Self::Error> {
+        let all: Self = names.iter().collect();
+        (all.len() == names.len()).then_some(all).ok_or("an access point stands twice")
+    }
+}
+
+impl From<AccessPoints> for Vec<String> {
+    fn from(all: AccessPoints) -> Self {
+        all.names
     }
 }

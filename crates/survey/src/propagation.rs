@@ -3,8 +3,8 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::random::{self, Random, mix, normal};
-use crate::{AccessPoints, Nearby, Point, Simulation};
+use crate::random::{self, Random, normal};
+use crate::{AccessPoints, Nearby, Point, Simulation, mix};
 
 /// Log-distance path loss: dBm at one metre, and the exponent.
 const POWER_AT_1M: f64 = -36.0;
@@ -97,7 +97,8 @@ impl<'a> Radios<'a> {
         gain: f64,
         random: &mut Random,
     ) -> Vec<(u32, f32)> {
-        let (mut heard, addresses) = (Vec::new(), self.building.addresses);
+        let mut heard = Vec::new();
+        let addresses = self.building.addresses;
         for &(radio, mean) in signals {
             let dbm = mean + gain + FADING * f64::from(normal(random));
             let chance = 0.97 / (1.0 + ((NOISE_FLOOR - dbm) / 1.5).exp());
@@ -110,10 +111,13 @@ impl<'a> Radios<'a> {
 
 /// A smooth random field of unit variance, interpolated between the corners of a lattice.
 fn shadow(field: u64, at: Point) -> f64 {
-    let (x, y) = (at.x / SHADOW_LENGTH, at.y / SHADOW_LENGTH);
-    let (mut sum, mut squares) = (0.0, 0.0);
+    let x = at.x / SHADOW_LENGTH;
+    let y = at.y / SHADOW_LENGTH;
+    let mut sum = 0.0;
+    let mut squares = 0.0;
     for (dx, dy) in [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {
-        let (corner_x, corner_y) = (x.floor() + dx, y.floor() + dy);
+        let corner_x = x.floor() + dx;
+        let corner_y = y.floor() + dy;
         let weight = (1.0 - (x - corner_x).abs()) * (1.0 - (y - corner_y).abs());
         let corner = (corner_x as u64) << 32 | corner_y as u64;
         sum += weight * f64::from(normal(&mut random::stream(field, "", corner)));

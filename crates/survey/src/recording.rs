@@ -37,7 +37,7 @@ pub struct Prediction {
     pub unfamiliar: bool,
 }
 
-/// The scans of one input. If all have positions, they make a [`Survey`].
+/// The scans of one input. If all have positions, or some have rooms, they make a [`Survey`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
     /// What the readings' numbers stand for.
@@ -46,6 +46,8 @@ pub struct Recording {
     pub observations: Vec<Observation>,
     /// What the coordinates mean.
     pub frame: Frame,
+    /// The input's own marker for "not heard", if it is none of those that always mean that.
+    pub missing: Option<f32>,
 }
 
 impl Recording {
@@ -62,7 +64,8 @@ impl Recording {
 
     /// Removes the [placeholder addresses](AccessPoints::placeholders), and counts their readings.
     pub fn remove_placeholders(&mut self) -> usize {
-        let (gone, mut removed) = (self.access_points.placeholders(), 0);
+        let gone = self.access_points.placeholders();
+        let mut removed = 0;
         if gone.is_empty() {
             return 0;
         }
@@ -82,63 +85,41 @@ impl Recording {
 
     /// These scans in the frame of a `survey`, as [`Survey::aligned_with`] puts them.
     pub fn aligned_with(self, survey: &Survey) -> Result<Self, Mismatch> {
-        let is_placed: Vec<bool> =
-            self.observations.iter().map(|own| own.truth.position.is_some()).collect();
-        let frame = if is_placed.contains(&true) { self.frame } else { Frame::Rooms };
-        let record = |Observation { scan, truth: Truth { position, level, room } }| Record {
-            scan,
-            position: position.unwrap_or_default(),
-            level,
-            room,
-        };
-        let records = self.observations.into_iter().map(record).collect();
-        let mut aligned = Self::from(
-            Survey { access_points: self.access_points, records, frame }.aligned_with(survey)?,
-        );
-        for (own, is_placed) in aligned.observations.iter_mut().zip(is_placed) {
-            own.truth.position = own.truth.position.filter(|_| is_placed);
-        }
-        Ok(aligned)
+        let Self { access_points, observations, frame, missing } = self;
+        let records = observations.into_iter().map(Record::from).collect();
+        let aligned = Survey { access_points, records, frame }.aligned_with(survey)?;
+        Ok(Self { missing, ..aligned.into() })
     }
 
-    /// The survey, if [`Self::has_positions`].
-    pub fn into_survey(self) -> Option<Survey> {
-        let record = |Observation { scan, truth: Truth { position, level, room } }| {
-            Some(Record { scan, position: position?, level, room })
-        };
-        let records: Vec<Record> =
-            self.observations.into_iter().map(record).collect::<Option<_>>()?;
-        let Self { access_points, frame, .. } = self;
-        (!records.is_empty()).then_some(Survey { access_points, records, frame })
+    /// The survey: of positions if every scan has one, and else of rooms if any scan names one.
+    pub fn into_survey(mut self) -> Option<Survey> {
+        if !self.has_positions() {
+            self.observations.iter().find(|observation| observation.truth.room.is_some())?;
+            self.observations.iter_mut().for_each(|observation| observation.truth.position = None);
+            self.frame = Frame::Plane;
+        }
+        let records = self.observations.into_iter().map(Record::from).collect();
+        Some(Survey { access_points: self.access_points, records, frame: self.frame })
     }
 }
 
-impl Survey {
-    /// The scans of a `recording` under their rooms alone, if any names one.
-    pub fn of_rooms(Recording { access_points, observations, .. }: Recording) -> Option<Self> {
-        let record = |Observation { scan, truth: Truth { level, room, .. } }| Record {
-            scan,
-            position: Point::default(),
-            level,
-            room,
-        };
-        let records: Vec<Record> = observations.into_iter().map(record).collect();
-        let has_rooms = records.iter().any(|record| record.room.is_some());
-        has_rooms.then_some(Self { access_points, records, frame: Frame::Rooms })
+impl From<Observation> for Record {
+    fn from(Observation { scan, truth: Truth { position, level, room } }: Observation) -> Self {
+        let is_unplaced = position.is_none();
+        Self { scan, position: position.unwrap_or_default(), level, room, is_unplaced }
     }
+}
 
-    /// Whether it has coordinates, and not rooms alone.
-    pub fn has_positions(&self) -> bool {
-        self.frame != Frame::Rooms
+impl From<Record> for Observation {
+    fn from(record: Record) -> Self {
+        let truth = Truth { position: record.point(), level: record.level, room: record.room };
+        Self { scan: record.scan, truth }
     }
 }
 
 impl From<Survey> for Recording {
     fn from(Survey { access_points, records, frame }: Survey) -> Self {
-        let observation = |Record { scan, position, level, room }| Observation {
-            scan,
-            truth: Truth { position: (frame != Frame::Rooms).then_some(position), level, room },
-        };
-        Self { access_points, observations: records.into_iter().map(observation).collect(), frame }
+        let observations = records.into_iter().map(Observation::from).collect();
+        Self { access_points, observations, frame, missing: None }
     }
 }

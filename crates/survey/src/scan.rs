@@ -57,6 +57,16 @@ impl Scan {
         &self.readings
     }
 
+    /// The reading of one access point, if it was heard.
+    pub fn reading(&self, ap: u32) -> Option<Reading> {
+        Some(self.readings[self.readings.binary_search_by_key(&ap, |reading| reading.ap).ok()?])
+    }
+
+    /// Its [strength](Reading::strength), which is 0 if it was not heard.
+    pub fn strength(&self, ap: u32) -> f32 {
+        self.reading(ap).map_or(0.0, Reading::strength)
+    }
+
     /// Whether nothing was heard.
     pub fn is_empty(&self) -> bool {
         self.readings.is_empty()

@@ -59,6 +59,7 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, p: f64) -> Option<f64> {
     let mut sorted: Vec<f64> = values.into_iter().collect();
     sorted.sort_unstable_by(f64::total_cmp);
     let rank = p.clamp(0.0, 1.0) * sorted.len().checked_sub(1)? as f64;
-    let (low, high) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
+    let low = sorted[rank.floor() as usize];
+    let high = sorted[rank.ceil() as usize];
     Some(if low == high { low } else { low + rank.fract() * (high - low) })
 }

@@ -32,7 +32,8 @@ pub fn within<T: PartialOrd + Display>(
     value: T,
     range: RangeInclusive<T>,
 ) -> Result<(), Invalid> {
-    let (low, high) = (range.start(), range.end());
+    let low = range.start();
+    let high = range.end();
     require(range.contains(&value), name, value, format_args!("from {low} to {high}"))
 }
 

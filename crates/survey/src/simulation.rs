@@ -71,7 +71,8 @@ impl Simulation {
     /// Takes `scans` scans, going round places near the points of a grid. Another `seed` surveys
     /// other places of the same building.
     pub fn survey(&self, scans: usize, seed: u64) -> Survey {
-        let (radios, random) = (Radios::new(self), &mut random::stream(seed, "simulation", 0));
+        let radios = Radios::new(self);
+        let random = &mut random::stream(seed, "simulation", 0);
         let places = self.places(random);
         let mut records = Vec::with_capacity(scans);
         for (number, &(position, floor)) in places.iter().enumerate() {
@@ -88,11 +89,14 @@ impl Simulation {
 
     /// Takes `scans` scans along walks, as a phone does: those of one walk share their errors.
     pub fn walks(&self, scans: usize, seed: u64) -> Survey {
-        let (radios, random) = (Radios::new(self), &mut random::stream(seed, "walks", 0));
+        let radios = Radios::new(self);
+        let random = &mut random::stream(seed, "walks", 0);
         let mut records = Vec::with_capacity(scans);
         for walk in 0..scans.div_ceil(WALK) {
-            let (floor, device) = (walk % self.floors, random.random_range(0..radios.gains.len()));
-            let (posture, mut before) = (random.random(), Scan::default());
+            let floor = walk % self.floors;
+            let device = random.random_range(0..radios.gains.len());
+            let posture = random.random();
+            let mut before = Scan::default();
             for (step, position) in
                 self.path(WALK.min(scans - records.len()), random).into_iter().enumerate()
             {
@@ -110,8 +114,8 @@ impl Simulation {
                     *dbm = old.map_or(*dbm, |old| old.dbm);
                 }
                 let seconds = FIRST_WALK + walk as f64 * WALK_EVERY + step as f64 * STEP_SECONDS;
-                let (walk, time) =
-                    (label(&(walk + 1).to_string()), Some(Time::new(&seconds.to_string())));
+                let walk = label(&(walk + 1).to_string());
+                let time = Some(Time::new(&seconds.to_string()));
                 let record =
                     record(heard, position, floor, Tags { walk, time, ..by_device(device) });
                 before = record.scan.clone();
@@ -150,7 +154,8 @@ impl Simulation {
         let mut anywhere = || {
             Point::new(random.random::<f64>() * self.width, random.random::<f64>() * self.height)
         };
-        let (mut at, mut goal) = (anywhere(), anywhere());
+        let mut at = anywhere();
+        let mut goal = anywhere();
         let step = |_| {
             if at.distance(goal) <= STEP_METRES {
                 goal = anywhere();
@@ -170,5 +175,5 @@ fn record(heard: Vec<(u32, f32)>, position: Point, floor: usize, tags: Tags) -> 
     let mut scan: Scan = heard.into_iter().collect();
     scan.tags = tags;
     let level = Level { building: None, floor: label(&floor.to_string()) };
-    Record { scan, position, level, room: None }
+    Record { scan, position, level, ..Record::default() }
 }

@@ -40,8 +40,8 @@ pub fn by_device(survey: &Survey, share: f64, seed: u64) -> Option<(Survey, Surv
 /// Holds out the latest `share` of the scans, if all have times and not all the same.
 pub fn by_time(survey: &Survey, share: f64) -> Option<(Survey, Survey)> {
     let times: Vec<f64> = survey.records.iter().map(|r| r.scan.seconds()).collect::<Option<_>>()?;
-    let (cut, last) =
-        (crate::quantile(times.clone(), 1.0 - share)?, crate::quantile(times.clone(), 1.0)?);
+    let cut = crate::quantile(times.clone(), 1.0 - share)?;
+    let last = crate::quantile(times.clone(), 1.0)?;
     let late = (0..times.len()).filter(|&i| times[i] > cut || times[i] == last);
     Some(hold_out(survey, late)).filter(|(early, _)| !early.records.is_empty())
 }

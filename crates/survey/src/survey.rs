@@ -1,64 +1,15 @@
 use std::collections::HashMap;
-use std::fmt;
-use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{AccessPoints, Bounds, FLOOR_DBM, Frame, Point, Scan, Spellings};
+use crate::{
+    AccessPoints, Bounds, Cell, FLOOR_DBM, Frame, Label, Level, Point, Scan, Spellings, factorise,
+};
 
 /// A weak radio's survey is raised until only this share of its readings lies below this level,
 /// which is where those of Wi-Fi end.
 const WEAKEST_SHARE: f64 = 0.001;
 const WEAKEST_DBM: f32 = -100.0;
 
-/// The name of a floor, a building, a room or a device, where the survey gives one.
-pub type Label = Option<Arc<str>>;
-
-/// One floor of one building.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(from = "[Option<String>; 2]", into = "[Option<String>; 2]")]
-pub struct Level {
-    /// The building.
-    pub building: Label,
-    /// The floor.
-    pub floor: Label,
-}
-
-impl Level {
-    /// Building by building, and from the lowest floor up.
-    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let order = |a: &Label, b: &Label| {
-            let number = |l: &Label| l.as_ref().and_then(|l| l.parse().ok()).unwrap_or(f64::MAX);
-            number(a).total_cmp(&number(b)).then_with(|| a.cmp(b))
-        };
-        order(&self.building, &other.building).then(order(&self.floor, &other.floor))
-    }
-}
-
-impl From<[Option<String>; 2]> for Level {
-    fn from([building, floor]: [Option<String>; 2]) -> Self {
-        Self { building: building.map(Into::into), floor: floor.map(Into::into) }
-    }
-}
-
-impl From<Level> for [Option<String>; 2] {
-    fn from(Level { building, floor }: Level) -> Self {
-        [building, floor].map(|label| label.as_deref().map(Into::into))
-    }
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.building, &self.floor) {
-            (Some(building), Some(floor)) => write!(f, "building {building}, floor {floor}"),
-            (Some(building), None) => write!(f, "building {building}"),
-            (None, Some(floor)) => write!(f, "floor {floor}"),
-            (None, None) => write!(f, "unnamed floor"),
-        }
-    }
-}
-
-/// A scan taken at a known position.
+/// A scan taken at a known position, or in a known room.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     /// What was heard.
@@ -69,16 +20,33 @@ pub struct Record {
     pub level: Level,
     /// In which room.
     pub room: Label,
+    /// Whether the position is unknown. It is then the origin, and means nothing.
+    pub is_unplaced: bool,
 }
 
 impl Record {
-    /// Equal for records of one place, and hashable.
-    pub fn place(&self) -> ([u64; 2], &Level) {
-        (self.position.key(), &self.level)
+    /// The position, if it is known.
+    pub fn point(&self) -> Option<Point> {
+        (!self.is_unplaced).then_some(self.position)
+    }
+
+    /// Equal for records of one place, and hashable. A room without positions is one place.
+    pub fn place(&self) -> ([u64; 2], &Level, Option<&str>) {
+        (self.position.key(), &self.level, self.room.as_deref().filter(|_| self.is_unplaced))
+    }
+
+    /// Whether it says something about a place. Without a position, it needs a room and a reading.
+    pub fn is_usable(&self) -> bool {
+        !self.is_unplaced || self.room.is_some() && !self.scan.is_empty()
+    }
+
+    /// The cell that it is in.
+    pub fn cell(&self) -> Cell {
+        Cell { level: self.level.clone(), room: self.room.clone().filter(|_| self.is_unplaced) }
     }
 }
 
-/// A position on a floor of a building, with the scans taken there.
+/// A position on a floor of a building, or a room without positions, with the scans taken there.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     /// Where on the floor.
@@ -119,7 +87,7 @@ pub enum Mismatch {
     Positions,
 }
 
-/// Scans at known positions.
+/// Scans at known positions, or in known rooms.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Survey {
     /// What the readings' numbers stand for.
@@ -131,6 +99,11 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// Whether its records have positions. Either all of them do, or none.
+    pub fn has_positions(&self) -> bool {
+        self.records.first().is_none_or(|record| !record.is_unplaced)
+    }
+
     /// The position of each record.
     pub fn positions(&self) -> Vec<Point> {
         self.records.iter().map(|r| r.position).collect()
@@ -163,6 +136,16 @@ impl Survey {
         let mut levels: Vec<Level> = distinct.into_iter().cloned().collect();
         levels.sort_by(Level::order);
         levels
+    }
+
+    /// The distinct cells, and the number of each record's. Floors are in the order of [`Self::levels`],
+    /// and rooms in that of their first scans.
+    pub fn cells(&self) -> (Vec<Cell>, Vec<usize>) {
+        let floors = if self.has_positions() { self.levels() } else { Vec::new() };
+        let skipped = floors.len();
+        let floors = floors.into_iter().map(Cell::from);
+        let (cells, mut numbers) = factorise(floors.chain(self.records.iter().map(Record::cell)));
+        (cells, numbers.split_off(skipped))
     }
 
     /// For each access point, at how many places it was heard.
@@ -208,39 +191,38 @@ impl Survey {
     }
 
     /// This survey in the frame of `other`, with its spelling of labels and its numbers for access
-    /// points. Those that `other` lacks are numbered after its own.
+    /// points. Those that `other` lacks are numbered after its own. If it has no positions, these are dropped.
     pub fn aligned_with(mut self, other: &Self) -> Result<Self, Mismatch> {
         other.access_points.comparable(&self.access_points)?;
         let mut access_points = other.access_points.clone();
         let names = self.access_points.names();
         let numbers: Vec<u32> = names.iter().map(|name| access_points.add(name)).collect();
         // A file does not say that it is in Web Mercator, so plane coordinates are taken as they are.
-        let local = |frame| matches!(frame, Frame::Local(_));
-        let frame = if self.has_positions() { other.frame } else { Frame::Rooms };
-        let moves =
-            self.frame != frame && frame != Frame::Rooms && (local(self.frame) || local(frame));
+        let is_local = |frame| matches!(frame, Frame::Local(_));
+        let moves = self.frame != other.frame && (is_local(self.frame) || is_local(other.frame));
         let mut spellings: [Spellings; 3] = Default::default();
         let mut respell = |level: &mut Level, room: &mut Label| {
-            for (label, spellings) in
-                [&mut level.building, &mut level.floor, room].into_iter().zip(&mut spellings)
-            {
+            let labels = [&mut level.building, &mut level.floor, room];
+            for (label, spellings) in labels.into_iter().zip(&mut spellings) {
                 *label = spellings.first(label.take());
             }
         };
-        other
-            .records
-            .iter()
-            .for_each(|record| respell(&mut record.level.clone(), &mut record.room.clone()));
+        for record in &other.records {
+            respell(&mut record.level.clone(), &mut record.room.clone());
+        }
         for record in &mut self.records {
             respell(&mut record.level, &mut record.room);
             record.scan = record.scan.renumber(|ap| Some(numbers[ap as usize]));
-            if moves {
+            if !other.has_positions() {
+                record.position = Point::default();
+                record.is_unplaced = true;
+            } else if moves && !record.is_unplaced {
                 let place = self.frame.to_degrees(record.position);
                 let moved = place.and_then(|place| other.frame.project(place));
                 record.position = moved.ok_or(Mismatch::Frames)?;
             }
         }
-        Ok(Self { access_points, records: self.records, frame })
+        Ok(Self { access_points, records: self.records, frame: other.frame })
     }
 
     /// Appends the records of `other`, matching access points by name.

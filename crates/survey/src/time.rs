@@ -80,7 +80,8 @@ impl Time {
             let seconds = |days: f64| (days - EPOCH_DAY) * DAY;
             times.iter_mut().for_each(|time| time.seconds = time.seconds.map(seconds));
         }
-        let (mut unread, mut open) = (None, Vec::new());
+        let mut unread = None;
+        let mut open = Vec::new();
         for time in times {
             if time.seconds.is_none() {
                 unread.get_or_insert_with(|| time.text.clone());

@@ -70,14 +70,14 @@ impl Transform {
         let middle = |points: &mut dyn Iterator<Item = Point>| {
             Point::mean(points.map(|p| (p, 1.0))).unwrap_or_default()
         };
-        let (from, to) =
-            (middle(&mut pairs.iter().map(|p| p.0)), middle(&mut pairs.iter().map(|p| p.1)));
-        let (mut along, mut across, mut squares) = (0.0, 0.0, 0.0);
+        let from = middle(&mut pairs.iter().map(|p| p.0));
+        let to = middle(&mut pairs.iter().map(|p| p.1));
+        let mut along = 0.0;
+        let mut across = 0.0;
+        let mut squares = 0.0;
         for &(a, b) in pairs {
-            let (a, b) = (
-                fit.apply(Point::new(a.x - from.x, a.y - from.y)),
-                Point::new(b.x - to.x, b.y - to.y),
-            );
+            let a = fit.apply(Point::new(a.x - from.x, a.y - from.y));
+            let b = Point::new(b.x - to.x, b.y - to.y);
             along += a.x * b.x + a.y * b.y;
             across += a.x * b.y - a.y * b.x;
             squares += a.x * a.x + a.y * a.y;

@@ -16,19 +16,23 @@ const FEWEST_SCANS: usize = 10;
 /// The numbers of the `scans` of each device and walk of each file, in the order of time where all have
 /// one, and else in the file's.
 pub fn sequences<'a>(scans: impl IntoIterator<Item = &'a Scan>) -> Vec<Vec<usize>> {
-    let (mut sequences, mut seconds) = (BTreeMap::<_, Vec<usize>>::new(), Vec::new());
-    for (number, scan @ Scan { tags, .. }) in scans.into_iter().enumerate() {
+    let scans: Vec<&Scan> = scans.into_iter().collect();
+    let mut sequences = BTreeMap::<_, Vec<usize>>::new();
+    for (number, Scan { tags, .. }) in scans.iter().enumerate() {
         sequences.entry((&tags.file, &tags.device, &tags.walk)).or_default().push(number);
-        seconds.push(scan.seconds().unwrap_or(f64::NAN));
     }
     let mut sequences: Vec<Vec<usize>> = sequences.into_values().collect();
     sequences.sort_by_key(|sequence| sequence[0]);
-    for sequence in &mut sequences {
-        if sequence.iter().all(|&scan| seconds[scan].is_finite()) {
-            sequence.sort_by(|&a, &b| seconds[a].total_cmp(&seconds[b]));
-        }
-    }
+    sequences.iter_mut().for_each(|sequence| sort_by_time(sequence, |number| scans[number]));
     sequences
+}
+
+/// Puts `numbers` in the order of time, if the `scan` of each has one.
+pub fn sort_by_time<'a>(numbers: &mut [usize], scan: impl Fn(usize) -> &'a Scan) {
+    let seconds = |&number: &usize| scan(number).seconds().unwrap_or(f64::NAN);
+    if numbers.iter().map(seconds).all(f64::is_finite) {
+        numbers.sort_by(|a, b| seconds(a).total_cmp(&seconds(b)));
+    }
 }
 
 impl Survey {

@@ -144,8 +144,8 @@ fn walks_devices_and_times_are_held_out_whole() {
 #[test]
 fn a_radios_addresses_agree_and_turnover_replaces_whole_radios() {
     let building = Simulation { addresses: 3, ..Simulation::default() };
-    let (old, new) =
-        (building.survey(400, 1), Simulation { turnover: 0.25, ..building }.survey(400, 1));
+    let old = building.survey(400, 1);
+    let new = Simulation { turnover: 0.25, ..building }.survey(400, 1);
     let agree = |pair: &[Reading]| pair[0].ap / 3 != pair[1].ap / 3 || pair[0].dbm == pair[1].dbm;
     assert!(old.records.iter().all(|record| record.scan.readings().windows(2).all(agree)));
     let heard = new.places_hearing();

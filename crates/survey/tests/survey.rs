@@ -25,7 +25,8 @@ fn iow_is_a_share_and_agrees_with_counting_cells() {
         Window::new(centre, random.random_range(0.01..3.0))
     };
     for _ in 0..200 {
-        let (a, b) = (window(), window());
+        let a = window();
+        let b = window();
         let step = |i: i32| a.radius * (f64::from(i) - 49.5) / 50.0;
         let cell = |i: i32| Point::new(a.centre.x + step(i % 100), a.centre.y + step(i / 100));
         let counted = (0..10_000).filter(|&i| b.holds(cell(i))).count() as f64 / 1e4;
@@ -162,7 +163,8 @@ fn damage_does_what_it_says() {
     let moved = Damage::Moved(0.25).apply(&survey, 1).places_hearing();
     assert_eq!(moved.iter().zip(survey.places_hearing()).filter(|(a, b)| *a != b).count(), 9);
     let on = Damage::SwitchedOn(1.0 / 36.0).apply(&survey, 1).places_hearing();
-    let (before, most) = (survey.places_hearing(), *survey.places_hearing().iter().max().unwrap());
+    let before = survey.places_hearing();
+    let most = *survey.places_hearing().iter().max().unwrap();
     assert!(on[(0..36).min_by_key(|&ap| before[ap]).unwrap()] >= most);
     let first = |s: &Survey| s.records[0].scan.readings()[0].dbm;
     assert_eq!(first(&Damage::Offset(10.0).apply(&survey, 1)), first(&survey) + 10.0);
@@ -179,7 +181,8 @@ fn anchors_give_back_the_turn_the_scale_and_the_mirror() {
     };
     let frame =
         Frame::anchored(&[anchor(10.0, 0.0), anchor(300.0, 20.0), anchor(50.0, 200.0)]).unwrap();
-    let (truth, at) = (anchor(-100.0, 400.0), Point::new(-100.0, 400.0));
+    let truth = anchor(-100.0, 400.0);
+    let at = Point::new(-100.0, 400.0);
     let found = frame.to_degrees(at).unwrap();
     assert!((found.lat - truth.lat).abs() < 1e-7 && (found.lon - truth.lon).abs() < 1e-7);
     assert!(

@@ -54,10 +54,11 @@ impl<'a> Comparison<'a> {
             !own.scan.is_empty() && (!own.scan.is_distinctive() || seen.insert(own.scan.key()))
         };
         let later: Vec<_> = later.iter().filter(is_news).collect();
-        let (scans, by_position) =
-            (later.iter().map(|own| &own.scan).collect(), ByPosition::of(survey));
-        let (mut hearing, lift, reach) =
-            (survey.places_hearing(), survey.lift(), by_position.reach(survey));
+        let scans = later.iter().map(|own| &own.scan).collect();
+        let by_position = ByPosition::of(survey);
+        let mut hearing = survey.places_hearing();
+        let lift = survey.lift();
+        let reach = by_position.reach(survey);
         hearing.resize(access_points, 0);
         let trusted = hearing.iter().map(|&places| places > 0).collect();
         let mut new = Self {
@@ -71,9 +72,10 @@ impl<'a> Comparison<'a> {
             lift,
             reach,
         };
-        let (mut gains, step) =
-            (vec![0.0; new.scans.len()], new.scans.len().div_ceil(SAMPLE).max(1));
-        let (mut done, work) = (0, (ROUNDS - 1) * new.scans.len().div_ceil(step) + new.scans.len());
+        let mut gains = vec![0.0; new.scans.len()];
+        let step = new.scans.len().div_ceil(SAMPLE).max(1);
+        let mut done = 0;
+        let work = (ROUNDS - 1) * new.scans.len().div_ceil(step) + new.scans.len();
         for round in 1..=ROUNDS {
             let numbers: Vec<usize> =
                 (0..new.scans.len()).step_by(if round < ROUNDS { step } else { 1 }).collect();
@@ -150,8 +152,8 @@ impl<'a> Comparison<'a> {
         };
         // For each new access point of a scan: how many like scans hear it, how loud, and the scan's weakest.
         let around = |own: &Match| -> Vec<(u32, [f64; 3])> {
-            let (scan, nearest) =
-                (self.scans[own.scan], index.nearest(self.scans[own.scan], own.gain));
+            let scan = self.scans[own.scan];
+            let nearest = index.nearest(self.scans[own.scan], own.gain);
             let others = || {
                 nearest
                     .iter()

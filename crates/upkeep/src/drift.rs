@@ -1,10 +1,9 @@
 //! Whether a survey is stale, why, and where.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::HashSet;
 
 use serde::Serialize;
-use survey::{Label, Level, Point, Record, Recording, Scan, Survey, mean};
+use survey::{Label, Level, Place, Point, Recording, Scan, Survey, mean};
 
 use crate::comparison::{Comparison, Progress};
 use crate::evidence::{self, Change};
@@ -109,7 +108,8 @@ impl Comparison<'_> {
 
     pub fn drift(&self, Recording { access_points, observations, .. }: &Recording) -> Drift {
         use Change::{Gone, Moved, New, Same};
-        let (survey, weights) = (self.survey, evidence::weights(self.survey, &self.matches));
+        let survey = self.survey;
+        let weights = evidence::weights(self.survey, &self.matches);
         let of_survey = |changes: &[Change]| {
             mean(survey.records.iter().map(|record| self.share(&record.scan, changes)))
                 .unwrap_or(0.0)
@@ -122,11 +122,13 @@ impl Comparison<'_> {
                 .map(|(own, weight)| weight * self.share(self.scans[own.scan], changes));
             (shares.sum::<f64>() + 0.0) / weights.iter().sum::<f64>().max(1.0)
         };
-        let spot = |&record: &usize| spot(survey, &survey.records[record]);
+        let spot = |&record: &usize| survey.records[record].place();
         let near: HashSet<_> = self.matches.iter().flat_map(|own| &own.records).map(spot).collect();
         // What the scans say nothing about is taken to have fared like the rest, if they speak for half.
-        let (lost, judged) = (of_survey(&[Gone, Moved]), of_survey(&[Gone, Moved, Same]));
-        let (gained, places) = (of_scans(&[New]), self.losses());
+        let lost = of_survey(&[Gone, Moved]);
+        let judged = of_survey(&[Gone, Moved, Same]);
+        let gained = of_scans(&[New]);
+        let places = self.losses();
         let seen = near.len() as f64 / places.len().max(1) as f64;
         let is_hit = places.iter().filter(|place| place.share >= HIT_SHARE).count()
             >= HIT_PLACES.max(places.len() / 50);
@@ -162,7 +164,8 @@ impl Comparison<'_> {
         let places = if tells { places } else { Vec::new() };
         let resurvey =
             if verdict == Verdict::Stale { spread_out(&places, BEYOND) } else { Vec::new() };
-        let (scans, matched) = (observations.len(), self.matches.len());
+        let scans = observations.len();
+        let matched = self.matches.len();
         Drift {
             verdict,
             scans,
@@ -179,34 +182,16 @@ impl Comparison<'_> {
     }
 
     fn losses(&self) -> Vec<Loss> {
-        let (mut places, mut numbers) = (Vec::<(Loss, f64)>::new(), HashMap::new());
-        for record in &self.survey.records {
-            let position = self.survey.has_positions().then_some(record.position);
-            let number = *numbers.entry(spot(self.survey, record)).or_insert_with(|| {
-                places.push((
-                    Loss {
-                        level: record.level.clone(),
-                        position,
-                        room: record.room.clone(),
-                        share: 0.0,
-                    },
-                    0.0,
-                ));
-                places.len() - 1
-            });
-            places[number].0.share += self.share(&record.scan, &[Change::Gone, Change::Moved]);
-            places[number].1 += 1.0;
-        }
-        places
-            .into_iter()
-            .map(|(place, scans)| Loss { share: place.share / scans, ..place })
-            .collect()
+        let loss = |Place { level, records, .. }: Place| {
+            let first = &self.survey.records[records[0]];
+            let lost = |&record: &usize| {
+                self.share(&self.survey.records[record].scan, &[Change::Gone, Change::Moved])
+            };
+            let share = mean(records.iter().map(lost)).unwrap_or(0.0);
+            Loss { level, position: first.point(), room: first.room.clone(), share }
+        };
+        self.survey.places().into_iter().map(loss).collect()
     }
-}
-
-/// Equal for the records of one place, or of one room where there are no places.
-fn spot<'a>(survey: &Survey, record: &'a Record) -> impl Eq + Hash + use<'a> {
-    (record.place(), (!survey.has_positions()).then_some(&record.room))
 }
 
 /// The worst of the `places` that have lost more than `least`, and then each time the one farthest from those before.

@@ -57,7 +57,8 @@ struct Tally {
 
 impl Tally {
     fn change(&self) -> Change {
-        let (heard, surveyed) = (self.heard.of(VERDICT_SCANS), self.surveyed.of(VERDICT_SCANS));
+        let heard = self.heard.of(VERDICT_SCANS);
+        let surveyed = self.surveyed.of(VERDICT_SCANS);
         match [heard, surveyed].map(|share| share.is_some_and(|share| share < RARELY)) {
             [true, true] => Change::Moved,
             [true, false] if surveyed.is_none() => Change::Gone,
@@ -118,7 +119,8 @@ impl Expected {
                 .then(|| f64::from((a.max(floor) - b.max(floor)).abs() > WRONG))
         };
         for reading in scan.readings() {
-            let (tally, dbm) = (&mut tallies[reading.ap as usize], reading.dbm - gain);
+            let tally = &mut tallies[reading.ap as usize];
+            let dbm = reading.dbm - gain;
             let (share, expected) = self.get(reading.ap).unwrap_or((0.0, floor));
             if dbm > self.weakest + AUDIBLE {
                 tally.surveyed.add(weight, share);
@@ -157,7 +159,8 @@ pub(crate) fn changes(
     matches: &[Match],
     access_points: usize,
 ) -> (Vec<Change>, f64) {
-    let (mut tallies, weights) = (vec![Tally::default(); access_points], weights(survey, matches));
+    let mut tallies = vec![Tally::default(); access_points];
+    let weights = weights(survey, matches);
     // The sums are taken in order, so that they do not depend on the threads.
     for (matches, weights) in matches.chunks(1024).zip(weights.chunks(1024)) {
         let expected: Vec<_> =

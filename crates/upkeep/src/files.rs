@@ -37,7 +37,8 @@ pub(crate) fn find(holdouts: &Holdouts) -> Option<Finding> {
 }
 
 fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Option<Finding> {
-    let (places, own) = (&holdouts.places, &members[file]);
+    let places = &holdouts.places;
+    let own = &members[file];
     let is_other = |place: usize| places[place].file != file;
     let most = (SAMPLE / members.len()).clamp(LEAST_OF_A_FILE, MOST_OF_A_FILE);
     let tried = own.par_iter().step_by(own.len().div_ceil(most).max(1));
@@ -63,7 +64,8 @@ fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Optio
 
     let points: Vec<(Point, Point)> =
         pairs.iter().map(|&(a, b, _)| (places[a].position, places[b].position)).collect();
-    let (apart, transform) = (Transform::NONE.error(&points), Transform::fit(&points));
+    let apart = Transform::NONE.error(&points);
+    let transform = Transform::fit(&points);
     let Usual { error, similarity: usual, .. } = holdouts.usual(&members[other], is_other)?;
     let matched = quantile(pairs.iter().map(|pair| pair.2), 0.5)?;
     let at_home = quantile(

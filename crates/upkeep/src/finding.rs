@@ -12,6 +12,11 @@ pub enum Finding {
         /// The first few of their places, as the survey spells them.
         places: Vec<String>,
     },
+    /// Scans without a position that name no room or heard nothing.
+    Unusable {
+        /// How many there are.
+        scans: usize,
+    },
     /// An access point that is equally strong wherever it was heard.
     Hotspot {
         /// Its number.
@@ -71,15 +76,16 @@ impl fmt::Display for Finding {
                 places.join("; "),
                 if records.len() > places.len() { "; …" } else { "" }
             ),
+            Self::Unusable { scans } => {
+                write!(f, "{scans} scan(s) name no room or heard nothing, and are left out")
+            }
             Self::Hotspot { name, dbm, places, .. } => write!(
                 f,
                 "{name} is about {dbm:.0} dBm at all {places} places that hear it, as a hotspot is that the surveyor carries, and is left out"
             ),
             Self::Outlier { position, level, sounds_like, outside, frame } => {
-                let (at, like) = (
-                    spelled(*position, level, *frame),
-                    spelled(*sounds_like, &Level::default(), *frame),
-                );
+                let at = spelled(*position, level, *frame);
+                let like = spelled(*sounds_like, &Level::default(), *frame);
                 let gap = position.distance(*sounds_like);
                 write!(
                     f,
@@ -92,9 +98,9 @@ impl fmt::Display for Finding {
                 };
                 f.write_str(outcome)
             }
-            Self::Misaligned { files: [own, other], transform } => write!(
+            Self::Misaligned { files: [moved, other], transform } => write!(
                 f,
-                "{own} and {other} give the same spots different coordinates: to fit {other}, those of {own} would have to be {transform}\n  Give both the same origin, units and axes."
+                "{moved} and {other} give the same spots different coordinates: to fit {other}, those of {moved} would have to be {transform}\n  Give both the same origin, units and axes."
             ),
         }
     }

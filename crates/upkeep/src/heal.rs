@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use survey::random::mix;
+use survey::mix;
 use survey::{Observation, Point, Record, Recording, Scan, Survey, quantile};
 
 use crate::comparison::{Comparison, Progress};
@@ -53,8 +53,14 @@ pub fn heal(
         };
         let mut scan = scan.clone();
         scan.tags = survey::Tags { walk: scan.tags.walk, ..Default::default() };
-        Some(Record { scan, position, level: truth.level.clone(), room: truth.room.clone() })
-            .filter(|own| !own.scan.is_empty())
+        Some(Record {
+            scan,
+            position,
+            level: truth.level.clone(),
+            room: truth.room.clone(),
+            is_unplaced: !survey.has_positions(),
+        })
+        .filter(|own| !own.scan.is_empty())
     };
     let added: Vec<Record> = scans.observations.iter().filter_map(surveyed).collect();
     let mut both = [
@@ -68,7 +74,8 @@ pub fn heal(
         .flatten()
         .flat_map(|record| record.scan.readings())
         .for_each(|reading| is_used[reading.ap as usize] = true);
-    let (mut access_points, names) = (survey.access_points.clone(), scans.access_points.names());
+    let mut access_points = survey.access_points.clone();
+    let names = scans.access_points.names();
     let numbers: Vec<_> = names
         .iter()
         .zip(is_used)
@@ -123,7 +130,8 @@ impl Comparison<'_> {
         let is_changed = |ap: u32| {
             !is_original(ap) && matches!(self.changes[ap as usize], Change::New | Change::Moved)
         };
-        let (donors, mut takers) = (self.donors(), vec![(0.0, 0.0); self.changes.len()]);
+        let donors = self.donors();
+        let mut takers = vec![(0.0, 0.0); self.changes.len()];
         for (donor, is_near) in donors.iter().flatten() {
             for reading in self.scans[self.matches[*donor].scan].readings() {
                 let (all, near) = &mut takers[reading.ap as usize];
@@ -172,12 +180,13 @@ impl Comparison<'_> {
                 position_in(self.survey, self.later[own.scan])?,
             ))
         });
-        let (by_position, by_signal) = (ByPosition::new(placed), self.index());
+        let by_position = ByPosition::new(placed);
+        let by_signal = self.index();
         let usual =
             quantile(self.matches.iter().filter_map(|own| own.distance), 0.5).unwrap_or(0.0);
         let donor = |(number, Record { scan, position, level, .. }): (usize, &Record)| {
-            let (mut near, mut alike) =
-                (by_position.nearest(level, *position, self.reach), Vec::new());
+            let mut near = by_position.nearest(level, *position, self.reach);
+            let mut alike = Vec::new();
             if near.is_empty() {
                 alike = by_signal.nearest(scan, 0.0);
                 near.extend(

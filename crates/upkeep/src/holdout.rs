@@ -71,7 +71,8 @@ impl Holdouts {
                         Scale::Powed.apply(reading) / records.len() as f64;
                 }
             }
-            let (first, walk) = (&survey.records[records[0]], walk_of[records[0]]);
+            let first = &survey.records[records[0]];
+            let walk = walk_of[records[0]];
             Fingerprint {
                 position: first.position,
                 level: first.level.clone(),
@@ -108,7 +109,8 @@ impl Holdouts {
     pub fn similarity_at(&self, members: &[usize], distance: f64) -> f64 {
         let sample = || members.iter().copied().step_by(members.len().div_ceil(SAMPLE / 2));
         let is_that_far = |&(a, b): &(usize, usize)| {
-            let (a, b) = (&self.places[a], &self.places[b]);
+            let a = &self.places[a];
+            let b = &self.places[b];
             (a.position.distance(b.position) / distance - 1.0).abs() < 0.2 && a.level == b.level
         };
         let pairs = sample().flat_map(|a| sample().map(move |b| (a, b))).filter(is_that_far);
@@ -132,7 +134,8 @@ impl Holdouts {
         count: usize,
         compete: impl Fn(usize) -> bool,
     ) -> Vec<(usize, f64)> {
-        let (own, mut best) = (&self.places[place], Vec::<(usize, f64)>::new());
+        let own = &self.places[place];
+        let mut best = Vec::<(usize, f64)>::new();
         self.index.within(&own.row, 1.0, |other, distance| {
             let similarity = 1.0 - f64::from(distance);
             let rank = best.partition_point(|better| better.1 >= similarity);

@@ -19,7 +19,8 @@ const NEIGHBOURS: usize = 3;
 const MOST: f64 = 0.2;
 
 pub(crate) fn find(survey: &Survey, lift: f32) -> Vec<Finding> {
-    let (places, mut heard) = (survey.places(), vec![Vec::new(); survey.access_points.len()]);
+    let places = survey.places();
+    let mut heard = vec![Vec::new(); survey.access_points.len()];
     for place in &places {
         let mut sums = BTreeMap::<u32, (f64, f64)>::new();
         for reading in place.records.iter().flat_map(|&i| survey.records[i].scan.readings()) {

@@ -26,6 +26,10 @@ use survey::Survey;
 
 /// All that is wrong with `survey`, whose positions are finite.
 pub fn audit(survey: &Survey) -> Vec<Finding> {
+    if !survey.has_positions() {
+        let scans = survey.records.iter().filter(|record| !record.is_usable()).count();
+        return Vec::from_iter((scans > 0).then_some(Finding::Unusable { scans }));
+    }
     // Each step would be misled by what the steps before it find.
     let mut findings: Vec<Finding> = repeats::find(survey).into_iter().collect();
     let lift = survey.lift();
@@ -50,12 +54,15 @@ pub fn repair<'a>(survey: &'a Survey, findings: &[Finding]) -> Cow<'a, Survey> {
         match finding {
             Finding::Repeats { records, .. } => records.iter().for_each(|&i| keeps_scan[i] = false),
             Finding::Hotspot { ap, .. } => keeps_ap[*ap as usize] = false,
-            Finding::Outlier { position, level, .. } => outliers.extend([(position.key(), level)]),
-            Finding::Misaligned { .. } => {}
+            Finding::Outlier { position, level, .. } => {
+                outliers.extend([(position.key(), level, None)])
+            }
+            Finding::Misaligned { .. } | Finding::Unusable { .. } => {}
         }
     }
-    let mut repaired =
-        survey.filter(|i, record| keeps_scan[i] && !outliers.contains(&record.place()));
+    let mut repaired = survey.filter(|i, record| {
+        keeps_scan[i] && record.is_usable() && !outliers.contains(&record.place())
+    });
     for record in &mut repaired.records {
         record.scan = record.scan.renumber(|ap| keeps_ap[ap as usize].then_some(ap));
     }

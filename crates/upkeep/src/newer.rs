@@ -14,7 +14,9 @@ const UNKNOWN: f64 = 0.15;
 /// A `survey` that was joined from several files, with the older ones healed by the newer wherever those show
 /// them to be stale, and what was found each time. `None` if it needs no change.
 pub fn up_to_date(survey: &Survey) -> Option<(Survey, Vec<Drift>)> {
-    let (files, mut today, mut drifts) = (oldest_first(survey), None::<Survey>, Vec::new());
+    let files = oldest_first(survey);
+    let mut today = None::<Survey>;
+    let mut drifts = Vec::new();
     let part = |of: &Survey, records: &[usize]| {
         of.with(records.iter().map(|&record| of.records[record].clone()))
     };
@@ -23,11 +25,13 @@ pub fn up_to_date(survey: &Survey) -> Option<(Survey, Vec<Drift>)> {
         if older.len() < FEWEST_SCANS {
             continue;
         }
-        let (before, new) = (part(today.as_ref().unwrap_or(survey), &older), part(survey, newer));
+        let before = part(today.as_ref().unwrap_or(survey), &older);
+        let new = part(survey, newer);
         let scans = Recording::from(new.clone());
         let comparison =
             Comparison::new(&before, &scans.observations, survey.access_points.len(), &|_| {});
-        let (drift, hearing) = (comparison.drift(&scans), before.places_hearing());
+        let drift = comparison.drift(&scans);
+        let hearing = before.places_hearing();
         let changed: Vec<(&usize, Record)> = if drift.verdict == Verdict::Stale {
             drifts.push(drift);
             let repair = comparison.repair(&part(survey, &older));
@@ -44,7 +48,8 @@ pub fn up_to_date(survey: &Survey) -> Option<(Survey, Vec<Drift>)> {
             }
             let known: Vec<bool> = hearing.iter().map(|&places| places > 0).collect();
             // They would pull answers by what they lack, too, so that comes from the older scans of their spot.
-            let (places, today) = (ByPosition::of(&before), new.places_hearing());
+            let places = ByPosition::of(&before);
+            let today = new.places_hearing();
             let fill = |own: Record| {
                 let nearest = places.nearest(&own.level, own.position, comparison.reach);
                 let old = nearest

@@ -65,7 +65,8 @@ pub(crate) fn find(holdouts: &Holdouts) -> Vec<Finding> {
     };
     let outliers: Vec<(usize, Located)> = suspects.par_iter().filter_map(outlier).collect();
     let finding = |&(place, Located { at, .. }): &(usize, Located)| {
-        let (position, level) = (places[place].position, places[place].level.clone());
+        let position = places[place].position;
+        let level = places[place].level.clone();
         let is_sound =
             |&other: &usize| places[other].level == level && outliers.iter().all(|o| o.0 != other);
         let rest =

@@ -7,7 +7,8 @@ use crate::finding::{Finding, spelled};
 const NAMED: usize = 5;
 
 pub(crate) fn find(survey: &Survey) -> Option<Finding> {
-    let (all, mut records) = (&survey.records, Vec::new());
+    let all = &survey.records;
+    let mut records = Vec::new();
     for sequence in survey.sequences() {
         for same in sequence.chunk_by(|&a, &b| all[b].scan.repeats(&all[a].scan)) {
             records.extend(same.iter().filter(|&&i| all[i].place() != all[same[0]].place()));

@@ -21,7 +21,8 @@ fn joined(first: Survey, second: Survey) -> Survey {
 #[test]
 fn sound_surveys_have_no_findings_however_they_are_filed() {
     for layout in 0..4 {
-        let (stood, walked) = (building(layout).survey(800, 1), building(layout).walks(1200, 1));
+        let stood = building(layout).survey(800, 1);
+        let walked = building(layout).walks(1200, 1);
         let cut = |survey: &Survey, side: fn(&Record) -> Option<bool>| {
             joined(
                 survey.filter(|_, r| side(r) == Some(true)),
@@ -106,7 +107,7 @@ fn a_hotspot_that_went_along_is_no_landmark() {
             let own = record.scan.readings().iter().map(|r| (r.ap, r.dbm));
             record.scan = record
                 .scan
-                .with(own.chain([(hotspot, -38.0 - (survey::random::mix(i as u64) % 12) as f32)]));
+                .with(own.chain([(hotspot, -38.0 - (survey::mix(i as u64) % 12) as f32)]));
         }
         let findings = audit(&carried);
         assert!(

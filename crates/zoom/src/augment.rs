@@ -1,8 +1,8 @@
 //! Training examples: surveyed scans, altered as other positions, days and devices alter them.
 
 use rand::Rng;
-use survey::random::{Random, mix, normal};
-use survey::{Point, Reading};
+use survey::random::{Random, normal};
+use survey::{Point, Reading, mix};
 
 use crate::Settings;
 use crate::places::{Places, ReferencePoint};
@@ -35,16 +35,17 @@ pub(crate) fn draw(
     random: &mut Random,
 ) -> Example {
     let place = &places.all[random.random_range(0..places.all.len())];
-    let (own, mut position) = (any_scan(place, random), place.position);
+    let scan = any_scan(place, random);
+    let mut position = place.position;
     let mut readings = if random.random_bool(settings.blend) {
         // Nearer partners are likelier, or the network would learn to blur what it can tell apart.
         let rank = random.random::<f64>().powi(2) * place.partners.len() as f64;
         let other = &places.all[place.partners[rank as usize]];
         let share = random.random_range(-BEYOND..1.0 + BEYOND);
         position = position.towards(other.position, f64::from(share));
-        blend(own, any_scan(other, random), share, random)
+        blend(scan, any_scan(other, random), share, random)
     } else {
-        own.to_vec()
+        scan.to_vec()
     };
     age(&mut readings, radios, settings, random);
     add_strays(&mut readings, radios.len(), settings.stray, random);
@@ -57,7 +58,8 @@ pub(crate) fn draw(
 /// Switches some radios off and lets the others fade, each with all of its addresses.
 fn age(readings: &mut Vec<Reading>, radios: &[u32], settings: &Settings, random: &mut Random) {
     let (key, lost, lost_singly): (u64, f32, f32) = random.random();
-    let (lost, lost_singly) = (settings.drop * lost, SINGLY * settings.drop * lost_singly);
+    let lost = settings.drop * lost;
+    let lost_singly = SINGLY * settings.drop * lost_singly;
     let strongest = readings.iter().map(|reading| reading.dbm).fold(f32::MIN, f32::max);
     let in_area = random.random::<f32>() < AREA_SHARE * settings.drop;
     let lost_above =
@@ -79,14 +81,14 @@ fn age(readings: &mut Vec<Reading>, radios: &[u32], settings: &Settings, random:
 
 /// Access points get moved and switched on, and are then heard where the survey never heard them.
 fn add_strays(readings: &mut Vec<Reading>, access_points: usize, most: f32, random: &mut Random) {
-    let own = readings.len();
+    let real = readings.len();
     let count =
-        if random.random() { (most * random.random::<f32>() * own as f32).ceil() } else { 0.0 };
+        if random.random() { (most * random.random::<f32>() * real as f32).ceil() } else { 0.0 };
     for _ in 0..count as usize {
         let ap = random.random_range(0..access_points) as u32;
-        let (heard, strays) = readings.split_at(own);
+        let (heard, strays) = readings.split_at(real);
         if heard.binary_search_by_key(&ap, |r| r.ap).is_err() && strays.iter().all(|r| r.ap != ap) {
-            readings.push(Reading { ap, dbm: heard[random.random_range(0..own)].dbm });
+            readings.push(Reading { ap, dbm: heard[random.random_range(0..real)].dbm });
         }
     }
 }
@@ -98,11 +100,15 @@ fn blend(a: &[Reading], b: &[Reading], share: f32, random: &mut Random) -> Vec<R
     let next = |all: &[Reading], i: usize| {
         all.get(i).copied().unwrap_or(Reading { ap: u32::MAX, dbm: 0.0 })
     };
-    let (mut i, mut j, mut kept) = (0, 0, 0);
+    let mut i = 0;
+    let mut j = 0;
+    let mut kept = 0;
     // Without branches, which the processor could not foresee: this is much of training's time.
     while i < a.len() || j < b.len() {
-        let (x, y) = (next(a, i), next(b, j));
-        let (in_a, in_b) = (x.ap <= y.ap, y.ap <= x.ap);
+        let x = next(a, i);
+        let y = next(b, j);
+        let in_a = x.ap <= y.ap;
+        let in_b = y.ap <= x.ap;
         let weight = [0.0, 1.0, share][usize::from(in_b) + usize::from(in_a & in_b)];
         blended[kept] = Reading { ap: x.ap.min(y.ap), dbm: x.dbm + weight * (y.dbm - x.dbm) };
         let is_from_b = random.random::<f32>() < share;

@@ -1,18 +1,15 @@
 #![doc = include_str!("../README.md")]
 
 mod augment;
-mod format_1;
-mod fusion;
-mod graph;
-mod input;
-mod kriging;
 mod map;
 mod model;
 mod places;
 mod radios;
-mod scorer;
+pub mod rooms;
 mod settings;
 mod training;
+mod trees;
+mod windows;
 
 pub use model::{Answer, Model};
 pub use settings::Settings;
@@ -27,9 +24,6 @@ pub enum Error {
     /// The network failed.
     #[error(transparent)]
     Network(#[from] nn::Error),
-    /// A stored model does not fit.
-    #[error(transparent)]
-    Stored(#[from] store::Error),
     /// There is nothing to learn from.
     #[error("no training scan heard any access point")]
     Empty,

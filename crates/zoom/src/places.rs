@@ -38,7 +38,8 @@ impl<'a> Places<'a> {
     pub fn new(survey: &'a Survey) -> Result<Self, Error> {
         let levels = survey.levels();
         let numbers: HashMap<&Level, usize> = levels.iter().zip(0..).collect();
-        let (mut all, mut by_level) = (Vec::new(), vec![Vec::new(); levels.len()]);
+        let mut all = Vec::new();
+        let mut by_level = vec![Vec::new(); levels.len()];
         for place in survey.places() {
             // A scanner that is polled faster than it scans repeats itself.
             let mut seen = HashSet::new();
@@ -46,7 +47,8 @@ impl<'a> Places<'a> {
             let scans: Vec<&Scan> =
                 scans.filter(|scan| !scan.is_empty() && seen.insert(scan.key())).collect();
             if !scans.is_empty() {
-                let (position, level) = (place.position, numbers[&place.level]);
+                let position = place.position;
+                let level = numbers[&place.level];
                 by_level[level].push(all.len());
                 all.push(ReferencePoint {
                     position,

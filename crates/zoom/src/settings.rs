@@ -93,7 +93,8 @@ impl Settings {
     /// surveys need more, and very large ones gain little past the cap.
     pub fn steps_for(&self, survey: &Survey) -> usize {
         self.steps.unwrap_or_else(|| {
-            let (places, scans) = (survey.places().len(), survey.records.len());
+            let places = survey.places().len();
+            let scans = survey.records.len();
             let walked = places * survey.walks().concat().len() / scans.max(1);
             (8 * places - 6 * walked + scans / 4).clamp((25 * places).clamp(500, 2500), 30_000)
         })

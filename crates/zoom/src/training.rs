@@ -1,12 +1,11 @@
-use nn::{EmbeddingTrainer, Rows, Trainer, softmax};
+use nn::{Embedding, EmbeddingTrainer, Network, Rows, Trainer, softmax};
 use rand::Rng;
+use runtime::Layers;
+use runtime::zoom::{Graph, Input, Scorer};
 use survey::random::{Random, stream};
 
 use crate::augment::{self, Example};
-use crate::graph::Graph;
-use crate::input::Input;
 use crate::places::Places;
-use crate::scorer::{Scorer, Sizes};
 use crate::{Error, Settings};
 
 /// The share of the steps over which the learning rate rises from zero. It then falls back to zero.
@@ -29,11 +28,15 @@ impl Training<'_> {
     pub fn run(&self, seed: u64, number: usize, tick: &impl Fn() -> bool) -> Result<Scorer, Error> {
         let Self { settings, places, input, radios, graph, steps } = *self;
         let random = &mut stream(seed, "zoom", number as u64);
-        let sizes = Sizes::of(input, graph, &places.layout);
-        let mut scorer = Scorer::new(settings, sizes, random)?;
-        let mut encoder = Trainer::new(&scorer.encoder, 0.0)?;
-        let mut embedding = EmbeddingTrainer::new(&scorer.choices)?;
-        let (mut inputs, mut choices) = (Rows::default(), Rows::default());
+        let floors = places.layout.cells().len();
+        let widths = [&[input.trust.len()], &settings.hidden[..], &[settings.code]].concat();
+        let mut encoder = Network::new(&widths, settings.backend, random)?;
+        let mut vectors =
+            Embedding::new(graph.windows.len() + floors, settings.code, settings.backend)?;
+        let mut encoder_trainer = Trainer::new(&encoder, 0.0)?;
+        let mut vector_trainer = EmbeddingTrainer::new(&vectors)?;
+        let mut inputs = Rows::default();
+        let mut choices = Rows::default();
 
         for step in 0..steps {
             let mut targets = Targets::default();
@@ -42,27 +45,23 @@ impl Training<'_> {
             for _ in 0..settings.batch {
                 let example = augment::draw(places, radios, settings, random);
                 inputs.push(input.values(&example.readings));
-                choices.push(
-                    targets
-                        .add(&example, graph, sizes, random)
-                        .into_iter()
-                        .map(|choice| (choice, 0.0)),
-                );
+                let scored = targets.add(&example, graph, floors, random);
+                choices.push(scored.into_iter().map(|choice| (choice, 0.0)));
             }
             let done = (step as f64 + 0.5) / steps as f64;
             let rate =
                 settings.learning_rate * (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
 
-            let codes = encoder.forward(&scorer.encoder, &inputs, random)?;
-            scorer.choices.score(codes, &mut choices)?;
+            let codes = encoder_trainer.forward(&encoder, &inputs, random)?;
+            vectors.score(codes, &mut choices)?;
             targets.loss_gradient(&mut choices);
-            let gradient = embedding.descend(&mut scorer.choices, codes, &choices, rate)?;
-            encoder.descend(&mut scorer.encoder, gradient, rate)?;
+            let gradient = vector_trainer.descend(&mut vectors, codes, &choices, rate)?;
+            encoder_trainer.descend(&mut encoder, gradient, rate)?;
             if !tick() {
                 return Err(Error::Stopped);
             }
         }
-        Ok(scorer)
+        Ok(Scorer { encoder: Layers(encoder.weights()?), choices: vectors.vectors()? })
     }
 }
 
@@ -81,12 +80,12 @@ impl Targets {
         &mut self,
         example: &Example,
         graph: &Graph,
-        sizes: Sizes,
+        floors: usize,
         random: &mut Random,
     ) -> Vec<u32> {
-        let mut choices: Vec<u32> = (sizes.windows as u32..).take(sizes.levels).collect();
-        self.sizes.push(sizes.levels);
-        self.probabilities.extend((0..sizes.levels).map(|level| f32::from(level == example.level)));
+        let mut choices: Vec<u32> = (graph.windows.len() as u32..).take(floors).collect();
+        self.sizes.push(floors);
+        self.probabilities.extend((0..floors).map(|level| f32::from(level == example.level)));
         // Windows overlap. One deserves the more, the nearer to its middle the position lies.
         let merit = |&child: &u32| {
             let child = graph.windows[child as usize];

@@ -70,17 +70,18 @@ fn units_change_nothing_but_the_numbers() {
 
 #[test]
 fn a_seed_repeats_on_any_number_of_threads_and_a_saved_model_answers_the_same() {
-    let (survey, settings) =
-        (Simulation::default().survey(300, 1), Settings { steps: Some(30), ..quick() });
+    let survey = Simulation::default().survey(300, 1);
+    let settings = Settings { steps: Some(30), ..quick() };
     let [(model, one), (_, two)] = [1, 2].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let (model, mut archive) =
-            (pool.install(|| settings.fit(&survey, 4)).unwrap(), Archive::default());
-        model.save(&mut archive).unwrap();
+        let model = pool.install(|| settings.fit(&survey, 4)).unwrap();
+        let mut archive = Archive::default();
+        model.zoom.save(&mut archive);
         (model, archive)
     });
     assert!(one == two);
-    let loaded = Model::load(&settings, &mut one.clone()).unwrap();
+    let mut loaded = Settings { steps: Some(1), ..quick() }.fit(&survey, 5).unwrap();
+    loaded.zoom = runtime::zoom::Zoom::load(3, &mut one.clone()).unwrap();
     assert!(
         survey
             .records
@@ -93,7 +94,8 @@ fn a_seed_repeats_on_any_number_of_threads_and_a_saved_model_answers_the_same() 
 #[test]
 fn plain_candle_and_a_flat_softmax_learn_what_the_tuned_search_does() {
     let building = Simulation { floors: 1, ..Simulation::default() };
-    let (train, test) = (building.survey(300, 1), building.survey(200, 2));
+    let train = building.survey(300, 1);
+    let test = building.survey(200, 2);
     let network_alone = Settings {
         networks: 1,
         hidden: vec![32],

@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde_json::Value;
 use survey::{LatLon, Survey};
 
-use crate::console::{length, percent};
 use crate::rooms;
+use terminal::console::{length, percent};
 
 /// A model, under the keys of `train --json` and `inspect --json`.
 #[derive(Serialize)]
@@ -37,19 +37,20 @@ pub struct ModelFacts<'a> {
 
 impl<'a> ModelFacts<'a> {
     pub fn of(model: &'a Model) -> Self {
-        let (survey, held) = (model.survey(), model.held_out());
+        let survey = model.survey();
+        let held = &model.report.held_out;
         let floors = survey.levels().len();
         Self {
-            method: model.settings().method,
-            format: model.format(),
+            method: model.settings.method,
+            format: model.format,
             scans: survey.records.len(),
             places: survey.has_positions().then(|| survey.places().len()),
             rooms: rooms::sizes(survey).len(),
             floors,
             access_points: survey.places_hearing().into_iter().filter(|&places| places > 0).count(),
-            surveys: model.sources(),
-            plans: model.plans().len(),
-            georeferenced: model.frame().is_georeferenced(),
+            surveys: &model.report.sources,
+            plans: model.plans.len(),
+            georeferenced: model.runtime.frame().is_georeferenced(),
             healed: model.is_healed(),
             held_out_by: held.by,
             held_out_count: held.count,
@@ -60,8 +61,8 @@ impl<'a> ModelFacts<'a> {
             held_out_floor_hit: (floors > 1).then_some(held.level_hit),
             held_out_room_hit: held.room_hit(),
             held_out_by_room: &held.rooms,
-            findings: model.findings(),
-            settings: model.settings().to_json(),
+            findings: &model.report.findings,
+            settings: model.settings.to_json(),
         }
     }
 }
@@ -77,12 +78,13 @@ pub fn extent(survey: &Survey) -> String {
 
 /// The held-out error, in one line.
 pub fn held_out(model: &Model) -> String {
-    let held = model.held_out();
+    let held = &model.report.held_out;
     let [median, p95] = [0.5, 0.95].map(|p| length(held.score.quantile(p)));
     let floors = (model.survey().levels().len() > 1)
         .then(|| format!("; right floor {}", percent(Some(held.level_hit))));
-    let (floors, scans, room_hit) =
-        (floors.unwrap_or_default(), held.scans(), percent(held.room_hit()));
+    let floors = floors.unwrap_or_default();
+    let scans = held.scans();
+    let room_hit = percent(held.room_hit());
     let apart = match held.by {
         HeldOutBy::Places => format!("at {} held-out places", held.count),
         HeldOutBy::Walks => format!("of {} held-out walks", held.count),
@@ -94,7 +96,8 @@ pub fn held_out(model: &Model) -> String {
         }
     };
     let rooms = held.room_hit().map(|_| format!("; right room {room_hit}")).unwrap_or_default();
-    let (mean, unit) = (length(held.score.mean()), model.frame().unit());
+    let mean = length(held.score.mean());
+    let unit = model.runtime.frame().unit();
     format!(
         "error on {scans} scans {apart}: mean {mean} {unit}, median {median}, 95th percentile {p95}{floors}{rooms}"
     )
@@ -102,7 +105,8 @@ pub fn held_out(model: &Model) -> String {
 
 /// Where on the Earth it lies, and at what scale. That is how a mistyped anchor shows.
 pub fn on_earth(model: &Model) -> Option<String> {
-    let (frame, at) = (model.frame(), model.survey().records.first()?.position);
+    let frame = model.runtime.frame();
+    let at = model.survey().records.first()?.position;
     let (LatLon { lat, lon }, metres) = (frame.to_degrees(at)?, length(frame.metres_per_unit(at)));
     Some(format!("around latitude {lat:.5}, longitude {lon:.5}; one unit is {metres} m"))
 }
@@ -122,7 +126,7 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
     } = ModelFacts::of(model);
     let converted = if format < store::FORMAT { ", converted as it opens" } else { "" };
     let mut lines = vec![
-        ("method", format!("{}, seed {}", method.name(), model.settings().seed)),
+        ("method", format!("{}, seed {}", method.name(), model.settings.seed)),
         ("format", format!("{format}{converted}")),
         (
             "trained on",
@@ -141,7 +145,7 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
             .is_healed()
             .then(|| ("healed", "yes; it still holds the survey as it was heard".into())),
     );
-    lines.extend(model.plans().iter().map(|plan| {
+    lines.extend(model.plans.iter().map(|plan| {
         ("plan", format!("{}, {} × {} pixels", plan.level, plan.size[0], plan.size[1]))
     }));
     lines.extend(on_earth(model).map(|place| ("on Earth", place)));

@@ -38,8 +38,8 @@ impl Facts {
         let survey = survey.filter(|survey| survey.has_positions());
         let readings = || recording.scans().flat_map(|scan| scan.readings());
         let dbm = || readings().map(|reading| reading.dbm);
-        let (places, bounds) =
-            (survey.map(|survey| survey.places().len()), survey.and_then(Survey::bounds));
+        let places = survey.map(|survey| survey.places().len());
+        let bounds = survey.and_then(Survey::bounds);
         let distinct: HashSet<_> = (recording.observations.iter())
             .map(|Observation { scan, truth }| {
                 (scan.key(), truth.position.map(Point::key), &truth.level, &truth.room)

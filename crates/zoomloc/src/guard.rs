@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::console::wrong_call;
+use terminal::console::wrong_call;
 
 /// The file behind an input's `name`, which may be `-`.
 pub fn file_of(name: &Path) -> &Path {

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use ingest::datasets::Manifest;
+use datasets::Manifest;
 use ingest::{Options, Source, Table};
 use survey::Markers;
 
-use crate::console::{note, wrong_call};
-use crate::progress;
+use terminal::console::{note, wrong_call};
+use terminal::progress;
 
 /// The options for what a file cannot tell about itself.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadOptions {
     /// Positions are in a second file, row by row
@@ -111,7 +111,8 @@ impl ReadOptions {
         name: &Path,
         mut each: impl FnMut(Result<Table, ingest::Error>) -> Result<()>,
     ) -> Result<()> {
-        let (options, source) = (self.options()?, source(name));
+        let options = self.options()?;
+        let source = source(name);
         match self.data_set(name)? {
             Some(table) => each(Ok(table)),
             None => ingest::read_scans(&source, &options).try_for_each(|table| match table {

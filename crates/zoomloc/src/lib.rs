@@ -1,15 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod about;
+mod answers;
 mod commands;
-pub mod console;
 mod facts;
 mod figures;
 mod guard;
 mod input;
 mod posting;
-pub mod progress;
-mod radio;
 mod rooms;
 mod rows;
 mod surroundings;
@@ -17,6 +15,7 @@ mod surroundings;
 use std::ffi::OsString;
 
 use clap::Parser;
+use terminal::console;
 
 /// Wi-Fi fingerprint positioning: from a survey of your building to positions you can trust.
 ///

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use crate::console::note;
+use terminal::console::note;
 
 /// Scans that wait for the site. Past this many, the oldest is dropped.
 const BACKLOG: usize = 1000;
@@ -21,13 +21,9 @@ pub struct Poster {
 impl Poster {
     pub fn new(site: &str, token: Option<String>) -> Self {
         // A redirect would take the token elsewhere.
-        let config = ureq::Agent::config_builder()
-            .timeout_global(Some(Duration::from_secs(20)))
-            .max_redirects(0);
-        let roots = ureq::tls::TlsConfig::builder()
-            .root_certs(ureq::tls::RootCerts::PlatformVerifier)
-            .build();
-        let agent = config.http_status_as_error(false).tls_config(roots).build().new_agent();
+        let config =
+            datasets::client().timeout_global(Some(Duration::from_secs(20))).max_redirects(0);
+        let agent = config.http_status_as_error(false).build().new_agent();
         let scheme = if site.contains("://") { "" } else { "http://" };
         Self {
             agent,

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use locator::RoomFigures;
-use survey::Survey;
+use locator::evaluate::{RoomFigures, RoomNames};
+use survey::{Cell, Record, Survey};
 
-use crate::console::{percent, table};
+use terminal::console::{percent, table};
 
 /// Rooms that are listed, and rooms that each is said to be taken for.
 const MOST_LISTED: usize = 15;
@@ -16,9 +16,12 @@ const ENOUGH_SCANS: usize = 10;
 
 /// The scans of each room.
 pub fn sizes(survey: &Survey) -> BTreeMap<String, usize> {
+    let room = |record: &Record| Cell { level: record.level.clone(), room: record.room.clone() };
+    let rooms: Vec<Cell> = survey.records.iter().map(room).collect();
+    let names = RoomNames::among(&rooms);
     let mut sizes = BTreeMap::new();
-    for room in survey.records.iter().filter_map(|record| record.room.as_deref()) {
-        *sizes.entry(room.to_owned()).or_default() += 1;
+    for name in rooms.iter().filter_map(|room| names.of(room)) {
+        *sizes.entry(name).or_default() += 1;
     }
     sizes
 }
@@ -43,7 +46,8 @@ pub fn confusion(rooms: &[RoomFigures], trained: &Survey) -> String {
         text += &format!("{left} more room(s) do as well or better.\n");
     }
     let sizes = sizes(trained);
-    let confused = rooms.iter().filter(|own| own.hit < ENOUGH_HITS).map(|own| &own.room);
+    let confused =
+        rooms.iter().filter(|figures| figures.hit < ENOUGH_HITS).map(|figures| &figures.room);
     let mut needy: Vec<&str> = confused.take(MOST_LISTED).map(String::as_str).collect();
     // Where places have positions, a room of a few scans is as well known as its surroundings.
     let small = sizes

@@ -8,7 +8,7 @@ use locator::{Fix, Model, Query};
 use serde_json::{Map, Value, json};
 use survey::{Recording, Tags, Time};
 
-use crate::console::{note, wrong_call};
+use terminal::console::{note, wrong_call};
 
 /// What is copied from the input.
 const ECHOED: [(&str, Tag); 4] = [
@@ -67,7 +67,7 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(model: &'a Model, query: Query, format: Format) -> Result<Self> {
-        if format == Format::GeoJson && !model.frame().is_georeferenced() {
+        if format == Format::GeoJson && !model.runtime.frame().is_georeferenced() {
             bail!(
                 "GeoJSON is in degrees, and this model is not georeferenced\n  Train it with --anchor or on a survey with lat and lon, or write .json or .csv."
             );
@@ -95,7 +95,7 @@ impl<'a> Rows<'a> {
         }
         let echoed =
             ECHOED.iter().filter(|(_, tag)| input.scans().any(|scan| tag(&scan.tags).is_some()));
-        self.keys = self.model.row(&Fix::default(), self.query).keys().cloned().collect();
+        self.keys = self.model.runtime.row(&Fix::default(), self.query).keys().cloned().collect();
         self.keys.extend(echoed.map(|(key, _)| key.to_string()));
         match self.format {
             Format::Delimited(separator) => {
@@ -115,7 +115,7 @@ impl<'a> Rows<'a> {
             self.waiting.push(fix.clone());
             return Ok(());
         }
-        let mut row = self.model.row(fix, self.query);
+        let mut row = self.model.runtime.row(fix, self.query);
         for (key, tag) in ECHOED {
             if tag(tags).is_some() || self.keys.iter().any(|known| known == key) {
                 row.insert(key.into(), json!(tag(tags)));

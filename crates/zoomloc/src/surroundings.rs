@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use survey::{Anchor, Frame, LatLon, Level, Plan, Point, Survey};
 
-use crate::console::wrong_call;
+use terminal::console::wrong_call;
 
 /// A pixel that is smaller than this is a part of a degree.
 const DEGREES_BELOW: f64 = 1e-4;
@@ -125,8 +125,8 @@ fn read(path: &Path, level: Level, survey: &Survey) -> Result<Plan> {
             plan.world = [a, d, b, e, first.x, first.y];
         }
     }
-    let (bounds, mut here) =
-        (plan.bounds(), survey.records.iter().filter(|record| plan.shows(&record.level)));
+    let bounds = plan.bounds();
+    let mut here = survey.records.iter().filter(|record| plan.shows(&record.level));
     ensure!(
         here.any(|record| bounds.is_some_and(|bounds| bounds.distance(record.position) == 0.0)),
         "no surveyed place lies on it\n  Its world file must be in the survey's coordinates."

@@ -8,7 +8,7 @@ use super::cells::{CellReader, Cells, take_access_point};
 use super::numbers::Marks;
 use super::{Plan, Wanted, grouping, wigle};
 use crate::error::quoted;
-use crate::predictions::STATED;
+use crate::table::STATED;
 use crate::{Error, Options, Role, Table, limits};
 
 /// A long table may have this many parts for each scan that it may have.
@@ -42,7 +42,8 @@ impl Assembler {
     pub fn new(plan: Plan, wanted: Wanted, options: &Options) -> Self {
         let (cells, marks, parts, lines, by_text, previous, rows, unwanted, table) =
             Default::default();
-        let (word, builder) = (options.missing_word.clone(), ScanBuilder::new(options.markers()));
+        let word = options.missing_word.clone();
+        let builder = ScanBuilder::new(options.markers());
         Self {
             plan,
             word,
@@ -126,7 +127,8 @@ impl Assembler {
             .iter()
             .filter_map(|(&role, column)| Some((role, texts.get(column)?)))
             .collect();
-        let (mut targets, mut before) = (Vec::with_capacity(lines.len()), None);
+        let mut targets = Vec::with_capacity(lines.len());
+        let mut before = None;
         for (row, &line) in lines.iter().enumerate() {
             let mut cells = Cells::default();
             for (role, text) in &roles {
@@ -238,7 +240,8 @@ impl Assembler {
             self.unwanted,
         );
         table.notes.extend(plan.note());
-        (table.missing, table.recording.access_points) = (built.marker, plan.access_points);
+        table.recording.missing = built.marker;
+        table.recording.access_points = plan.access_points;
         Ok(table)
     }
 }
@@ -254,7 +257,8 @@ fn join_parts(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Result<us
         );
         return Err(error.at(lines[part]));
     }
-    let (groups, mut displaced) = (grouping::scans(&parts), 0);
+    let groups = grouping::scans(&parts);
+    let mut displaced = 0;
     limits::check(groups.len(), 0, 0)?;
     *lines = groups.iter().map(|group| lines[group[0]]).collect();
     for group in groups {

@@ -38,7 +38,8 @@ fn parse(
 ) -> Result<Block, Error> {
     let mut block =
         Block { lines: rows.iter().map(|row| row.number).collect(), ..Block::default() };
-    let (sparse, mut text) = (sparse_columns(plan), Vec::new());
+    let sparse = sparse_columns(plan);
+    let mut text = Vec::new();
     for (row, Line { number, text: line }) in (0..).zip(rows) {
         let mut pick = |column: usize, cell: &str| {
             let value = block::value(cell, word.as_deref(), &plan.headers);
@@ -122,7 +123,10 @@ fn pick_readings(
     };
     let hundred = [b'1', b'0', b'0', separator];
     let first = (0..columns.start).fold(0, |start, _| end_of(start) + 1);
-    let (mut start, mut column, mut hundreds, mut empty) = (first, columns.start, 0, 0);
+    let mut start = first;
+    let mut column = columns.start;
+    let mut hundreds = 0;
+    let mut empty = 0;
     while column < columns.end {
         let cells = bytes[start..].as_chunks().0.iter().take(columns.end - column - 1);
         let run = cells.take_while(|&&cell| cell == hundred).count();

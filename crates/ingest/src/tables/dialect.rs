@@ -26,7 +26,8 @@ pub(crate) struct Dialect {
 pub(super) fn split(text: &str, separator: char) -> Option<Vec<String>> {
     let blank = |c: char| c.is_whitespace() && (separator == ' ' || c != separator);
     let ends_cell = |c: char| c == separator || separator == ' ' && c == '\t';
-    let (mut cells, mut rest) = (Vec::new(), text.trim_end_matches(blank));
+    let mut cells = Vec::new();
+    let mut rest = text.trim_end_matches(blank);
     loop {
         rest = rest.trim_start_matches(blank);
         let mut cell = String::new();

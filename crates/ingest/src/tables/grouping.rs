@@ -73,7 +73,8 @@ pub(super) fn moving_scan(parts: &[Observation]) -> Option<usize> {
     for (number, Observation { scan: Scan { tags, .. }, .. }) in parts.iter().enumerate() {
         by_id.entry((tags.id.as_ref()?, &tags.device, &tags.walk)).or_default().push(number);
     }
-    let (mut moving, mut restarting) = (Vec::new(), 0);
+    let mut moving = Vec::new();
+    let mut restarting = 0;
     for own in by_id.values() {
         let Some(&elsewhere) = own.iter().find(|&&part| parts[part].truth != parts[own[0]].truth)
         else {
@@ -99,7 +100,8 @@ pub(super) fn moving_scan(parts: &[Observation]) -> Option<usize> {
 fn sweeps(mut rest: &[usize], parts: &[Observation], longest: f64) -> Vec<Vec<usize>> {
     let mut sweeps = Vec::new();
     while !rest.is_empty() {
-        let (time, mut heard) = (|i: usize| seconds(&parts[rest[i]].scan), HashMap::new());
+        let time = |i: usize| seconds(&parts[rest[i]].scan);
+        let mut heard = HashMap::new();
         let ended = (0..rest.len()).find_map(|i| {
             let again =
                 parts[rest[i]].scan.readings().iter().filter_map(|r| heard.insert(r.ap, i)).max();

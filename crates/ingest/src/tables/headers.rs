@@ -6,6 +6,9 @@ use regex::Regex;
 
 use crate::{Error, Role};
 
+/// The statistics that can stand for a reading, the best first.
+pub(super) const AVERAGES: &str = "mean avg average median med q2 q50 p50 50% 50th";
+
 /// Other names for each role, the most telling first, as [`squeezed`] spells them.
 const ALIASES: [(Role, &str); Role::ALL.len()] = [
     (
@@ -164,7 +167,7 @@ pub(super) fn hint(header: &str) -> Option<Hint> {
     let has_address = ADDRESS.is_match(header);
     if any_of(OTHER_MEASURE) || !has_address && any_of(NOT_A_READING) {
         None
-    } else if !has_address && any_of(super::statistics::AVERAGES) {
+    } else if !has_address && any_of(AVERAGES) {
         // A summary of the scan, or one of a table in which every reading is an average.
         numbered.then(|| Hint::Family(words.join(" ")))
     } else if has_address || numbered && (says_rss || words.len() == 1 && any_of(RADIOS)) {

@@ -31,7 +31,8 @@ pub fn from_matrix(columns: Columns, values: &[f32], options: &Options) -> Resul
     }
     let built = builder.finish();
     built.doubt.map_or(Ok(()), Err)?;
-    let mut table = Table { missing: built.marker, ..Table::default() };
+    let mut table = Table::default();
+    table.recording.missing = built.marker;
     table.notes.extend(plan.note());
     table.recording.access_points = plan.access_points;
     let observation = |scan| Observation { scan, ..Observation::default() };

@@ -14,7 +14,8 @@ pub(crate) fn read_pair(
     let mut table = read(readings.open()?, &of_readings, Wanted::Scans)?;
     let places = positions.open().and_then(|content| read(content, options, Wanted::Positions));
     let places = places.map_err(|error| error.inside(positions))?;
-    let (scans, rows) = (table.recording.scans().len(), places.recording.scans().len());
+    let scans = table.recording.scans().len();
+    let rows = places.recording.scans().len();
     if scans != rows {
         let cause = format!("{scans} scans, but {positions} has {rows} positions");
         return Err(Error::new(cause, "The two files must match row by row."));
@@ -26,7 +27,8 @@ pub(crate) fn read_pair(
     for (observation, place) in
         table.recording.observations.iter_mut().zip(places.recording.observations)
     {
-        let (own, mut tags) = (std::mem::take(&mut observation.scan.tags), place.scan.tags);
+        let own = std::mem::take(&mut observation.scan.tags);
+        let mut tags = place.scan.tags;
         if let Some((here, there)) = own
             .id
             .as_ref()
@@ -42,7 +44,8 @@ pub(crate) fn read_pair(
         }
         (tags.device, tags.walk) = (tags.device.or(own.device), tags.walk.or(own.walk));
         (tags.time, tags.id) = (tags.time.or(own.time), tags.id.or(own.id));
-        let (own, mut truth) = (std::mem::take(&mut observation.truth), place.truth);
+        let own = std::mem::take(&mut observation.truth);
+        let mut truth = place.truth;
         truth.level.building = truth.level.building.or(own.level.building);
         truth.level.floor = truth.level.floor.or(own.level.floor);
         truth.room = truth.room.or(own.room);

@@ -26,8 +26,9 @@ fn damaged() -> Error {
 
 fn read_blocks(bytes: &Buffer<u8>, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     let mut reader = ParquetReader::new(Cursor::new(&bytes[..]));
-    let (schema, rows, metadata) =
-        (reader.schema()?, reader.num_rows()?, reader.get_metadata()?.clone());
+    let schema = reader.schema()?;
+    let rows = reader.num_rows()?;
+    let metadata = reader.get_metadata()?.clone();
     let headers: Vec<String> = schema.iter_names().map(|name| name.trim().to_owned()).collect();
     // A frame without names is saved with its column numbers for names.
     let unnamed = headers.iter().all(|header| header.len() < 7 && header.parse::<u32>().is_ok());

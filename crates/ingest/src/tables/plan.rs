@@ -5,7 +5,7 @@ use survey::AccessPoints;
 use super::headers::{self, Hint};
 use super::{readings, statistics, wigle};
 use crate::error::{listed, quoted};
-use crate::predictions::STATED;
+use crate::table::STATED;
 use crate::{Error, Options, Role, limits};
 
 /// What the caller needs from a table.
@@ -107,7 +107,8 @@ impl Plan {
     /// The plan for numbers that a program says are readings. Unless `all` are, names that have a
     /// role, or that mark a column as something else, are left out.
     pub fn of_matrix(names: &[String], all: bool) -> Result<Self, Error> {
-        let (mut plan, mut columns) = (Self::start(names)?, (0..names.len()).collect::<Vec<_>>());
+        let mut plan = Self::start(names)?;
+        let mut columns = (0..names.len()).collect::<Vec<_>>();
         if !all {
             let mut named = statistics::one_for_each(names, columns);
             let any_sure = named.iter().any(|(_, name)| headers::hint(name) == Some(Hint::Sure));

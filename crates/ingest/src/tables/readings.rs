@@ -29,8 +29,9 @@ impl Plan {
             let columns = statistics::one_for_each(&self.headers, columns);
             return self.take_readings(columns.into_iter().map(|(column, _)| column).collect());
         }
-        let (mut sure, mut named, mut families) =
-            (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut sure = Vec::new();
+        let mut named = Vec::new();
+        let mut families = BTreeMap::<_, Vec<_>>::new();
         for (column, name) in statistics::one_for_each(&self.headers, free.collect()) {
             match headers::hint(&name) {
                 Some(Hint::Sure) => sure.push(column),
@@ -59,7 +60,8 @@ impl Plan {
     /// One address may head several columns, as it does when its network was renamed.
     pub(super) fn take_readings(&mut self, columns: Vec<usize>) -> Result<(), Error> {
         for column in columns {
-            let (header, known) = (&self.headers[column], self.access_points.len());
+            let header = &self.headers[column];
+            let known = self.access_points.len();
             let address = headers::address(header);
             let ap = self.access_points.add(address.unwrap_or(header));
             if address.is_none() && self.access_points.len() == known {

@@ -44,8 +44,9 @@ impl Plan {
             }
             match found[..] {
                 [(1.., first), (_, second), ..] if role.is_coordinate() => {
-                    let (name, first, second) =
-                        (role.name(), quoted(&self.headers[first]), quoted(&self.headers[second]));
+                    let name = role.name();
+                    let first = quoted(&self.headers[first]);
+                    let second = quoted(&self.headers[second]);
                     return Err(Error::new(
                         format!("both {first} and {second} could be `{name}`"),
                         format!("Choose with `--map {name}=HEADER`."),

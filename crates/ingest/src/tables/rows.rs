@@ -3,9 +3,9 @@
 
 use super::dialect::split;
 use super::headers::are_units;
-use super::{Dialect, Plan, Wanted};
+use super::{Dialect, Plan, Wanted, check_unfinished};
 use crate::lines::{Line, Lines};
-use crate::{Error, Role, limits, record};
+use crate::{Error, Role, limits};
 
 /// Bytes of text in a block.
 const BLOCK: usize = 1 << 20;
@@ -30,7 +30,9 @@ impl<'a> Rows<'a> {
 
     /// The next rows, each with a cell for every column. There are none at the end.
     pub fn next_block(&mut self, lines: &mut Lines) -> Result<Vec<Line>, Error> {
-        let (mut rows, mut bytes, mut without_data) = (Vec::new(), 0, 0);
+        let mut rows = Vec::new();
+        let mut bytes = 0;
+        let mut without_data = 0;
         while bytes < BLOCK
             && let Some(line) = lines.next()?
         {
@@ -52,14 +54,15 @@ impl<'a> Rows<'a> {
         if self.is_recorded && line.text.contains(store::Log::UNFINISHED) {
             let rest: Vec<String> =
                 [line].into_iter().chain(lines.rest()?).map(|line| line.text).collect();
-            record::check_unfinished(&rest, self.dialect)?;
+            check_unfinished(&rest, self.dialect)?;
             self.unfinished = rest.len();
             return Ok(None);
         }
         if self.is_regular(&line.text) {
             return Ok(Some(line.text));
         }
-        let (number, is_comment) = (line.number, line.text.starts_with('#'));
+        let number = line.number;
+        let is_comment = line.text.starts_with('#');
         let mut cells = self.cells(line, lines)?;
         let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let is_header = |headers: &Vec<String>| {
@@ -134,7 +137,8 @@ impl<'a> Rows<'a> {
         let Dialect { separator, width, .. } = *self.dialect;
         let is_whole_row =
             |text: &str| separator != ' ' && text.matches(separator).count() + 1 >= width;
-        let (began_whole, mut may_end) = (is_whole_row(&text), true);
+        let began_whole = is_whole_row(&text);
+        let mut may_end = true;
         loop {
             if let Some(cells) = may_end.then(|| split(&text, separator)).flatten() {
                 return Ok(cells);

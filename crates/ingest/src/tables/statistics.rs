@@ -5,10 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::headers;
-
-/// The statistics that can stand for a reading, the best first.
-pub(super) const AVERAGES: &str = "mean avg average median med q2 q50 p50 50% 50th";
+use super::headers::{self, AVERAGES};
 
 /// Other words that only a statistic has, and those that may as well be part of an access point's name.
 const SURE: &str = "std|stdev|stddev|sd|deviation|standard|variance|min|minimum|max|maximum|iqr|skew|skewness|kurt|kurtosis|\
@@ -34,7 +31,8 @@ struct Statistic {
 impl Statistic {
     fn of(header: &str) -> Self {
         let address = headers::address(header).unwrap_or_default();
-        let (mut words, mut last) = (String::new(), ' ');
+        let mut words = String::new();
+        let mut last = ' ';
         for c in header.replace(address, "").chars() {
             words.extend((c.is_uppercase() && !last.is_uppercase()).then_some(' '));
             words.extend(c.to_lowercase());

@@ -74,8 +74,8 @@ fn unreadable(error: impl std::fmt::Display) -> Error {
 /// calamine unpacks whatever it is given, and an archive may understate its size.
 fn check_size(bytes: &[u8]) -> Result<(), Error> {
     let most = (limits::GZIP_RATIO * bytes.len() as u64).clamp(64 << 20, limits::PACKED);
-    let (mut archive, mut size) =
-        (zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?, 0);
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut size = 0;
     for number in 0..archive.len() {
         let mut file = archive.by_index(number).map_err(unreadable)?.take(most + 1 - size);
         size += io::copy(&mut file, &mut io::sink()).map_err(unreadable)?;
@@ -93,13 +93,15 @@ fn as_csv(workbook: &mut Workbook, name: &str) -> Result<String, Error> {
     cells.sort_by_key(|cell| cell.0);
     cells.dedup_by_key(|cell| cell.0);
     let columns = || cells.iter().map(|((_, column), _)| *column as usize);
-    let (first, last) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
+    let first = columns().min().unwrap_or(0);
+    let last = columns().max().unwrap_or(0);
     let rows = || cells.chunk_by(|a, b| a.0.0 == b.0.0);
     let height = cells.last().map_or(0, |((row, _), _)| u64::from(*row));
     if height + rows().count() as u64 * (last - first) as u64 > limits::PACKED {
         return Err(Error::over(limits::PACKED, "cells"));
     }
-    let (mut csv, mut line) = (String::new(), 0);
+    let mut csv = String::new();
+    let mut line = 0;
     for row in rows() {
         csv += &"\n".repeat((row[0].0.0 - std::mem::replace(&mut line, row[0].0.0)) as usize);
         let mut at = first;
@@ -119,7 +121,8 @@ fn cells(workbook: &mut Workbook, name: &str) -> Result<Vec<Cell>, Error> {
     let tall = merged.iter().filter(|range| range.start.1 == range.end.1);
     let last_rows: HashMap<_, _> = tall.map(|range| (range.start, range.end.0)).collect();
     let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let (mut cells, mut bytes) = (Vec::new(), 0);
+    let mut cells = Vec::new();
+    let mut bytes = 0;
     while let Some(cell) = reader.next_cell_with_formula().map_err(unreadable)? {
         let (row, column) = cell.pos;
         let Some(text) = text(&cell.value) else {
@@ -164,10 +167,8 @@ fn text(value: &DataRef) -> Option<String> {
 fn moment(time: &ExcelDateTime) -> String {
     let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
     let fraction = if milli > 0 { format!(".{milli:03}") } else { String::new() };
-    let (date, clock) = (
-        format!("{year}-{month:02}-{day:02}"),
-        format!("{hour:02}:{minute:02}:{second:02}{fraction}"),
-    );
+    let date = format!("{year}-{month:02}-{day:02}");
+    let clock = format!("{hour:02}:{minute:02}:{second:02}{fraction}");
     match time.as_f64() {
         ..1.0 => clock,
         days if days.fract() == 0.0 => date,

@@ -30,7 +30,8 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers = Table::new(row!["series", "seed", "mean", "median", "p75", "p95"]);
     let mut summary =
         Table::new(row!["Series", "Mean", "Median", "75th percentile", "95th percentile"]);
-    let (mut marks, mut metrics) = (Vec::new(), Vec::new());
+    let mut marks = Vec::new();
+    let mut metrics = Vec::new();
     let close = 4.0 * runs.design.series[0].setup.agent.env.target_radius;
     for (series, replicates) in runs.by_series() {
         let scores = replicates

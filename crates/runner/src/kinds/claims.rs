@@ -91,7 +91,8 @@ fn passes_near(iteration: usize, curves: &Curves) -> Claim {
 /// The claim that the IoW stays below 0.5 for `below` iterations, and has passed it `by` a later one.
 /// Its margins are heights of the curve, since a seed that never passes has no iteration to average.
 fn crossing(says: &str, curves: &Curves, below: usize, by: Option<usize>) -> Claim {
-    let (ran, last) = (curves.iterations(), by.unwrap_or(below));
+    let ran = curves.iterations();
+    let last = by.unwrap_or(below);
     let mut margins = vec![curves.peak(below).map(|iow| 0.5 - iow)];
     margins.extend(by.map(|by| curves.peak(by).map(|iow| iow - 0.5)));
     let peaks = [Some(below), by].into_iter().flatten().filter(|&until| until <= ran);

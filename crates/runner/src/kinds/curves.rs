@@ -40,7 +40,9 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     ]);
     let mut paired =
         Table::new(row!["Series", "Steps", "Reward", "IoW", "Error", "Mean test error"]);
-    let (mut all, mut metrics, mut first) = (Vec::new(), Vec::new(), None);
+    let mut all = Vec::new();
+    let mut metrics = Vec::new();
+    let mut first = None;
     for (series, replicates) in runs.by_series() {
         let seeds = replicates
             .iter()

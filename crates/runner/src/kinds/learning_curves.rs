@@ -47,8 +47,8 @@ impl Curves {
     }
 
     pub fn smoothed(&self, quantity: Quantity) -> impl Iterator<Item = (f64, Sample)> {
-        let (count, reach) =
-            (self.iterations(), (SMOOTHED_OVER / 2.0 * self.iterations() as f64) as usize);
+        let count = self.iterations();
+        let reach = (SMOOTHED_OVER / 2.0 * self.iterations() as f64) as usize;
         (0..count).map(move |i| {
             ((i + 1) as f64, self.over(i.saturating_sub(reach)..count.min(i + reach + 1), quantity))
         })

@@ -58,7 +58,8 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             found.push(neighbours.collect::<Result<Vec<_>, Error>>()?);
         }
         for (variant, weights) in VARIANTS {
-            let (name, mut points) = (runs.label(variant, series), Vec::new());
+            let name = runs.label(variant, series);
+            let mut points = Vec::new();
             for k in 1..=largest {
                 let mut by_seed = Vec::new();
                 for (replicate, found) in replicates.iter().zip(&found) {

@@ -37,7 +37,8 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         .titled("(b) The window holds the true position")
         .log_x()
         .y_range(0.0, 1.0);
-    let (mut claims, mut metrics) = (Vec::new(), Vec::new());
+    let mut claims = Vec::new();
+    let mut metrics = Vec::new();
     for (index, (series, replicates)) in runs.by_series().enumerate() {
         let mut stops: Vec<Stop> = Vec::new();
         for replicate in replicates {
@@ -84,7 +85,8 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         hold_panel = hold_panel.with(against_radius(|stop| &stop.holds));
 
         let served = stops.iter().take_while(|stop| stop.holds.mean() >= SERVED).count();
-        let (finest, last) = (&stops[served.saturating_sub(1)], &stops[stops.len() - 1]);
+        let finest = &stops[served.saturating_sub(1)];
+        let last = &stops[stops.len() - 1];
         claims.push(Claim {
             says: "One model serves every resolution (the window holds the truth at least half the time)".into(),
             measured: format!(

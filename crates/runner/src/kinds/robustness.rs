@@ -30,8 +30,8 @@ fn errors(
     damages: &[(f64, Damage)],
 ) -> Result<Vec<[f64; 4]>, Error> {
     let train = &replicate.split.train;
-    let (agent, knn) =
-        (runs.agent(series, replicate)?, knn_init::Settings::paper().fit_survey(train)?);
+    let agent = runs.agent(series, replicate)?;
+    let knn = knn_init::Settings::paper().fit_survey(train)?;
     let rivals = Rivals::load(
         &series.setup.agent,
         &replicate.split.train,
@@ -67,7 +67,9 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers = Table::new(row!["series", "seed", "damage", "amount", "method", "mean"]);
     let mut summary =
         Table::new([row!["Series", "Damage"], METHODS.map(Into::into).into()].concat());
-    let (mut panels, mut claims, mut metrics) = (Vec::new(), Vec::new(), Vec::new());
+    let mut panels = Vec::new();
+    let mut claims = Vec::new();
+    let mut metrics = Vec::new();
     for (series, replicates) in runs.by_series() {
         for (kind, label, damages) in &axes {
             let by_seed = replicates

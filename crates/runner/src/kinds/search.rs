@@ -16,9 +16,11 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     let mut numbers =
         Table::new(row!["series", "percentile", "step", "x", "y", "radius", "true_x", "true_y"]);
     let mut summary = Table::new(row!["Series", "Percentile of the error", "Steps", "Error"]);
-    let (mut panels, count) = (Vec::new(), runs.design.measure.scans);
+    let mut panels = Vec::new();
+    let count = runs.design.measure.scans;
     for (series, replicates) in runs.by_series() {
-        let (searches, split) = (runs.searches(series, &replicates[0])?, &replicates[0].split);
+        let searches = runs.searches(series, &replicates[0])?;
+        let split = &replicates[0].split;
         let score = Score::of(
             searches
                 .iter()

@@ -14,7 +14,8 @@ use crate::table::{Table, row};
 pub(super) const KIND: Kind = Kind::of_methods("sites", findings);
 
 fn findings(runs: &Runs) -> Result<Findings, Error> {
-    let (grid, mut findings) = (Grid::new(runs)?, suite::findings(runs)?);
+    let grid = Grid::new(runs)?;
+    let mut findings = suite::findings(runs)?;
     let (baseline, error): (_, Quantity) = (&grid.methods[0], &|m| m.score.mean());
     let columns: [(&str, Quantity); 4] = [
         ("Held-out ÷ true error", &|m| {

@@ -55,10 +55,8 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         results.push((split, if taken { &series.name } else { &series.own }.clone(), scores));
     }
 
-    let (splits, methods) = (
-        distinct(results.iter().map(|r| r.0.clone())),
-        distinct(results.iter().map(|r| r.1.clone())),
-    );
+    let splits = distinct(results.iter().map(|r| r.0.clone()));
+    let methods = distinct(results.iter().map(|r| r.1.clone()));
     results.sort_by_key(|result| splits.iter().position(|split| *split == result.0));
     let mut numbers = Table::new(row!["split", "method", "seed", "mean", "median", "p75", "p95"]);
     let mut summary = Table::new(row!["Test scans", "Method", "Mean", "Median", "Share within 1"]);

@@ -39,12 +39,13 @@ fn kalman(model: &Model, single: &Evaluation, smooths: bool) -> Score {
         gaits: [Gait { noise: 1.0, white_share: 1.0, lag: 0.0, ..usual.gaits[0] }; 3],
         ..usual
     };
-    let squares = model.held_out().score.errors().iter().map(|error| error * error / 2.0);
+    let squares = model.report.held_out.score.errors().iter().map(|error| error * error / 2.0);
     let deviation = mean(squares).unwrap_or(1.0).sqrt().max(1e-6);
     let mut pairs = Vec::new();
     for sequence in single.survey.sequences() {
         let seen = |scan: usize| {
-            let (record, at) = (&single.survey.records[scan], single.fixes[scan].position?);
+            let record = &single.survey.records[scan];
+            let at = single.fixes[scan].position?;
             let measurement = Measurement {
                 seconds: record.scan.seconds(),
                 point: Some((at, deviation)),

@@ -73,7 +73,7 @@ impl Calibrated {
         });
         Ok(Self {
             summary: evaluation.summary(|_| true),
-            held_out_mean: model.held_out().score.mean().unwrap_or_default(),
+            held_out_mean: model.report.held_out.score.mean().unwrap_or_default(),
             radius_contrast: worse.zip(better).map(|(worse, better)| worse / better),
             wrong_floor_probability: mean(floors().filter(|floor| !floor.1).map(|floor| floor.0)),
             windows: windows.collect(),
@@ -145,13 +145,11 @@ pub(crate) fn calibrated(
     let tuned =
         tune_knn.then(|| tuning::choose(&workspace.split.train, workspace.seed)).transpose()?;
     settings.knn = tuned.as_ref().map_or(settings.knn, |tuned| tuned.settings);
-    let model = settings.fit_with(
-        tuned.as_ref().map_or(&workspace.split.train, |tuned| &tuned.survey),
-        &|share| {
-            (workspace.progress)(share);
-            true
-        },
-    )?;
+    let survey = tuned.as_ref().map_or(&workspace.split.train, |tuned| &tuned.survey);
+    let model = locator::train(survey.clone().into(), &settings, &|share| {
+        (workspace.progress)(share);
+        true
+    })?;
     let healing =
         workspace.split.everyday.clone().map(|scans| model.heal(scans, &|_| true)).transpose()?;
     let model = healing.and_then(|healing| healing.model).unwrap_or(model);

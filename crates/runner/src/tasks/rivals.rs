@@ -44,8 +44,9 @@ impl Rivals {
     }
 
     fn widths(&self) -> [Vec<usize>; 2] {
-        [2, self.cells.len()]
-            .map(|outputs| self.site.settings().learner.widths(self.site.rssi_width(), outputs))
+        [2, self.cells.len()].map(|outputs| {
+            self.site.settings().learner.widths(self.site.observer.rssi_width(), outputs)
+        })
     }
 
     fn cell(&self, position: Point) -> Point {
@@ -55,9 +56,10 @@ impl Rivals {
 
     /// The regressor's answer and the classifier's.
     pub fn locate(&self, scan: &Scan) -> Result<[Point; 2], Error> {
-        let (mut input, mut scratch, site) =
-            (Rows::default(), Scratch::default(), self.site.general());
-        input.push(self.site.rssi(scan, None));
+        let mut input = Rows::default();
+        let mut scratch = Scratch::default();
+        let site = self.site.observer.general();
+        input.push(self.site.observer.rssi(scan));
         let offset = self.networks[0].predict(&input, &mut scratch)?;
         let regressed = Point::new(
             site.centre.x + site.radius * f64::from(offset[0]),
@@ -73,7 +75,8 @@ impl Rivals {
         outputs: &Tensor,
         truths: &[Point],
     ) -> candle_core::Result<Tensor> {
-        let (site, device) = (self.site.general(), outputs.device());
+        let site = self.site.observer.general();
+        let device = outputs.device();
         if rival == 0 {
             let offset = |p: &Point| {
                 [p.x - site.centre.x, p.y - site.centre.y].map(|d| (d / site.radius) as f32)
@@ -97,7 +100,8 @@ fn by_position(a: &Point, b: &Point) -> std::cmp::Ordering {
 }
 
 pub(crate) fn train(settings: &Settings, workspace: &Workspace) -> Result<Archive, Error> {
-    let (records, learner) = (&workspace.split.train.records, &settings.learner);
+    let records = &workspace.split.train.records;
+    let learner = &settings.learner;
     let rivals = Rivals::without_networks(settings, &workspace.split.train)?;
     let steps = (EPOCHS_PER_ITERATION * (settings.iterations * records.len()) as f64
         / learner.batch as f64)
@@ -106,14 +110,14 @@ pub(crate) fn train(settings: &Settings, workspace: &Workspace) -> Result<Archiv
     for (rival, widths) in rivals.widths().iter().enumerate() {
         let random = &mut stream(workspace.seed, NAMES[rival], 0);
         let mut network = Network::new(widths, learner.backend, random)?;
-        let (mut trainer, mut input) =
-            (Trainer::new(&network, learner.dropout as f32)?, Rows::default());
+        let mut trainer = Trainer::new(&network, learner.dropout as f32)?;
+        let mut input = Rows::default();
         for step in 0..steps {
             let batch: Vec<_> = records.choose_multiple(random, learner.batch).collect();
             input.clear();
             batch
                 .iter()
-                .for_each(|record| input.push(rivals.site.rssi(&record.scan, Some(random))));
+                .for_each(|record| input.push(rivals.site.noisy_rssi(&record.scan, random)));
             let truths: Vec<Point> = batch.iter().map(|record| record.position).collect();
             trainer.step(&mut network, &input, learner.learning_rate, random, |outputs| {
                 rivals.loss(rival, outputs, &truths)

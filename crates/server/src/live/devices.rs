@@ -5,15 +5,13 @@ use std::num::NonZero;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use axum::Json;
-use axum::extract::State;
 use locator::{Fix, Model};
 use lru::LruCache;
 use serde_json::{Map, Value, json};
 use survey::Level;
 
-use crate::app::{Readings, Shared};
-use crate::locked;
+use super::readings::{Readings, strongest};
+use crate::shared::locked;
 
 /// Positions in a trail.
 const TRAIL: usize = 15;
@@ -64,7 +62,8 @@ impl Devices {
     }
 
     fn update<T>(&self, name: &str, change: impl FnOnce(&mut Device) -> T) -> T {
-        let (mut all, seen) = (locked(&self.0), Instant::now());
+        let mut all = locked(&self.0);
+        let seen = Instant::now();
         let device = all.get_or_insert_mut(name.to_lowercase(), || {
             let (row, rooms, trail, level, newest) = Default::default();
             Device {
@@ -86,9 +85,9 @@ impl Devices {
 
     /// Notes a scan that a device says it took at so many `seconds`.
     pub fn heard(&self, name: &str, seconds: f64, readings: &Readings) -> Heard {
-        let text = super::strongest(readings).into_iter().collect::<Value>().to_string();
+        let text = strongest(readings).into_iter().collect::<Value>().to_string();
         self.update(name, |device| {
-            let now = crate::now();
+            let now = crate::shared::now();
             // A time that has yet to come says only that the clock was wrong.
             let is_late = device
                 .newest
@@ -119,7 +118,7 @@ impl Devices {
     /// Tells whether the answer is recent enough to say where the device is now.
     pub fn answered(&self, name: &str, model: &Model, fix: &Fix, row: &Map<String, Value>) -> bool {
         let named = |&(room, share): &(usize, f64)| {
-            Some((model.rooms()[room].1.as_deref()?.to_owned(), share))
+            Some((model.runtime.rooms()[room].room.as_deref()?.to_owned(), share))
         };
         let mut rooms: Vec<_> = fix.rooms.iter().filter_map(named).collect();
         rooms.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -132,7 +131,7 @@ impl Devices {
                     device.trail.clear();
                 }
                 device.trail.drain(..(device.trail.len() + 1).saturating_sub(TRAIL));
-                device.trail.push_back([at.x, at.y].map(|own| model.rounded(own)));
+                device.trail.push_back([at.x, at.y].map(|length| model.runtime.rounded(length)));
             }
             device.age < SILENT
         })
@@ -152,18 +151,16 @@ impl Devices {
             all.pop_lru();
         }
     }
-}
 
-/// `GET /v1/devices`: those that were heard last.
-pub(crate) async fn devices(State(app): Shared) -> Json<Value> {
-    let all = locked(&app.devices.0);
-    let shown = |(_, Device { name, seen, age, row, trail, .. }): (_, &Device)| {
-        let ago = seen.elapsed().as_secs_f64() + age;
-        let mut own = json!({ "device": name, "seconds_ago": ago as u64, "silent": ago > SILENT, "trail": trail });
-        row.iter().for_each(|(key, value)| own[key] = value.clone());
-        own
-    };
-    Json(
-        json!({ "count": all.len(), "devices": all.iter().take(MOST_SHOWN).map(shown).collect::<Value>() }),
-    )
+    /// Those that were heard last.
+    pub fn to_json(&self) -> Value {
+        let all = locked(&self.0);
+        let shown = |(_, Device { name, seen, age, row, trail, .. }): (_, &Device)| {
+            let ago = seen.elapsed().as_secs_f64() + age;
+            let mut json = json!({ "device": name, "seconds_ago": ago as u64, "silent": ago > SILENT, "trail": trail });
+            row.iter().for_each(|(key, value)| json[key] = value.clone());
+            json
+        };
+        json!({ "count": all.len(), "devices": all.iter().take(MOST_SHOWN).map(shown).collect::<Value>() })
+    }
 }

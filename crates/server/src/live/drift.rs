@@ -9,9 +9,9 @@ use locator::{Fix, Model};
 use serde_json::Value;
 use survey::{Observation, Recording, ScanBuilder};
 
-use crate::app::Readings;
-use crate::locked;
+use super::readings::{Readings, strongest};
 use crate::models::Served;
+use crate::shared::locked;
 
 /// Scans in the sample. The few at one spot, or the many in one room, take each other's slots, so a device that
 /// never moves does not crowd out the rest.
@@ -43,25 +43,25 @@ impl DriftMonitor {
     pub fn keep(&self, model: &Model, fix: &Fix, readings: &Readings) {
         // Under load the sample fills anyway, so no answer waits for it.
         let (true, Ok(mut sample)) = (fix.is_answer(), self.sample.try_lock()) else { return };
-        let side = model.held_out().score.quantile(0.5).unwrap_or(1.0).max(1e-9) * 2.0;
-        let spot = fix.position.map(|at| [at.x, at.y].map(|own| (own / side).floor() as i64));
-        let (turn, mut hasher) = (
-            rand::random_range(0..if spot.is_some() { SPOT_SLOTS } else { ROOM_SLOTS }),
-            DefaultHasher::new(),
-        );
+        let side = model.report.held_out.score.quantile(0.5).unwrap_or(1.0).max(1e-9) * 2.0;
+        let spot = fix.position.map(|at| [at.x, at.y].map(|length| (length / side).floor() as i64));
+        let turn = rand::random_range(0..if spot.is_some() { SPOT_SLOTS } else { ROOM_SLOTS });
+        let mut hasher = DefaultHasher::new();
         (&fix.level, &fix.room, spot, turn).hash(&mut hasher);
-        sample.slots.insert(hasher.finish() % SLOTS, super::strongest(readings));
+        sample.slots.insert(hasher.finish() % SLOTS, strongest(readings));
         sample.has_news = true;
     }
 
     /// The sample, with a `model`'s markers for "not heard".
     pub fn scans(&self, model: &Model) -> Recording {
-        let mut scans =
-            Recording { access_points: model.access_points().clone(), ..Recording::default() };
+        let mut scans = Recording {
+            access_points: model.runtime.conventions.access_points.clone(),
+            ..Recording::default()
+        };
         for readings in locked(&self.sample).slots.values() {
             let numbered: Vec<_> =
                 readings.iter().map(|(name, dbm)| (scans.access_points.add(name), *dbm)).collect();
-            let scan = ScanBuilder::single(model.markers(), numbered);
+            let scan = ScanBuilder::single(model.runtime.conventions.markers(), numbered);
             scans
                 .observations
                 .extend(scan.map(|scan| Observation { scan, ..Observation::default() }));
@@ -78,7 +78,8 @@ impl DriftMonitor {
 
     /// Looks for drift, if it is time to.
     pub fn look(&self, served: &Served) {
-        let (started, is_known) = (Instant::now(), self.findings(served).is_some());
+        let started = Instant::now();
+        let is_known = self.findings(served).is_some();
         let mut sample = locked(&self.sample);
         if sample.aged.get_or_insert(started).elapsed() > AGEING {
             sample.aged = Some(started);
@@ -98,7 +99,7 @@ impl DriftMonitor {
         });
         *locked(&self.findings) = Some((
             served.checksum.clone(),
-            drift.map_or(Value::Null, |drift| served.model.drift_json(&drift)),
+            drift.map_or(Value::Null, |drift| locator::drift_json(&served.model.runtime, &drift)),
         ));
         locked(&self.sample).next_look =
             Some(Instant::now() + LEAST_REST.max(REST_FACTOR * started.elapsed()));

@@ -2,10 +2,10 @@ use std::path::Path;
 
 use axum::http::Uri;
 use percent_encoding::percent_decode_str;
-use rumqttc::tokio_rustls::rustls::pki_types::CertificateDer;
-use rumqttc::tokio_rustls::rustls::pki_types::pem::PemObject;
-use rumqttc::tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto};
 use rumqttc::{MqttOptions, Transport};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use rustls::{ClientConfig, RootCertStore, crypto};
 
 /// An MQTT broker, and the topic to publish under.
 pub struct Broker {
@@ -44,10 +44,10 @@ impl Broker {
         let mut options = MqttOptions::new(id, address.host(), port);
         if !login.is_empty() {
             let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-            let (user, own) = login
+            let (user, written) = login
                 .split_once(':')
-                .map_or((login, None), |(user, own)| (user, Some(decoded(own))));
-            options.set_credentials(decoded(user), own.or(password).unwrap_or_default());
+                .map_or((login, None), |(user, written)| (user, Some(decoded(written))));
+            options.set_credentials(decoded(user), written.or(password).unwrap_or_default());
         }
         match (is_secure, authority) {
             (true, _) => {
@@ -62,18 +62,19 @@ impl Broker {
     }
 }
 
+#[expect(deprecated, reason = "the other provider would be a second one, beside rumqttc's")]
 fn tls(authority: Option<&Path>) -> Result<ClientConfig, String> {
-    let own = |path: &Path| {
+    let read = |path: &Path| {
         let certificates = CertificateDer::pem_file_iter(path).and_then(Iterator::collect);
         certificates.map_err(|error| format!("{}: {error}", path.display()))
     };
     let certificates: Vec<_> =
-        authority.map_or_else(|| Ok(rustls_native_certs::load_native_certs().certs), own)?;
+        authority.map_or_else(|| Ok(rustls_native_certs::load_native_certs().certs), read)?;
     let mut roots = RootCertStore::empty();
     if roots.add_parsable_certificates(certificates).0 == 0 {
         return Err("there is no certificate to check the broker's against".into());
     }
-    let config = ClientConfig::builder_with_provider(crypto::aws_lc_rs::default_provider().into());
+    let config = ClientConfig::builder_with_provider(crypto::ring::default_provider().into());
     let config = config.with_safe_default_protocol_versions().map_err(|error| error.to_string())?;
     Ok(config.with_root_certificates(roots).with_no_client_auth())
 }

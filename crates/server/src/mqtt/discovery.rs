@@ -10,8 +10,8 @@ const SENSORS: [(&str, &str); 4] = [("room", "Room"), ("floor", "Floor"), ("x", 
 /// A name as one level of a topic, and as part of an id. One that had to change gets a checksum, so that no two meet.
 fn plain(name: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
-    let own: String = name.chars().take(48).map(|c| if is_plain(c) { c } else { '_' }).collect();
-    if own == name { own } else { format!("{own}_{}", &store::sha256([name])[..8]) }
+    let plain: String = name.chars().take(48).map(|c| if is_plain(c) { c } else { '_' }).collect();
+    if plain == name { plain } else { format!("{plain}_{}", &store::sha256([name])[..8]) }
 }
 
 pub(super) fn availability(topic: &str) -> String {
@@ -28,7 +28,8 @@ pub(super) fn entities(
     device: &str,
     row: &Map<String, Value>,
 ) -> Vec<(String, Value)> {
-    let (id, state) = (format!("{}_{}", plain(topic), plain(device)), state(topic, device));
+    let id = format!("{}_{}", plain(topic), plain(device));
+    let state = state(topic, device);
     let entity = |kind: &str, key: &str, is_available: &str, mut config: Value| {
         config["unique_id"] = json!(format!("{id}_{key}"));
         let template =

@@ -12,7 +12,7 @@ pub use broker::Broker;
 use rumqttc::{Client, ClientError, Connection, Event, LastWill, Packet, QoS};
 use serde_json::{Map, Value, json};
 
-use crate::locked;
+use crate::shared::locked;
 
 const PAUSE: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_secs(1);
@@ -78,7 +78,8 @@ impl Publisher {
 }
 
 fn stay_connected(mut connection: Connection, outbox: &Weak<Outbox>, note: fn(&str)) {
-    let (mut connections, mut complaint) = (0, String::new());
+    let mut connections = 0;
+    let mut complaint = String::new();
     for event in connection.iter() {
         let Some(outbox) = outbox.upgrade() else { return };
         match event {
@@ -105,7 +106,9 @@ fn send(
     silence: Duration,
     outbox: &Weak<Outbox>,
 ) -> Result<(), Box<ClientError>> {
-    let (mut greeted, mut announced, mut heard) = (0, HashSet::new(), HashMap::new());
+    let mut greeted = 0;
+    let mut announced = HashSet::new();
+    let mut heard = HashMap::new();
     while let Some(outbox) = outbox.upgrade() {
         std::thread::sleep(PAUSE);
         let connection = outbox.connection.load(Relaxed);

@@ -5,10 +5,10 @@ use anyhow::{Context, Result};
 use locator::Model;
 use locator::upkeep::{self, Drift, FEWEST_SCANS, Loss, Verdict};
 
-use crate::console::{percent, printable};
 use crate::input::ReadOptions;
-use crate::progress::Progress;
 use crate::{figures, guard};
+use terminal::console::{percent, printable};
+use terminal::progress::Progress;
 
 /// Access points of each kind that are named. `--json` has all.
 const MOST_NAMED: usize = 6;
@@ -36,13 +36,14 @@ impl Args {
             [&self.model, &self.scans].into_iter().chain(self.reading.positions()),
         )?;
         let model = Model::load(&self.model)?;
-        let table = self.reading.following(model.markers()).mixed(&self.scans)?;
+        let table =
+            self.reading.following(model.runtime.conventions.markers()).mixed(&self.scans)?;
         let progress = Progress::new("comparing");
         let drift =
             model.drift(table.recording, &|share| progress.set(share)).context(table.name)?;
         drop(progress);
         if let Some(path) = &self.plot {
-            figures::drift::draw(model.survey(), &drift).on_plans(model.plans()).save(path)?;
+            figures::drift::draw(model.survey(), &drift).on_plans(&model.plans).save(path)?;
         }
         let advice = match drift.verdict {
             Verdict::Sound => "nothing.".into(),
@@ -58,7 +59,7 @@ impl Args {
             }
         };
         let text = match self.json {
-            true => model.drift_json(&drift).to_string(),
+            true => locator::drift_json(&model.runtime, &drift).to_string(),
             false => printable(format!("{}\nWhat to do: {advice}", describe(&model, &drift))),
         };
         Ok(writeln!(std::io::stdout(), "{text}")?)
@@ -108,7 +109,7 @@ pub fn resurvey(model: &Model, drift: &Drift) -> String {
 
 fn places(model: &Model, places: &[Loss]) -> String {
     let place = |Loss { level, position, room, share }: &Loss| {
-        let at = position.map(|at| upkeep::spelled(at, level, model.frame()));
+        let at = position.map(|at| upkeep::spelled(at, level, model.runtime.frame()));
         let name: Vec<&str> = at.as_deref().into_iter().chain(room.as_deref()).collect();
         format!("\n  {}: {}", name.join(", "), percent(Some(*share)))
     };

@@ -7,10 +7,10 @@ use locator::{Evaluation, Model, Query, RoomChanges, Summary, Tracking};
 use survey::{Point, Recording, Survey};
 
 use super::Asking;
-use crate::console::{length, note, percent, printable, table};
 use crate::figures::{along, errors};
 use crate::input::ReadOptions;
 use crate::{guard, rooms};
+use terminal::console::{length, note, percent, printable, table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +42,8 @@ pub fn evaluate(
         .evaluate_along(reading.table(name)?.into_survey_or_rooms()?, tracking, query)
         .with_context(|| name.display().to_string())?;
     if evaluation.in_training > 0 {
-        let (seen, scans) = (evaluation.in_training, evaluation.fixes.len());
+        let seen = evaluation.in_training;
+        let scans = evaluation.fixes.len();
         note(format_args!(
             "warning: {seen} of these {scans} scans were in the training data, so the errors look smaller than they will be"
         ));
@@ -78,7 +79,7 @@ impl Args {
         let inputs = || [&self.model, &self.survey].into_iter().chain(self.reading.positions());
         guard::plot(self.plot.as_ref(), inputs())?;
         let model = Model::load(&self.model)?;
-        let reading = self.reading.following(model.markers());
+        let reading = self.reading.following(model.runtime.conventions.markers());
         let tracking = self.asking.tracking();
         let evaluation = evaluate(&model, &reading, &self.survey, tracking, query)?;
 
@@ -92,7 +93,7 @@ impl Args {
                     &evaluation.fixes,
                 )
             };
-            figure.on_plans(model.plans()).save(path)?;
+            figure.on_plans(&model.plans).save(path)?;
         }
         let text = if self.json {
             format!("{}\n", evaluation.to_json())
@@ -126,7 +127,8 @@ pub fn figures(named: impl IntoIterator<Item = (String, Summary)>) -> String {
 }
 
 fn describe(model: &Model, evaluation: &Evaluation, query: Query) -> String {
-    let (all, unit) = (evaluation.summary(|_| true), evaluation.survey.frame.unit());
+    let all = evaluation.summary(|_| true);
+    let unit = evaluation.survey.frame.unit();
     let groups = [evaluation.by_floor(), evaluation.by_device()];
     let groups = groups.into_iter().filter(|groups| groups.len() > 1).flatten();
     let figures = figures([("all".into(), all.clone())].into_iter().chain(groups));

@@ -6,10 +6,10 @@ use locator::{Healing, Model};
 use store::{Readers, Staged};
 
 use super::drift::{describe, resurvey};
-use crate::console::printable;
 use crate::input::ReadOptions;
-use crate::progress::Progress;
 use crate::{about, guard};
+use terminal::console::printable;
+use terminal::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ impl Args {
         guard::output(&self.out, &inputs)?;
         guard::replaceable(&self.out, "a model", store::Archive::may_begin_with)?;
         let old = Model::load(&self.model)?;
-        let table = self.reading.following(old.markers()).mixed(&self.scans)?;
+        let table = self.reading.following(old.runtime.conventions.markers()).mixed(&self.scans)?;
         let progress = Progress::new("healing");
         let healing = old.heal(table.recording, &|share| {
             progress.set(share);
@@ -45,16 +45,17 @@ impl Args {
         });
         drop(progress);
         let Healing { drift, model, learned } = healing.context(table.name)?;
-        let (mut json, out) = (old.drift_json(&drift), self.out.display());
+        let mut json = locator::drift_json(&old.runtime, &drift);
+        let out = self.out.display();
         (json["healed"], json["learned"]) = (model.is_some().into(), learned.into());
         let outcome = match model
             .map(|model| model.as_private_as(inputs.iter().map(|name| guard::file_of(name))))
         {
             Some(model) => {
                 model.save(&self.out)?;
-                json["held_out_mean"] = model.held_out().score.mean().into();
-                let (changed, held_out) =
-                    (drift.new.len() + drift.moved.len(), about::held_out(&model));
+                json["held_out_mean"] = model.report.held_out.score.mean().into();
+                let changed = drift.new.len() + drift.moved.len();
+                let held_out = about::held_out(&model);
                 let rest = if learned < changed {
                     " The others need scans from more of the places that hear them."
                 } else {

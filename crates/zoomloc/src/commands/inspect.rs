@@ -7,10 +7,10 @@ use ingest::Table;
 use locator::Model;
 use survey::{Level, Plan, Survey};
 
-use crate::console::{note, printable, table};
 use crate::facts::{Facts, RARE_BELOW};
 use crate::input::ReadOptions;
 use crate::{about, figures, guard, rooms};
+use terminal::console::{note, printable, table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,14 +40,15 @@ impl Args {
     }
 
     fn model(&self, model: &Model) -> Result<String> {
-        self.draw(model.plans(), || Ok(model.survey().clone()))?;
+        self.draw(&model.plans, || Ok(model.survey().clone()))?;
         if self.json {
             return Ok(serde_json::to_string(&about::ModelFacts::of(model))?);
         }
         let lines = about::describe(model)
             .into_iter()
             .map(|(topic, finding)| format!("  {topic:<15}{finding}\n"));
-        let (name, floors) = (self.inputs[0].display(), floors(model.survey()));
+        let name = self.inputs[0].display();
+        let floors = floors(model.survey());
         Ok(format!("The model {name}\n{}\n{}", lines.collect::<String>(), floors.trim_end()))
     }
 
@@ -69,7 +70,8 @@ impl Args {
 
     fn draw(&self, plans: &[Plan], survey: impl FnOnce() -> Result<Survey>) -> Result<()> {
         let Some(path) = &self.plot else { return Ok(()) };
-        let (survey, name) = (survey()?, self.inputs[0].file_name().unwrap_or_default().display());
+        let survey = survey()?;
+        let name = self.inputs[0].file_name().unwrap_or_default().display();
         Ok(figures::surveyed(&survey, &name.to_string()).on_plans(plans).save(path)?)
     }
 }
@@ -95,7 +97,8 @@ fn describe(
         fact("readings", format!("{readings}, from {weakest} to {strongest} dBm"));
     }
     if !rare.is_empty() {
-        let (count, first) = (rare.len(), rare[..rare.len().min(5)].join(", "));
+        let count = rare.len();
+        let first = rare[..rare.len().min(5)].join(", ");
         let more = if count > 5 { ", …" } else { "" };
         fact("rarely heard", format!("{count} at fewer than {RARE_BELOW} places: {first}{more}"));
     }
@@ -140,7 +143,7 @@ fn floors(survey: &Survey) -> String {
             [level.to_string()]
                 .into_iter()
                 .chain(counts)
-                .chain([crate::console::length(gap)])
+                .chain([terminal::console::length(gap)])
                 .collect(),
         );
     }

@@ -15,7 +15,7 @@ pub mod train;
 use anyhow::Context;
 use locator::{Query, Tracking};
 
-use crate::console::wrong_call;
+use terminal::console::wrong_call;
 
 /// What `locate` and `evaluate` ask about each scan.
 #[derive(clap::Args)]

@@ -6,9 +6,9 @@ use anyhow::{Result, anyhow, bail};
 use ingest::{Annotation, Recorded, Source};
 use survey::{Level, Markers, Point};
 
-use crate::console::{note, wrong_call};
 use crate::guard;
 use crate::input::{ReadOptions, noted};
+use terminal::console::{note, wrong_call};
 
 const SCANNERS: &str =
     "  A scan is the output of `zoomloc scan`, or of a scanner such as iw, nmcli or netsh.";

@@ -2,11 +2,11 @@ use std::io::Write;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
+use scanners::{Radio, Readings};
 use serde_json::{Map, Value, json};
 
-use crate::console::note;
 use crate::posting::Poster;
-use crate::radio::{Radio, Readings};
+use terminal::console::note;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,14 +45,15 @@ fn interface(name: &str) -> Result<String, &'static str> {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut started = Instant::now();
-        let (radio, mut last) = Radio::find(self.interface)?;
+        let (radio, mut last) = Radio::find(self.interface, |text| note(text))?;
         let token = self.token.read()?;
         let mut poster = self.post.map(|site| Poster::new(&site, token));
         let mut print =
             |readings: &Readings| give(readings, self.device.as_deref(), poster.as_mut());
         print(&last)?;
         let mut left = self.count.unwrap_or(if self.every.is_some() { u64::MAX } else { 1 }) - 1;
-        let (every, mut failed) = (self.every.unwrap_or_default(), false);
+        let every = self.every.unwrap_or_default();
+        let mut failed = false;
         while left > 0 {
             std::thread::sleep(every.max(RETRY * failed.into()).saturating_sub(started.elapsed()));
             started = Instant::now();
@@ -62,7 +63,7 @@ impl Args {
                 // An adapter that is busy for a moment should not end a walk.
                 Err(error) if self.every.is_some() => note(format_args!("warning: {error:#}")),
                 Ok(readings)
-                    if radio.may_repeat()
+                    if radio.may_repeat
                         && readings.len() >= survey::Scan::DISTINCTIVE
                         && readings == last =>
                 {

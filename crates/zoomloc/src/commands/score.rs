@@ -6,10 +6,10 @@ use locator::{Comparison, Evaluation, HeldOutBy};
 use plot::Figure;
 
 use super::evaluate::figures;
-use crate::console::{note, printable};
 use crate::figures::errors::cdf;
 use crate::guard;
 use crate::input::{ReadOptions, source};
+use terminal::console::{note, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,8 +41,8 @@ impl Args {
         };
         let mut all = Vec::new();
         for path in &self.predictions {
-            let (name, predictions) =
-                (path.display().to_string(), ingest::read_predictions(&source(path), &table)?);
+            let name = path.display().to_string();
+            let predictions = ingest::read_predictions(&source(path), &table)?;
             let evaluation =
                 Evaluation::of_predictions(survey.clone(), predictions).context(name.clone())?;
             let summary = evaluation.summary(|_| true);
@@ -61,7 +61,7 @@ impl Args {
                 .save(path)?;
         }
         let text = if self.json {
-            Evaluation::side_by_side(&all).iter().map(|line| format!("{line}\n")).collect()
+            locator::evaluate::side_by_side(&all).iter().map(|line| format!("{line}\n")).collect()
         } else {
             let table =
                 figures(all.iter().map(|(name, own)| (name.clone(), own.summary(|_| true))));

@@ -1,15 +1,16 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ingest::{Audience, Options, Source};
 use locator::{Model, Query, Tracking};
-use server::{Broker, Limits, Models, Server, Setup};
-use survey::Survey;
+use server::{Broker, Limits, Models, Outlets, Server, Service};
+use site::Site;
+use survey::Recording;
 
 use super::evaluate::evaluate;
-use crate::console::{note, wrong_call};
 use crate::input::ReadOptions;
+use terminal::console::{note, wrong_call};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,14 +56,12 @@ fn read_scan(text: &str) -> Result<Vec<(String, f32)>, String> {
 }
 
 /// Reads a site's surveys, and joins them.
-fn read_surveys(files: &[PathBuf]) -> Result<Survey, String> {
-    let mut tables =
-        files.iter().map(|file| ingest::read(&Source::File(file.clone()), &Options::default()));
+fn read_surveys(files: &[PathBuf], also_missing: Option<f32>) -> Result<Recording, String> {
+    let options = Options { also_missing, ..Options::default() };
+    let mut tables = files.iter().map(|file| ingest::read(&Source::File(file.clone()), &options));
     let first = tables.next().ok_or("there is no survey")?;
     let joined = first.and_then(|first| tables.try_fold(first, |all, table| all.join(table?)));
-    joined
-        .and_then(ingest::Table::into_survey_or_rooms)
-        .map_err(|error| error.to(Audience::NO_OPTIONS).to_string())
+    joined.map(|table| table.recording).map_err(|error| error.to(Audience::NO_OPTIONS).to_string())
 }
 
 impl Args {
@@ -79,27 +78,26 @@ impl Args {
             .map(|url| Broker::new(&url, password, self.mqtt_ca.as_deref()))
             .transpose()
             .map_err(wrong_call)?;
-        let models = match (self.site, self.model.unwrap_or_default()) {
-            (Some(folder), _) => Models::Site { folder, read_surveys },
+        let mut test = None;
+        let model = match (self.site, self.model.unwrap_or_default()) {
+            (Some(folder), _) => {
+                let site = Site::open(&folder, read_surveys)
+                    .with_context(|| folder.display().to_string())?;
+                Models::Site(site.into())
+            }
             (None, path) => {
                 let model = Model::load(&path)?;
-                let reading = self.reading.following(model.markers());
-                let test = self
-                    .test
-                    .map(|name| evaluate(&model, &reading, &name, Tracking::Off, Query::default()))
-                    .transpose()?;
-                Models::One { model: model.into(), test: test.map(Box::new), file: Some(path) }
+                if let Some(name) = self.test {
+                    let reading = self.reading.following(model.runtime.conventions.markers());
+                    test =
+                        Some(evaluate(&model, &reading, &name, Tracking::Off, Query::default())?);
+                }
+                Models::One(model.into(), Some(path))
             }
         };
-        let setup = Setup {
-            models,
-            token,
-            read_scan,
-            limits: Limits::default(),
-            broker,
-            note: |text| note(text),
-        };
-        let server = Server::bind(self.listen, setup)?;
+        let service = Service { model, test, token, read_scan, limits: Limits::default() };
+        let server =
+            Server::bind_with(self.listen, service, Outlets { broker, note: |text| note(text) })?;
         note(format_args!("listening on http://{}", server.address()));
         server.run_until_signal();
         Ok(())

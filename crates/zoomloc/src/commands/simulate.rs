@@ -5,8 +5,8 @@ use ingest::{Options, Source};
 use survey::Simulation;
 use survey::setting::within;
 
-use crate::console::{note, wrong_call};
 use crate::guard;
+use terminal::console::{note, wrong_call};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::{Backend, Method, Settings};
+use survey::{Markers, Survey};
 
-use crate::console::{note, printable, wrong_call};
 use crate::input::ReadOptions;
-use crate::progress::Progress;
 use crate::surroundings::Surroundings;
 use crate::{about, guard, rooms};
+use terminal::console::{note, printable, wrong_call};
+use terminal::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,6 +41,17 @@ pub struct Args {
     reading: ReadOptions,
 }
 
+fn announce(method: Method, survey: Survey) {
+    let scans = survey.records.len();
+    note(format_args!("training {} on {scans} scans {}", method.name(), about::extent(&survey)));
+    let unnamed = survey.records.iter().filter(|record| record.level.floor.is_none()).count();
+    if (1..scans).contains(&unnamed) {
+        note(format_args!(
+            "note: {unnamed} of them name no floor, and answers near them will have none"
+        ));
+    }
+}
+
 impl Args {
     pub fn run(self) -> Result<()> {
         let pictures = self.surroundings.files();
@@ -60,23 +72,14 @@ impl Args {
                 );
             }
         }
-        let (mut settings, table) = (self.settings()?, self.reading.joined(&self.surveys)?);
-        settings.missing = table.missing.or(settings.missing);
-        let survey = table.into_survey_or_rooms()?;
-        let (scans, plans) = (survey.records.len(), self.surroundings.plans(&survey)?);
-        note(format_args!(
-            "training {} on {scans} scans {}",
-            settings.method.name(),
-            about::extent(&survey)
-        ));
-        let unnamed = survey.records.iter().filter(|record| record.level.floor.is_none()).count();
-        if (1..scans).contains(&unnamed) {
-            note(format_args!(
-                "note: {unnamed} of them name no floor, and answers near them will have none"
-            ));
-        }
+        let settings = self.settings()?;
+        let markers = Markers { inherited: settings.missing, ..Markers::default() };
+        let table = self.reading.clone().following(markers).joined(&self.surveys)?;
+        let survey = table.clone().into_survey_or_rooms()?;
+        let plans = self.surroundings.plans(&survey)?;
+        announce(settings.method, survey);
         let progress = Progress::new("training");
-        let model = settings.fit_with(&survey, &|share| {
+        let model = locator::train(table.recording, &settings, &|share| {
             progress.set(share);
             true
         });
@@ -84,22 +87,22 @@ impl Args {
         let names: Vec<String> =
             self.surveys.iter().map(|name| name.display().to_string()).collect();
         let sources = self.surveys.iter().chain(&pictures).chain(self.reading.positions());
-        let model = model
+        let mut model = model
             .with_context(|| names.join(", "))?
-            .with_plans(plans)
             .anchored(&self.surroundings.anchors)?
             .as_private_as(sources.map(|name| guard::file_of(name)));
+        model.plans = plans;
         model.save(&self.out)?;
         if let Some(place) =
             about::on_earth(&model).filter(|_| !self.surroundings.anchors.is_empty())
         {
             note(format_args!("the anchors put it {place}"));
         }
-        model.findings().iter().for_each(|finding| note(format_args!("warning: {finding}")));
+        model.report.findings.iter().for_each(|finding| note(format_args!("warning: {finding}")));
         let text = if self.json {
             serde_json::to_string(&about::ModelFacts::of(&model))?
         } else {
-            let rooms = rooms::confusion(&model.held_out().rooms, model.survey());
+            let rooms = rooms::confusion(&model.report.held_out.rooms, model.survey());
             printable(format!("{}\n{rooms}wrote {}", about::held_out(&model), self.out.display()))
         };
         Ok(writeln!(std::io::stdout(), "{text}")?)
@@ -114,7 +117,7 @@ impl Args {
         let mut settings = self.config.as_ref().map(read).transpose()?.unwrap_or_default();
         settings.method = self.method.unwrap_or(settings.method);
         settings.seed = self.seed.unwrap_or(settings.seed);
-        let changes = |method| settings.changes(method);
+        let changes = |method| !settings.changed(method).is_empty();
         if Method::ALL.into_iter().any(changes) && !changes(settings.method) {
             note(format_args!(
                 "note: the settings are for another method than {}; choose it with --method",

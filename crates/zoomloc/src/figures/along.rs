@@ -6,7 +6,7 @@ use locator::{Fix, Model};
 use plot::{Figure, Ink, Mark, Panel};
 use survey::{Label, Observation, Tags};
 
-use crate::console::note;
+use terminal::console::note;
 
 /// The longest so many sequences are drawn.
 const MOST: usize = 6;
@@ -63,7 +63,7 @@ fn trail(model: &Model, steps: &[Step]) -> Panel {
 /// Each answer at its probability, in its room's colour. The true rooms are a strip above them.
 fn rooms(model: &Model, steps: &[Step]) -> Panel {
     const STRIP: f64 = 1.08;
-    let mut names: Vec<&Label> = model.rooms().iter().map(|room| &room.1).collect();
+    let mut names: Vec<&Label> = model.runtime.rooms().iter().map(|room| &room.room).collect();
     names.extend(steps.iter().map(|step| &step.0.truth.room).filter(|room| room.is_some()));
     let mut seen = std::collections::HashSet::new();
     names.retain(|name| seen.insert(*name));

@@ -5,7 +5,7 @@ use plot::{Figure, Ink, Mark, Panel};
 use survey::Window;
 
 use super::floors_to_draw;
-use crate::console::percent;
+use terminal::console::percent;
 
 /// Up to this many scans are drawn with their searches. More are drawn as dots.
 pub const MOST_SEARCHES: usize = 6;

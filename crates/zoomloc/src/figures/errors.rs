@@ -20,8 +20,9 @@ pub fn cdf(scores: &[(&str, Score)], unit: &str) -> Panel {
 }
 
 pub fn draw(model: &Model, evaluation: &Evaluation) -> Figure {
-    let (score, located) = (evaluation.score(|_| true), evaluation.located());
-    let cdf = cdf(&[("", score.clone())], model.frame().unit()).titled("All scans");
+    let score = evaluation.score(|_| true);
+    let located = evaluation.located();
+    let cdf = cdf(&[("", score.clone())], model.runtime.frame().unit()).titled("All scans");
     let steps = [0.5, 0.75, 0.9, 0.97].map(|p| score.quantile(p).unwrap_or_default());
     let levels = floors_to_draw(evaluation.survey.levels());
     let truths: Vec<_> =

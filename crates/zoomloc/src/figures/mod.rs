@@ -8,8 +8,8 @@ pub mod errors;
 use plot::{Figure, Ink, Panel};
 use survey::{Level, Survey};
 
-use crate::console::note;
 use crate::rooms;
+use terminal::console::note;
 
 /// A figure has a panel for at most this many floors.
 const MOST_FLOORS: usize = 24;

@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+
+mod changes;
+mod comparison;
+mod evaluation;
+mod predictions;
+mod rooms;
+mod summary;
+
+pub use changes::RoomChanges;
+pub use comparison::{Comparison, side_by_side};
+pub use evaluation::Evaluation;
+pub use predictions::Unmatched;
+pub use rooms::{RoomFigures, RoomNames};
+pub use summary::Summary;
+pub use survey;

@@ -1,0 +1,131 @@
+//! Learns how devices move and how errors last, and how wide a tracked belief must be, from held-out walks.
+
+use belief::{Gait, Layout, Measurement, Motion};
+use runtime::Tracking;
+use runtime::calibration::{Movement, Scale};
+use survey::{HeldOutBy, Point, Survey, mean, quantile};
+
+use super::blur::{COVERAGE, allowance};
+use super::outcome::Outcome;
+use super::walks::{self, Step};
+use crate::folds::Folds;
+
+/// The radius of the 90% circle of [`runtime::calibration::TRACKED_BLUR`].
+const RADIUS: f64 = 3.42;
+/// The search multiplies and divides each value by these in turn.
+const STEPS: [f64; 4] = [2.0, 2.0, 1.4, 1.4];
+const TRUSTS: [f64; 5] = [0.3, 0.45, 0.6, 0.8, 1.0];
+const LAGS: [f64; 5] = [0.0, 0.5, 1.0, 1.5, 2.5];
+/// With fewer walks than this, a walking pace is a better guess than what they show.
+const FEWEST_WALKS: usize = 5;
+
+/// The movement for the filter, and for the smoother.
+pub(super) fn fit(
+    survey: &Survey,
+    folds: &Folds,
+    layout: &Layout,
+    outcomes: &[Outcome],
+    scale: Scale,
+) -> [Movement; 2] {
+    let steps: Vec<Step> =
+        outcomes.iter().filter_map(|outcome| Step::of(outcome, layout, scale)).collect();
+    // A metre a second, unless errors of that size show that the units are not metres.
+    let pace = 1.0_f64.clamp(scale.error / 20.0, 5.0 * scale.error);
+    let mut walks = walks::real(survey, &folds.sequences, &steps);
+    // Walks that are put together show how wide the belief must be, but not how people move.
+    let is_scarce = folds.by != HeldOutBy::Time && !walks::are_enough(&walks);
+    let is_walked = !is_scarce && walks.len() >= FEWEST_WALKS;
+    if is_scarce {
+        walks = walks::synthetic(&steps, pace, layout.gap());
+    }
+
+    let mut motion = Motion::walking(pace);
+    let pairs = walks.iter().flat_map(|walk| walk.windows(2));
+    let gaps =
+        pairs.filter_map(|pair| Some(pair[1].measurement.seconds? - pair[0].measurement.seconds?));
+    motion.interval =
+        quantile(gaps.filter(|&gap| gap > 0.01), 0.5).unwrap_or(motion.interval).min(60.0);
+    motion.trust = trust(motion, &steps);
+
+    // What is left to learn is about points alone.
+    walks.retain(|walk| walk.iter().any(|step| step.measurement.point.is_some()));
+    walks.iter_mut().flatten().for_each(|step| step.measurement.shares.clear());
+    [Tracking::Track, Tracking::Smooth].map(|tracking| {
+        let motion = if is_walked { search(motion, &walks, tracking) } else { motion };
+        let ratios = errors(&motion, &walks, tracking)
+            .filter_map(|(error, deviation)| Some(error / deviation?));
+        let width = quantile(ratios, COVERAGE).map_or(1.0, |ratio| ratio / RADIUS);
+        Movement { motion, width: allowance(folds.count) * width.clamp(0.2, 20.0) }
+    })
+}
+
+/// Each step's error, and its deviation if other steps had a say.
+fn errors(
+    motion: &Motion,
+    walks: &[Vec<Step>],
+    tracking: Tracking,
+) -> impl Iterator<Item = (f64, Option<f64>)> {
+    walks.iter().flat_map(move |walk| {
+        let measurements: Vec<Measurement> =
+            walk.iter().map(|step| step.measurement.clone()).collect();
+        tracking.follow(motion, &measurements).into_iter().zip(walk).map(|(tracked, step)| {
+            let at =
+                tracked.point.or(step.measurement.point).map_or(Point::default(), |point| point.0);
+            (at.distance(step.position), tracked.point.map(|point| point.1))
+        })
+    })
+}
+
+/// The motion whose walking gait has the least error on the `walks`, one value at a time.
+fn search(start: Motion, walks: &[Vec<Step>], tracking: Tracking) -> Motion {
+    let with = |walking: Gait| Motion { gaits: [walking, start.gaits[1], start.gaits[2]], ..start };
+    let error = |gait: Gait| {
+        (
+            mean(errors(&with(gait), walks, tracking).map(|(error, _)| error)).unwrap_or_default(),
+            gait,
+        )
+    };
+    type Change = fn(Gait, f64) -> Gait;
+    let changes: [Change; 6] = [
+        |g, by| Gait { blend: (g.blend * by).clamp(0.25, 1.0), ..g },
+        |g, by| Gait { speed: g.speed * by, ..g },
+        |g, by| Gait { white_share: (g.white_share * by).clamp(0.05, 1.0), ..g },
+        |g, by| Gait { correlation_time: (g.correlation_time * by).clamp(1.0, 60.0), ..g },
+        |g, by| Gait { heading_time: (g.heading_time * by).clamp(2.0, 20.0), ..g },
+        |g, by| Gait { noise: (g.noise * by).clamp(0.35, 1.4), ..g },
+    ];
+    // A change must earn its keep, or values that hardly matter would drift to their ends.
+    let better = |best: (f64, Gait), other: Gait| {
+        Some(error(other)).filter(|tried| tried.0 < 0.999 * best.0).unwrap_or(best)
+    };
+    let mut best = error(start.gaits[0]);
+    for step in STEPS {
+        best = LAGS.into_iter().fold(best, |best, lag| better(best, Gait { lag, ..best.1 }));
+        for change in changes {
+            best = [step, 1.0 / step].map(|by| change(best.1, by)).into_iter().fold(best, better);
+        }
+    }
+    with(best.1)
+}
+
+/// The [`Motion::trust`] with the least log loss. One after the other, the `steps` are a tour of the cells.
+fn trust(motion: Motion, steps: &[Step]) -> f64 {
+    let cells = |step: &Step| Measurement {
+        shares: step.measurement.shares.clone(),
+        ..Measurement::default()
+    };
+    let tour: Vec<Measurement> = steps.iter().map(cells).collect();
+    let loss = |trust: f64| {
+        let tracked = belief::filter(&Motion { trust, ..motion }, &tour);
+        let losses = tracked
+            .iter()
+            .zip(steps)
+            .map(|(tracked, step)| -tracked.shares[step.cell].max(1e-6).ln());
+        (losses.sum::<f64>(), trust)
+    };
+    TRUSTS
+        .map(loss)
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(motion.trust, |best| best.1)
+}

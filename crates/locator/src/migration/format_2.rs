@@ -1,0 +1,133 @@
+//! Format 2. It holds all that today's does, under other names, so nothing is fitted and no answer changes.
+
+use agent::Agent;
+use belief::{Layout, Motion};
+use runtime::calibration::{Blur, Calibration, Movement, Scale, Tempering};
+use runtime::{Conventions, Fitted, Knn, PackedSurvey, Predictor, Runtime};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use store::Archive;
+use survey::{AccessPoints, Cell, Frame, Label, Level, Survey};
+
+use crate::{Error, HeldOut, Method, Report, Settings, TrainingFile};
+
+#[derive(Deserialize)]
+struct Header {
+    access_points: AccessPoints,
+    /// A frame, or `rooms` where the survey has no positions.
+    frame: Value,
+    labels: Vec<(Level, Label)>,
+    sources: Vec<TrainingFile>,
+    findings: Vec<String>,
+    lift: Option<f32>,
+    is_healed: bool,
+}
+
+#[derive(Deserialize)]
+struct OfPoints {
+    held_out: HeldOut,
+    scale: Scale,
+    blur: Blur,
+    levels: Tempering,
+    least_familiarity: f64,
+    room_narrowing: f64,
+    movement: [(Motion, f64); 2],
+}
+
+#[derive(Deserialize)]
+struct OfRooms {
+    held_out: HeldOut,
+    motion: Motion,
+    tempering: Tempering,
+    mismatch: f64,
+    least_familiarity: f64,
+}
+
+pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), Error> {
+    let Header { access_points, frame, sources, findings, lift, is_healed, .. } =
+        survey("", archive)?;
+    if is_healed {
+        survey("original.", archive)?;
+    }
+    let frame = Frame::deserialize(frame).unwrap_or_default();
+    let conventions = Conventions { access_points, frame, missing: settings.missing, lift };
+    let packed = PackedSurvey::load("scans", archive)?;
+    let survey = conventions.lifted_survey(packed.unpack(&conventions));
+    let (calibration, held_out) = match survey.has_positions() {
+        true => of_points(archive.get_json("calibration")?),
+        false => of_rooms(archive.get_json("calibration")?),
+    };
+    let fitted = match settings.method {
+        Method::Zoom => zoom(settings, &survey, archive)?,
+        Method::Paper | Method::Knn => by_neighbours(settings, &survey, archive)?,
+    };
+    let predictor = Predictor::new(fitted, &survey)?.into();
+    Runtime { conventions, predictor, calibration }.save(&packed, archive);
+    archive.put_json("report", &Report { sources, findings, held_out });
+    Ok(())
+}
+
+/// Rewrites the survey whose entries begin with `prefix`, and gives its header.
+fn survey(prefix: &str, archive: &mut Archive) -> Result<Header, store::Error> {
+    let header: Header = archive.get_json(&format!("{prefix}survey"))?;
+    let rooms = header.labels.iter().cloned().map(|(level, room)| Cell { level, room });
+    archive.put_json(&format!("{prefix}scans.rooms"), &rooms.collect::<Vec<_>>());
+    if header.frame == "rooms" {
+        archive.put::<f64>(&format!("{prefix}scans.positions"), &[]);
+    }
+    Ok(header)
+}
+
+fn of_points(old: OfPoints) -> (Calibration, HeldOut) {
+    let OfPoints { scale, blur, levels: tempering, least_familiarity, room_narrowing, .. } = old;
+    let [track, smooth] = old.movement.map(|(motion, width)| Movement { motion, width });
+    (
+        Calibration { tempering, scale, blur, least_familiarity, room_narrowing, track, smooth },
+        old.held_out,
+    )
+}
+
+fn of_rooms(old: OfRooms) -> (Calibration, HeldOut) {
+    let movement = Movement { motion: old.motion, width: 1.0 };
+    let calibration = Calibration {
+        tempering: old.tempering,
+        scale: Scale { error: 0.0, mismatch: old.mismatch, growth: 0.0 },
+        blur: Blur([(1.0, 0.0), (0.0, 0.0)]),
+        least_familiarity: old.least_familiarity,
+        room_narrowing: 1.0,
+        track: movement,
+        smooth: movement,
+    };
+    (calibration, old.held_out)
+}
+
+fn zoom(settings: &Settings, survey: &Survey, archive: &mut Archive) -> Result<Fitted, Error> {
+    if survey.has_positions() {
+        let (_layout, input, mut fusion): (Value, Value, Map<String, Value>) =
+            archive.get_json("zoom")?;
+        fusion.insert("map_share".into(), settings.zoom.map_share.into());
+        fusion.insert("snap".into(), settings.zoom.snap.into());
+        archive.put_json("zoom", &(input, settings.zoom.beam, fusion));
+        archive.put_json("method", &"zoom");
+    } else {
+        archive.put_json("method", &json!({ "rooms": settings.knn }));
+    }
+    let layout = Layout::of(survey).ok_or(runtime::Error::Knn(knn_init::Error::Empty))?;
+    Ok(Fitted::load(&layout, || survey.clone(), archive)?)
+}
+
+/// `knn` or `paper`, which formats 1 and 2 store alike.
+pub(super) fn by_neighbours(
+    settings: &Settings,
+    survey: &Survey,
+    archive: &Archive,
+) -> Result<Fitted, Error> {
+    let knn = Knn::new(settings.knn, survey)?.into();
+    Ok(match settings.method {
+        Method::Paper => Fitted::Paper(
+            Agent::load(&settings.agent(), survey, archive)?.into_policy()?.into(),
+            knn,
+        ),
+        _ => Fitted::Knn(knn),
+    })
+}

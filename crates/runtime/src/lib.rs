@@ -1,0 +1,31 @@
+#![doc = include_str!("../README.md")]
+
+pub mod calibration;
+mod conventions;
+mod error;
+mod familiarity;
+mod fix;
+mod knn;
+mod layers;
+mod method;
+mod packed;
+pub mod paper;
+mod predictor;
+pub mod rooms;
+mod row;
+mod runtime;
+mod tracking;
+pub mod zoom;
+
+pub use conventions::Conventions;
+pub use error::Error;
+pub use familiarity::{Familiarity, Resemblance};
+pub use fix::{Fix, Query, Status};
+pub use knn::{Knn, cell_weights};
+pub use layers::Layers;
+pub use method::Fitted;
+pub use packed::PackedSurvey;
+pub use predictor::{Prediction, Predictor};
+pub use runtime::{KIND, Runtime};
+pub use tracking::{Sighting, Tracker, Tracking};
+pub use {belief, survey};

@@ -1,0 +1,79 @@
+//! A trained method with what it takes to read its predictions: all of a model but the calibration.
+
+use belief::{Evidence, Layout};
+use store::Archive;
+use survey::{Scan, Survey, Window};
+
+use crate::method::Found;
+use crate::{Error, Familiarity, Fitted, Resemblance};
+
+/// What a method says about a scan, before calibration.
+pub struct Prediction {
+    /// Its weights for cells and points.
+    pub evidence: Evidence,
+    /// How well the scan fits the survey.
+    pub resemblance: Resemblance,
+    /// The method's windows, if it searches by moves of its own.
+    pub path: Option<Vec<Window>>,
+    /// For such a method, which gives a single point: how far the nearest neighbours lie from it.
+    pub disagreement: f64,
+}
+
+/// An uncalibrated model. Held-out scans are answered by one that was trained without them.
+pub struct Predictor {
+    fitted: Fitted,
+    layout: Layout,
+    familiarity: Familiarity,
+}
+
+impl Predictor {
+    /// For a method that was `fitted` to `survey`.
+    pub fn new(fitted: Fitted, survey: &Survey) -> Result<Self, Error> {
+        let layout = Layout::of(survey).ok_or(knn_init::Error::Empty)?;
+        Ok(Self { fitted, layout, familiarity: Familiarity::new(survey) })
+    }
+
+    /// The cells that its evidence is over.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The same, once the rest is no longer needed.
+    pub fn into_layout(self) -> Layout {
+        self.layout
+    }
+
+    /// `None` if the scan heard no known access point. The paper's agent goes on past its usual
+    /// resolution if a `finer` one is asked for.
+    pub fn predict(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Prediction>, Error> {
+        let Some(Found { mut evidence, closest, path }) =
+            self.fitted.find(&self.layout, scan, finer)?
+        else {
+            return Ok(None);
+        };
+        let mut disagreement = 0.0;
+        if let Some(answer) = path.as_ref().and_then(|path| path.last()) {
+            let neighbours = std::mem::replace(&mut evidence.points, vec![(answer.centre, 1.0)]);
+            let distances = neighbours.iter().map(|(point, _)| point.distance(answer.centre));
+            disagreement = survey::mean(distances).unwrap_or_default();
+        }
+        let resemblance = self.familiarity.compare(scan, &closest);
+        Ok(Some(Prediction { evidence, resemblance, path, disagreement }))
+    }
+
+    pub(crate) fn load(
+        survey: impl FnOnce() -> Survey,
+        archive: &mut Archive,
+    ) -> Result<Self, Error> {
+        let layout: Layout = archive.get_json("layout")?;
+        let familiarity: Familiarity = archive.get_json("familiarity")?;
+        store::Error::unless(layout.is_sound() && familiarity.is_sound(), "layout")?;
+        Ok(Self { fitted: Fitted::load(&layout, survey, archive)?, layout, familiarity })
+    }
+
+    pub(crate) fn save(&self, archive: &mut Archive) {
+        archive.put_json("layout", &self.layout);
+        archive.put_json("familiarity", &self.familiarity);
+        self.fitted.save(archive);
+    }
+}

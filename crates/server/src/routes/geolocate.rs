@@ -1,0 +1,119 @@
+//! `POST /v1/geolocate`, in the format of Google's Geolocation API and of Ichnaea.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use locator::{Query, Status};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use survey::stale;
+
+use super::body::Body;
+use crate::app::Shared;
+use crate::failure::Failure;
+use crate::live::Readings;
+
+/// The format's `accuracy` is the radius of a 95% circle.
+const COVERAGE: f64 = 0.95;
+/// An access point without a strength was heard, and most that are heard are weak.
+const UNMEASURED_DBM: f32 = -80.0;
+
+/// Cell towers, beacons and fallbacks are not read.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Request {
+    wifi_access_points: Option<Vec<AccessPoint>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AccessPoint {
+    mac_address: Option<String>,
+    signal_strength: Option<Number>,
+    age: Option<Number>,
+    /// These two only tell the band, so whatever else they hold is no reason to refuse.
+    channel: Option<Value>,
+    frequency: Option<Value>,
+    ssid: Option<String>,
+}
+
+impl AccessPoint {
+    fn band(&self) -> Option<u8> {
+        let number = |value: &Option<Value>| Some(Number::try_from(value.clone()?).ok()?.0);
+        let of_channel = number(&self.channel).map(|channel| if channel <= 14.0 { 2 } else { 5 });
+        number(&self.frequency).map(stale::band).or(of_channel)
+    }
+}
+
+/// Shell scripts and small devices often put numbers in quotes.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Number(f64);
+
+impl TryFrom<Value> for Number {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        value
+            .as_f64()
+            .or_else(|| value.as_str()?.trim().parse().ok())
+            .map(Self)
+            .ok_or("expected a number")
+    }
+}
+
+pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Value>, Failure> {
+    let served = app.models.required()?;
+    let model = &served.model;
+    let frame = served.model.runtime.frame();
+    let request: Request =
+        if body.0.trim_ascii().is_empty() { Request::default() } else { body.json()? };
+    if !frame.is_georeferenced() {
+        let message = "This model is not georeferenced: give it anchors or a survey with lat and lon, or ask /v1/locate";
+        return Err(Failure::new(StatusCode::UNPROCESSABLE_ENTITY, "notGeoreferenced", message));
+    }
+    let points = request.wifi_access_points.unwrap_or_default();
+    if points.len() > app.limits.readings {
+        return Err(Failure::too_large(app.limits.readings, "access points"));
+    }
+    let newest =
+        points.iter().filter_map(|point| Some(point.age.as_ref()?.0)).fold(f64::INFINITY, f64::min);
+    let age = |point: &AccessPoint| Some((point.band(), (point.age.as_ref()?.0 - newest) / 1e3));
+    let is_stale = stale::test(points.iter().filter_map(age));
+    let heard = points.iter().filter_map(|point| {
+        let stale = age(point).is_some_and(|(band, age)| is_stale(&band, age));
+        let opted_out = point.ssid.as_deref().is_some_and(survey::opts_out);
+        // Clients send 0 for a strength that they do not have.
+        let dbm = point.signal_strength.as_ref().map(|dbm| dbm.0 as f32).filter(|&dbm| dbm != 0.0);
+        let address = point.mac_address.as_ref().filter(|_| !stale && !opted_out)?;
+        // A value above that is on some other scale, and the rest of the scan can do without it.
+        Some((address, dbm.unwrap_or(UNMEASURED_DBM))).filter(|&(_, dbm)| dbm < 0.0)
+    });
+    let heard: Readings = heard.map(|(address, dbm)| (address.clone(), dbm)).collect();
+    let scan = model.scan(heard.iter().map(|(address, dbm)| (address, *dbm)))?;
+    let (fix, _) =
+        app.answer(&served, &scan, None, Query { coverage: COVERAGE, resolution: None })?;
+    app.drift.keep(model, &fix, &heard);
+    let metres =
+        fix.position.and_then(|position| Some(fix.radius? * frame.metres_per_unit(position)?));
+    let cause = match fix.status {
+        Status::Ok => "The model gave no position",
+        Status::Unfamiliar => {
+            "The scan is unfamiliar: it fits no surveyed place, so it may be from another floor or building"
+        }
+        _ if points.is_empty() => "The request lists no Wi-Fi access point",
+        _ if points
+            .iter()
+            .all(|point| point.signal_strength.as_ref().is_some_and(|dbm| dbm.0 > 0.0)) =>
+        {
+            "No signalStrength is in dBm, which are below 0"
+        }
+        _ => "The scan heard no access point that the model knows",
+    };
+    let (at, accuracy) = fix
+        .degrees
+        .zip(metres)
+        .filter(|_| fix.status == Status::Ok)
+        .ok_or_else(|| Failure::not_found(cause))?;
+    Ok(Json(json!({ "location": { "lat": at.lat, "lng": at.lon }, "accuracy": accuracy })))
+}

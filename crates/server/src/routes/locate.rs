@@ -1,0 +1,188 @@
+//! `POST /v1/locate` and `/v1/smooth`, in our own format.
+
+use std::collections::HashMap;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use locator::{Belief, Model, Query, SearchWindow, Tracking};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use site::name;
+use survey::{Scan, Tags, Time};
+use tokio::task::block_in_place;
+
+use super::body::Body;
+use crate::app::{App, Shared};
+use crate::failure::Failure;
+use crate::live::Readings;
+use crate::models::Served;
+
+/// A scan of `/v1/locate` or `/v1/smooth`. Names and times may be numbers.
+#[derive(Deserialize)]
+struct Request {
+    readings: HashMap<String, Option<f32>>,
+    device: Option<Value>,
+    walk: Option<Value>,
+    time: Option<Value>,
+    coverage: Option<f64>,
+    resolution: Option<f64>,
+    belief: Option<bool>,
+    track: Option<bool>,
+    /// False for a test scan, which must never be healed from.
+    sample: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Walk {
+    scans: Vec<Request>,
+    coverage: Option<f64>,
+    resolution: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Reply {
+    #[serde(flatten)]
+    row: Map<String, Value>,
+    windows: Vec<Square>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    belief: Option<Vec<Value>>,
+}
+
+#[derive(Serialize)]
+struct Square {
+    x: f64,
+    y: f64,
+    radius: f64,
+    probability: f64,
+}
+
+fn query(coverage: Option<f64>, resolution: Option<f64>) -> Query {
+    Query { coverage: coverage.unwrap_or(Query::default().coverage), resolution }
+}
+
+impl Request {
+    fn readings(&self) -> Readings {
+        self.readings.iter().filter_map(|(name, dbm)| Some((name.clone(), (*dbm)?))).collect()
+    }
+
+    fn scan(&self, app: &App, model: &Model) -> Result<Scan, Failure> {
+        if self.readings.len() > app.limits.readings {
+            return Err(Failure::too_large(app.limits.readings, "readings"));
+        }
+        let mut scan =
+            model.scan(self.readings.iter().filter_map(|(name, dbm)| Some((name, (*dbm)?))))?;
+        let [device, walk, time] = self.echoed().map(|(key, value)| name(value.as_ref(), key));
+        let device = device?.map(Into::into);
+        let walk = walk?.map(Into::into);
+        scan.tags = Tags { device, walk, time: time?.as_deref().map(Time::new), ..Tags::default() };
+        Ok(scan)
+    }
+
+    fn echoed(&self) -> [(&'static str, &Option<Value>); 3] {
+        [("device", &self.device), ("walk", &self.walk), ("time", &self.time)]
+    }
+
+    /// The `row` of its answer, with what the request says about the scan.
+    fn echo(&self, mut row: Map<String, Value>) -> Map<String, Value> {
+        row.extend(
+            self.echoed().into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?))),
+        );
+        row
+    }
+
+    /// Its scan, and the name under which that is tracked.
+    fn check(&self, app: &App, model: &Model) -> Result<(Scan, Option<String>), Failure> {
+        query(self.coverage, self.resolution).validate().map_err(Failure::malformed)?;
+        let scan = self.scan(app, model)?;
+        let tracked = (self.track == Some(true)).then(|| tracked_name(&scan)).transpose()?;
+        Ok((scan, tracked))
+    }
+
+    fn answer(
+        &self,
+        app: &App,
+        served: &Served,
+        (scan, tracked): (Scan, Option<String>),
+    ) -> Result<Reply, Failure> {
+        if let Some(device) = scan.tags.device.as_deref().filter(|_| tracked.is_some()) {
+            app.devices.asked(device);
+        }
+        let (model, (fix, row)) = (
+            &served.model,
+            app.answer(served, &scan, tracked, query(self.coverage, self.resolution))?,
+        );
+        if self.sample != Some(false) {
+            app.drift.keep(model, &fix, &self.readings());
+        }
+        let square = |&SearchWindow { window, probability }: &SearchWindow| Square {
+            x: model.runtime.rounded(window.centre.x),
+            y: model.runtime.rounded(window.centre.y),
+            radius: model.runtime.rounded(window.radius),
+            probability,
+        };
+        let belief = (self.belief == Some(true)).then(|| model.belief(&scan)).transpose()?;
+        Ok(Reply {
+            row: self.echo(row),
+            windows: fix.windows.iter().map(square).collect(),
+            belief: belief.map(|belief| belief.as_ref().map(components).unwrap_or_default()),
+        })
+    }
+}
+
+/// The name under which a scan's device is tracked.
+pub(crate) fn tracked_name(Scan { tags, .. }: &Scan) -> Result<String, Failure> {
+    let device =
+        tags.device.as_deref().ok_or_else(|| Failure::malformed("`track` needs a `device`"))?;
+    Ok(format!("{}\0{}", device.to_lowercase(), tags.walk.as_deref().unwrap_or_default()))
+}
+
+/// One scan, or a list that is answered in its order.
+pub(crate) async fn locate(State(app): Shared, body: Body) -> Result<Response, Failure> {
+    let (served, (requests, is_list)) = (app.models.required()?, body.one_or_more::<Request>()?);
+    let requests: Vec<Request> = requests.into_iter().collect::<Result<_, _>>()?;
+    let answer = || {
+        // All are checked first, so that a list that is refused has moved no device.
+        let checked = requests
+            .iter()
+            .map(|request| request.check(&app, &served.model))
+            .collect::<Result<Vec<_>, _>>()?;
+        requests
+            .iter()
+            .zip(checked)
+            .map(|(request, scan)| request.answer(&app, &served, scan))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    // One search takes well under a millisecond, less than handing it to another thread is worth.
+    Ok(match is_list {
+        true => Json(block_in_place(answer)?).into_response(),
+        false => Json(answer()?.pop()).into_response(),
+    })
+}
+
+pub(crate) async fn smooth(State(app): Shared, body: Body) -> Result<Json<Value>, Failure> {
+    let Walk { scans: requests, coverage, resolution } = body.json()?;
+    let model = &app.models.required()?.model;
+    let query = query(coverage, resolution);
+    let mut scans: Vec<Scan> =
+        requests.iter().map(|request| request.scan(&app, model)).collect::<Result<_, _>>()?;
+    Time::settle(scans.iter_mut().filter_map(|scan| scan.tags.time.as_mut()));
+    let fixes = block_in_place(|| model.locate_along(&scans, Tracking::Smooth, query))?;
+    let rows: Vec<_> = requests
+        .iter()
+        .zip(&fixes)
+        .map(|(request, fix)| request.echo(model.runtime.row(fix, query)))
+        .collect();
+    Ok(Json(json!({ "rows": rows })))
+}
+
+fn components(belief: &Belief) -> Vec<Value> {
+    let component = |c: &locator::belief::Component| {
+        let level = &belief.cells()[c.level].level;
+        json!({
+            "building": level.building.as_deref(), "floor": level.floor.as_deref(),
+            "x": c.centre.x, "y": c.centre.y, "deviation": c.deviation, "probability": c.probability,
+        })
+    };
+    belief.components().iter().map(component).collect()
+}

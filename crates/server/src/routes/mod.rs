@@ -1,0 +1,15 @@
+//! What the server answers. These know of its state, and the state knows nothing of them.
+
+mod access;
+mod body;
+mod find3;
+mod geolocate;
+mod locate;
+mod page;
+mod status;
+mod surveying;
+mod table;
+mod training;
+
+pub use access::{AccessError, check_access};
+pub(crate) use table::router;

@@ -1,0 +1,52 @@
+//! The routes that tell how the server is doing.
+
+use std::time::Instant;
+
+use axum::Json;
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+
+use crate::app::Shared;
+
+pub(crate) async fn status(State(app): Shared) -> Json<Value> {
+    let served = app.models.current();
+    let model = served.as_ref().map(|served| {
+        let held = &served.model.report.held_out;
+        json!({
+            "checksum": served.checksum, "healed": served.model.is_healed(), "held_out_by": held.by,
+            "held_out_mean": held.score.mean(), "held_out_room_hit": held.room_hit(),
+        })
+    });
+    Json(json!({
+        "model": model,
+        "has_previous": app.models.has_previous(),
+        "job": app.jobs.to_json(),
+        "drift": served.and_then(|served| app.drift.findings(&served)),
+        "revision": app.models.site.as_ref().map(|site| site.revision()),
+    }))
+}
+
+pub(crate) async fn devices(State(app): Shared) -> Json<Value> {
+    Json(app.devices.to_json())
+}
+
+pub(crate) async fn metrics(State(app): Shared) -> impl IntoResponse {
+    let served = app.models.current();
+    let drift = served.as_ref().and_then(|served| app.drift.findings(served));
+    let is_stale = drift.is_some_and(|drift| drift["stale"] == true);
+    let checksum = served.as_ref().map(|served| served.checksum.as_str());
+    let text = app.metrics.report(app.devices.count(), checksum, is_stale);
+    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+}
+
+/// Counts and times every request.
+pub(crate) async fn measure(State(app): Shared, request: Request, next: Next) -> Response {
+    let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
+    let started = Instant::now();
+    let response = next.run(request).await;
+    app.metrics.request(route, response.status().as_u16(), started.elapsed().as_secs_f64());
+    response
+}

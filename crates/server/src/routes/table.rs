@@ -1,0 +1,64 @@
+//! Every route, and who may use it.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::middleware::{from_fn_with_state, map_response};
+use axum::routing::{delete, get, post, put};
+
+use super::{access, find3, geolocate, locate, page, status, surveying, training};
+use crate::app::App;
+use crate::failure::Failure;
+use crate::{Models, Outlets, Service};
+
+impl<M: Into<Models>> Service<M> {
+    /// The routes without a socket. Whoever listens with them must call [`check_access`](crate::check_access) first.
+    pub fn into_router(self) -> std::io::Result<Router> {
+        App::start(self, Outlets::default()).map(router)
+    }
+}
+
+pub(crate) fn router(app: Arc<App>) -> Router {
+    let mut guarded = Router::new()
+        .route("/v1/locate", post(locate::locate))
+        .route("/v1/smooth", post(locate::smooth))
+        .route("/v1/geolocate", post(geolocate::geolocate))
+        .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
+        .route("/v1/devices", get(status::devices))
+        .route("/v1/status", get(status::status))
+        .route("/v1/heal", post(training::heal))
+        .route("/v1/restore", post(training::restore))
+        .route("/metrics", get(status::metrics))
+        .route("/page/survey", get(page::survey))
+        .route("/page/plans/{level}", get(page::plan))
+        .route("/page/tests/{number}", get(page::test_scan))
+        .route("/page/scan", post(page::pasted_scan));
+    // The page's own files hold no data, so they need no token.
+    let mut open = page::files().route("/healthz", get(async || "ok\n"));
+    if app.models.site.is_some() {
+        guarded = guarded
+            .route("/v1/train", post(training::train))
+            .route("/v1/visits", get(surveying::visits).post(surveying::begin))
+            .route("/v1/visits/{visit}", delete(surveying::undo))
+            .route("/v1/visits/{visit}/end", post(surveying::end))
+            .route("/v1/plan", put(surveying::plan))
+            .route("/v1/anchors", put(surveying::anchors));
+        // These two check access themselves, since the token may be the family's name.
+        open = open
+            .route("/data", post(find3::data))
+            .route("/api/v1/location/{family}/{device}", get(find3::location))
+            .route("/ping", get(async || "pong"))
+            .route("/now", get(async || format!("{:.0}", 1e3 * crate::shared::now())));
+    }
+    guarded
+        .route_layer(from_fn_with_state(app.clone(), access::guard))
+        .merge(open)
+        .fallback(async || {
+            Failure::new(StatusCode::NOT_FOUND, "noSuchPath", "There is nothing at this path")
+        })
+        .layer(map_response(access::add_security_headers))
+        .layer(from_fn_with_state(app.clone(), access::close_without_token))
+        .layer(from_fn_with_state(app.clone(), status::measure))
+        .with_state(app)
+}

@@ -1,0 +1,66 @@
+//! The routes that put another model in use.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use locator::upkeep::Verdict;
+use locator::{Model, Progress};
+use serde_json::{Value, json};
+
+use super::status::status;
+use crate::app::{App, Shared};
+use crate::failure::Failure;
+
+type Accepted = (StatusCode, Json<Value>);
+/// Gives a new model, and what there is to say about it.
+type Make = fn(&App, Progress) -> Result<(Model, Vec<String>), Failure>;
+
+fn start(State(app): Shared, kind: &'static str, make: Make) -> Accepted {
+    let jobs = app.jobs.clone();
+    let work = move |progress: Progress| {
+        let (model, notes) = make(&app, progress)?;
+        app.models.install(true, |_| Some(model)).map(|()| notes)
+    };
+    jobs.start(kind, Box::new(work));
+    (StatusCode::ACCEPTED, Json(json!({ "job": jobs.to_json() })))
+}
+
+pub(crate) async fn train(app: Shared) -> Result<Accepted, Failure> {
+    app.site()?.check_surveyed()?;
+    Ok(start(app, "training", |app, progress| {
+        Ok(app
+            .site()?
+            .train(app.models.current().as_ref().map(|served| &served.model), progress)?)
+    }))
+}
+
+pub(crate) async fn heal(app: Shared) -> Result<Accepted, Failure> {
+    app.models.required()?;
+    Ok(start(app, "healing", |app, progress| {
+        let model = &app.models.required()?.model;
+        let healing = model.heal(app.drift.scans(model), progress)?;
+        let cause = match healing.drift.verdict {
+            Verdict::TooFew => "too few scans have been answered",
+            Verdict::Elsewhere => "the scans do not fit the survey",
+            Verdict::Sound | Verdict::Stale => "the survey is sound",
+        };
+        let healed = healing
+            .model
+            .ok_or_else(|| Failure::conflict(format!("Nothing was healed: {cause}")))?;
+        let mut notes = vec![format!("Learned {} access point(s).", healing.learned)];
+        if app.models.site.is_none() {
+            notes
+                .push("It lasts until the server stops. `zoomloc heal` writes one to keep.".into());
+        }
+        Ok((healed, notes))
+    }))
+}
+
+pub(crate) async fn restore(app: Shared) -> Result<Json<Value>, Failure> {
+    tokio::task::block_in_place(|| {
+        let previous = app.models.previous()?;
+        app.models.install(true, |_| Some(previous))
+    })?;
+    app.jobs.clear_report();
+    Ok(status(app).await)
+}

@@ -1,0 +1,4 @@
+#![doc = include_str!("../README.md")]
+
+pub mod console;
+pub mod progress;
