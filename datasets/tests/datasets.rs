@@ -137,9 +137,12 @@ fn a_wrong_file_in_the_users_folder_is_an_error_not_a_download() {
 
 #[test]
 fn every_manifest_in_the_folder_is_built_in() {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/datasets")).unwrap();
+    let files = std::fs::read_dir(env!("CARGO_MANIFEST_DIR")).unwrap();
+    let stem = |file: std::fs::DirEntry| {
+        Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())
+    };
     let names: Vec<String> =
-        files.map(|file| file.unwrap().path().file_stem().unwrap().display().to_string()).collect();
+        files.flatten().filter_map(stem).filter(|name| name != "Cargo").collect();
     assert_eq!(names.len(), Manifest::all().len());
     assert!(names.iter().all(|name| Manifest::named(name).is_ok()));
 }

@@ -5,20 +5,20 @@
 use locator::{Model, Query, Tracking};
 use safetensors::{Dtype, SafeTensors};
 
-const MODELS: [(u8, &[u8]); 7] = [
-    (b'1', include_bytes!("../../tests/fixtures/format-1/zoom.model")),
-    (b'1', include_bytes!("../../tests/fixtures/format-1/paper.model")),
-    (b'1', include_bytes!("../../tests/fixtures/format-1/knn.model")),
-    (b'2', include_bytes!("../../tests/fixtures/format-2/zoom.model")),
-    (b'2', include_bytes!("../../tests/fixtures/format-2/paper.model")),
-    (b'2', include_bytes!("../../tests/fixtures/format-2/healed.model")),
-    (b'2', include_bytes!("../../tests/fixtures/format-2/rooms.model")),
+const MODELS: [(u32, &[u8]); 7] = [
+    (1, include_bytes!("../../tests/fixtures/format-1/zoom.model")),
+    (1, include_bytes!("../../tests/fixtures/format-1/paper.model")),
+    (1, include_bytes!("../../tests/fixtures/format-1/knn.model")),
+    (2, include_bytes!("../../tests/fixtures/format-2/zoom.model")),
+    (2, include_bytes!("../../tests/fixtures/format-2/paper.model")),
+    (2, include_bytes!("../../tests/fixtures/format-2/healed.model")),
+    (2, include_bytes!("../../tests/fixtures/format-2/rooms.model")),
 ];
 
 fn open(bytes: &[u8]) {
     if let Ok(model) = Model::from_bytes(bytes) {
         let scans: Vec<_> =
-            model.survey().records.iter().take(3).map(|own| own.scan.clone()).collect();
+            model.survey().records.iter().take(3).map(|record| record.scan.clone()).collect();
         for fix in
             model.locate_along(&scans, Tracking::Smooth, Query::default()).unwrap_or_default()
         {
@@ -52,9 +52,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             _ => archive.put(name, &data),
         }
     }
-    let mut bytes = archive.to_bytes("model");
-    let stamp = br#"format\":"#;
-    let at = bytes.windows(stamp.len()).position(|text| text == stamp).unwrap() + stamp.len();
-    bytes[at] = format;
-    open(&bytes);
+    open(&archive.to_bytes_in(format, "model"));
 });

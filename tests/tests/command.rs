@@ -325,10 +325,12 @@ fn locate_writes_what_the_files_name_says() {
 fn a_model_that_knows_a_placeholder_address_still_hears_it() {
     let folder = Folder::default();
     let mut survey = Simulation::default().survey(300, 1);
+    let settings = locator::Settings { method: locator::Method::Knn, ..Default::default() };
+    let mut old = settings.fit(&survey).unwrap();
     let others = survey.access_points.names()[1..].iter().map(String::as_str);
     survey.access_points = ["02:00:00:00:00:00"].into_iter().chain(others).collect();
-    let settings = locator::Settings { method: locator::Method::Knn, ..Default::default() };
-    settings.fit(&survey).unwrap().save(folder.path("old")).unwrap();
+    old.runtime.conventions.access_points = survey.access_points.clone();
+    old.save(folder.path("old")).unwrap();
     ingest::write_survey(&survey, std::fs::File::create(folder.path("survey")).unwrap()).unwrap();
     folder.run("zoomloc train survey -o new --method knn").ok();
     let scan = r#"{"readings": {"02:00:00:00:00:00": -60}}"#;

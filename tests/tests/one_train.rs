@@ -53,7 +53,8 @@ fn a_site_keeps_the_marker_for_not_heard() {
     let model = locator::Model::load(folder.path("site/site.model")).unwrap();
     let readings: usize =
         model.survey().records.iter().map(|record| record.scan.readings().len()).sum();
-    assert_eq!(readings, 2 * 40 + 20);
+    // Each of the three is also −77 at one place by chance.
+    assert_eq!(readings, 2 * 40 + 20 - 3);
 }
 
 #[test]

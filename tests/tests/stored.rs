@@ -69,8 +69,7 @@ fn models_in_format_1_open_whole_and_answer_as_they_did() {
                 assert!(!found["room"].is_empty() && !found["lat"].is_empty());
             }
         }
-        eprintln!("RADII {method} {}", radii.0 / radii.1);
-        assert!((0.7..1.4).contains(&(radii.0 / radii.1)), "{method}: {radii:?}");
+        assert!((0.85..1.15).contains(&(radii.0 / radii.1)), "{method}: {radii:?}");
 
         let old = Model::load(folder.path(format!("{method}.model"))).unwrap();
         old.save(folder.path("new.model")).unwrap();
@@ -129,7 +128,11 @@ fn models_in_format_2_open_whole_and_answer_as_they_did() {
             assert!(agrees(found, expected), "{name}: {found} for {expected}");
         }
         let about = folder.run(&format!("zoomloc inspect {name}.model --json")).json();
-        assert!(agrees(&about, &folder.text(&format!("{name}.json")).parse().unwrap()), "{about}");
+        let mut expected: Value = folder.text(&format!("{name}.json")).parse().unwrap();
+        // That release counted names, and each floor of these models has the same rooms.
+        let floors = expected["floors"].as_u64().unwrap().max(1);
+        expected["rooms"] = (floors * expected["rooms"].as_u64().unwrap()).into();
+        assert!(agrees(&about, &expected), "{about}");
 
         let old = Model::load(folder.path(format!("{name}.model"))).unwrap();
         old.save(folder.path("new.model")).unwrap();

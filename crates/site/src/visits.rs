@@ -53,8 +53,10 @@ pub struct Posted {
     pub device: String,
     /// The room that it says it was in.
     pub room: Option<String>,
-    /// When it says it was taken, in seconds since 1970.
+    /// When it says it was taken, in seconds since 1970, or else when it arrived.
     pub seconds: f64,
+    /// Whether it says so. Only then can it be known when it is sent again.
+    pub is_dated: bool,
     /// Access points' names, and dBm.
     pub readings: Vec<(String, f32)>,
     /// How many seconds ago it was taken, unless it comes from the scanner's cache and that cannot be told.
@@ -217,7 +219,7 @@ impl Visits {
         let readings: Value = scan.readings.iter().map(|(name, dbm)| (name, number(dbm))).collect();
         let mut heard = json!({ "device": scan.device, "time": (scan.seconds * 1e3).round() / 1e3, "readings": readings });
         let identity = identity(&heard);
-        if self.recorded.contains(&identity) {
+        if scan.is_dated && self.recorded.contains(&identity) {
             return Ok(false);
         }
         let Some(index) = self.visit_of(scan)? else { return Ok(false) };

@@ -125,7 +125,12 @@ impl Archive {
 
     /// The file's content. `kind` says what it is, such as `model`.
     pub fn to_bytes(&self, kind: &str) -> Vec<u8> {
-        let stamp = Stamp { format: FORMAT, kind: kind.into(), sha256: self.checksum() };
+        self.to_bytes_in(FORMAT, kind)
+    }
+
+    /// The same under the number of another `format`, for testing its reader.
+    pub fn to_bytes_in(&self, format: u32, kind: &str) -> Vec<u8> {
+        let stamp = Stamp { format, kind: kind.into(), sha256: self.checksum(format) };
         let stamp = serde_json::to_string(&stamp).expect("a stamp is plain data");
         let tensors = self.0.iter().map(|(name, (dtype, bytes))| {
             let shape = vec![bytes.len() * 8 / dtype.bitsize()];
@@ -182,17 +187,22 @@ impl Archive {
             }
             archive.0.insert(name, (info.dtype, bytes));
         }
-        if stamp.format == 0 || !next(1)?.is_empty() || archive.checksum() != stamp.sha256 {
+        if stamp.format == 0
+            || !next(1)?.is_empty()
+            || archive.checksum(stamp.format) != stamp.sha256
+        {
             return Err(Error::Corrupt("the checksum does not match".into()));
         }
         Ok((archive, stamp.format))
     }
 
-    fn checksum(&self) -> String {
+    fn checksum(&self, format: u32) -> String {
         let line = |(name, (dtype, bytes)): (&String, &(Dtype, Vec<u8>))| {
             format!("{name} {dtype} {}\n", crate::sha256([bytes]))
         };
-        crate::sha256(self.0.iter().map(line))
+        // Formats 1 and 2 left their number out.
+        let first = (format >= 3).then(|| format!("format {format}\n"));
+        crate::sha256(first.into_iter().chain(self.0.iter().map(line)))
     }
 }
 

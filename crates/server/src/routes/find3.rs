@@ -62,6 +62,7 @@ impl Sent {
             self.t.as_f64().into_iter().flat_map(|t| [t, 1e3 * t]).find(|t| TIMES.contains(t));
         Ok(Posted {
             age: None,
+            is_dated: time.is_some(),
             device,
             room: label(self.l.as_ref(), "l")?,
             seconds: time.map_or_else(crate::shared::now, |t| t / 1e3),
