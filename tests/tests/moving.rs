@@ -45,7 +45,7 @@ fn a_pipe_is_tracked_and_smoothed_as_a_file_is() {
     let folder = Folder::with_knn_model();
     let scan = |turn: i32| {
         let readings: Value = (1..9)
-            .map(|ap| (format!("02:00:00:00:00:0{ap}"), -50 - (ap * 5 + turn * ap) % 30))
+            .map(|ap| (format!("02:00:00:00:00:0{ap}"), -50 - ap * 5 % 30 - turn * ap % 3))
             .collect();
         format!(
             "{}\n",

@@ -1,7 +1,7 @@
 //! What users stored with a release opens in every later one. The fixtures stand for their files, and
 //! are never made anew.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use locator::Model;
@@ -129,12 +129,18 @@ fn models_in_format_2_open_whole_and_answer_as_they_did() {
         }
         let about = folder.run(&format!("zoomloc inspect {name}.model --json")).json();
         let mut expected: Value = folder.text(&format!("{name}.json")).parse().unwrap();
-        // That release counted names, and each floor of these models has the same rooms.
-        let floors = expected["floors"].as_u64().unwrap().max(1);
-        expected["rooms"] = (floors * expected["rooms"].as_u64().unwrap()).into();
+        // That release counted the names of rooms, whatever their floor.
+        let old = Model::load(folder.path(format!("{name}.model"))).unwrap();
+        let named = || {
+            old.survey()
+                .records
+                .iter()
+                .filter_map(|record| Some((record.room.clone()?, record.level.clone())))
+        };
+        assert_eq!(expected["rooms"], named().collect::<HashMap<_, _>>().len());
+        expected["rooms"] = named().collect::<HashSet<_>>().len().into();
         assert!(agrees(&about, &expected), "{about}");
 
-        let old = Model::load(folder.path(format!("{name}.model"))).unwrap();
         old.save(folder.path("new.model")).unwrap();
         assert_eq!(Model::load(folder.path("new.model")).unwrap().survey(), old.survey());
         assert_eq!(

@@ -25,18 +25,18 @@ impl Residuals {
         self,
         motion: &Motion,
         positions: [(Point, f64); 3],
-        (own, deviation): (Point, f64),
+        (scanned, deviation): (Point, f64),
     ) -> (Point, f64) {
         let least = self.1.into_iter().fold(f64::INFINITY, f64::min);
         let weighted = (0..3).map(|gait| {
             (
-                own.towards(positions[gait].0, motion.gaits[gait].blend),
+                scanned.towards(positions[gait].0, motion.gaits[gait].blend),
                 ((least + 0.1) / (self.1[gait] + 0.1)).powf(self.0),
             )
         });
         let blend = motion.gaits[0].blend;
         let deviation = motion.gaits[0].noise * deviation;
-        (Point::mean(weighted).unwrap_or(own), deviation + blend * (positions[0].1 - deviation))
+        (Point::mean(weighted).unwrap_or(scanned), deviation + blend * (positions[0].1 - deviation))
     }
 }
 
@@ -64,18 +64,20 @@ impl Filters {
         self.filters[0].position().1 / (motion.gaits[0].noise * deviation)
     }
 
-    /// Takes in a scan's position, and tells how far off it was for a walker, in squared deviations.
-    pub fn update(&mut self, motion: &Motion, (at, deviation): (Point, f64)) -> f64 {
+    /// Takes in a scan's position, and tells how far off it was, in squared deviations: for a walker, and for the
+    /// gait that counts most.
+    pub fn update(&mut self, motion: &Motion, (at, deviation): (Point, f64)) -> (f64, f64) {
         let residuals: [_; 3] =
             from_fn(|gait| self.filters[gait].update(&motion.gaits[gait], at, deviation));
         self.last = Residuals(1.0, residuals.map(|residual| residual.0 / deviation));
         self.residuals = self.last.plus(self.residuals, MEMORY);
-        residuals[0].1
+        let leader = (0..3).min_by(|&a, &b| self.residuals.1[a].total_cmp(&self.residuals.1[b]));
+        (residuals[0].1, residuals[leader.unwrap_or(0)].1)
     }
 
-    /// The position and its deviation, given the last scan's `own`.
-    pub fn position(&self, motion: &Motion, own: (Point, f64)) -> (Point, f64) {
-        self.residuals.blend(motion, self.filters.map(|filter| filter.position()), own)
+    /// The position and its deviation, given the last scan's own.
+    pub fn position(&self, motion: &Motion, scanned: (Point, f64)) -> (Point, f64) {
+        self.residuals.blend(motion, self.filters.map(|filter| filter.position()), scanned)
     }
 }
 
@@ -88,11 +90,11 @@ impl Smoothers {
         &mut self,
         motion: &Motion,
         state: &Filters,
-        own: (Point, f64),
+        scanned: (Point, f64),
     ) -> (Point, f64) {
         let positions = from_fn(|gait| self.0[gait].position(&state.filters[gait]));
         let residuals = state.residuals.plus(self.1, MEMORY);
         self.1 = state.last.plus(self.1, MEMORY);
-        residuals.blend(motion, positions, own)
+        residuals.blend(motion, positions, scanned)
     }
 }

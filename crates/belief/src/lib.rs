@@ -2,6 +2,7 @@
 
 mod belief;
 mod circle;
+mod foresight;
 mod gaits;
 mod kalman;
 mod layout;

@@ -32,9 +32,26 @@ pub struct Motion {
     pub trust: f64,
     /// The seconds for which a device usually stays on one floor or in one room.
     pub stay: f64,
+    /// By how many squared deviations a sound track usually misses its next scan. It is far below 1 where errors last.
+    #[serde(default = "usual_miss")]
+    pub miss: f64,
+    /// The share of its scans whose floor or room a sound track does not foresee.
+    #[serde(default = "usual_surprises")]
+    pub surprises: f64,
+}
+
+fn usual_surprises() -> f64 {
+    0.1
+}
+
+fn usual_miss() -> f64 {
+    Motion::USUAL_MISS
 }
 
 impl Motion {
+    /// The [`Self::miss`] of a model that has no real walks to measure it on.
+    pub const USUAL_MISS: f64 = 0.33;
+
     /// People who walk `pace` units a second, with Wi-Fi's lasting errors.
     pub fn walking(pace: f64) -> Self {
         let walking = Gait {
@@ -56,7 +73,14 @@ impl Motion {
             blend: 1.0,
         };
         let standing = Gait { speed: 0.15 * pace, heading_time: 4.0, ..strolling };
-        Self { gaits: [walking, strolling, standing], interval: 2.0, trust: 0.6, stay: 180.0 }
+        Self {
+            gaits: [walking, strolling, standing],
+            interval: 2.0,
+            trust: 0.6,
+            stay: 180.0,
+            miss: 1.0,
+            surprises: usual_surprises(),
+        }
     }
 
     /// Whether values that were read from a file can be used.
@@ -73,6 +97,8 @@ impl Motion {
         self.gaits.into_iter().all(is_sound)
             && is_time(self.interval)
             && is_time(self.stay)
+            && (1e-3..1e9).contains(&self.miss)
+            && is_share(self.surprises)
             && is_share(self.trust)
     }
 }

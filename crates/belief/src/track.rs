@@ -3,6 +3,7 @@
 use survey::Point;
 
 use crate::Motion;
+use crate::foresight::Foresight;
 use crate::gaits::{Filters, Smoothers};
 
 /// A device is elsewhere after this many outliers in a row.
@@ -15,6 +16,11 @@ const FORGOTTEN: f64 = 10.0;
 const CLOCK_SET: f64 = 60.0;
 /// No scan rules a floor or a room out more surely than this, so a few others can always outvote it.
 const LEAST_SHARE: f64 = 1e-3;
+/// Each scan votes on whether the device is somewhere unfamiliar. The lead is kept up to this, so the third
+/// scan in a row turns it.
+const MOST_LEAD: f64 = 2.5;
+/// How much the last scan counts among the recent ones.
+const HABIT_GAIN: f64 = 0.2;
 
 /// What one scan says.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +31,8 @@ pub struct Measurement {
     pub shares: Vec<f64>,
     /// The position and how large an error to expect of it, where there are coordinates.
     pub point: Option<(Point, f64)>,
+    /// Whether it sounds like nowhere in the survey.
+    pub is_unfamiliar: bool,
     /// Whether it is the scan before again, and so no evidence.
     pub is_repeat: bool,
 }
@@ -36,6 +44,18 @@ pub struct Tracked {
     pub shares: Vec<f64>,
     /// The position and its deviation along each axis, unless the others have nothing to add to the scan's own.
     pub point: Option<(Point, f64)>,
+    /// Whether the device is somewhere that was not surveyed.
+    pub is_unfamiliar: bool,
+}
+
+impl Measurement {
+    fn alone(&self) -> Tracked {
+        Tracked { shares: self.shares.clone(), point: None, is_unfamiliar: self.is_unfamiliar }
+    }
+
+    fn vote(&self) -> f64 {
+        if self.is_unfamiliar { 1.0 } else { -1.0 }
+    }
 }
 
 /// One device, as its scans so far place it. Its size does not grow with their number.
@@ -43,89 +63,156 @@ pub struct Tracked {
 pub struct Track {
     seconds: Option<f64>,
     shares: Vec<f64>,
+    /// The mean shares of its recent scans, in whatever order they came.
+    habit: Vec<f64>,
     filter: Option<Filters>,
     /// The chance of a change of level or room before the last scan.
     leaving: f64,
     /// Scans since the filter began.
     length: usize,
-    /// Scans in a row that were far off, and those with the repeats among them.
-    outliers: (usize, usize),
+    /// Scans in a row that were far off.
+    outliers: usize,
+    /// The same with the repeats among them.
+    since_outlier: usize,
     /// Seconds that are known to have passed since the last scan.
     waited: f64,
+    /// By how many votes "unfamiliar" leads.
+    doubt: f64,
+    /// How well it foresaw the last scan.
+    last_foresight: Foresight,
+    /// How well it has foreseen all of them. This outlasts a leap, but not a long gap.
+    foresight: Foresight,
 }
 
 impl Track {
-    /// Says that the next scan comes at least so many `seconds` after the last, should it have no time.
+    /// Says that the next scan comes at least so many `seconds` after the last, should its time not tell.
     pub fn wait(&mut self, seconds: f64) {
         self.waited = seconds;
     }
 
-    /// Takes in the next scan. One that is a little late is answered alone, and changes nothing.
+    /// Takes in the next scan. One that is a little late is answered alone, and changes nothing. All are answered
+    /// alone for as long as the track foresees them no better than chance.
     pub fn update(&mut self, motion: &Motion, measurement: &Measurement) -> Tracked {
-        if self.gap(motion, measurement) < 0.0 && self.gap(motion, measurement) > -CLOCK_SET {
-            return Tracked { shares: measurement.shares.clone(), point: None };
+        if (-CLOCK_SET..0.0).contains(&self.gap(motion, measurement)) {
+            return measurement.alone();
         }
         if self.advance(motion, measurement).is_some() {
-            *self = Self::start(motion, measurement);
+            self.start(motion, measurement);
+        }
+        if !self.foresight.is_proven() {
+            return measurement.alone();
         }
         let filter = self.filter.filter(|_| self.length > 1);
-        let point = filter.zip(measurement.point).map(|(filter, own)| filter.position(motion, own));
-        tracked(motion, measurement, self.shares.clone(), point)
+        let point =
+            filter.zip(measurement.point).map(|(filter, point)| filter.position(motion, point));
+        self.tracked(motion, measurement, self.shares.clone(), point)
     }
 
-    fn start(motion: &Motion, measurement: &Measurement) -> Self {
-        let filter = measurement.point.map(|own| Filters::new(motion, own));
-        let Measurement { seconds, shares, .. } = measurement.clone();
-        Self { seconds, shares, filter, leaving: 1.0, length: 1, ..Self::default() }
+    fn start(&mut self, motion: &Motion, measurement: &Measurement) {
+        *self = Self {
+            seconds: measurement.seconds,
+            shares: measurement.shares.clone(),
+            filter: measurement.point.map(|point| Filters::new(motion, point)),
+            habit: spread(&measurement.shares, 1.0),
+            leaving: 1.0,
+            length: 1,
+            doubt: (MOST_LEAD - 1.0) * measurement.vote(),
+            last_foresight: self.last_foresight,
+            foresight: self.foresight,
+            ..Self::default()
+        };
     }
 
+    /// The seconds since the last scan. Two scans with one time have a clock that is too coarse to tell.
     fn gap(&self, motion: &Motion, measurement: &Measurement) -> f64 {
-        measurement
-            .seconds
-            .zip(self.seconds)
-            .map_or(motion.interval.max(self.waited), |(now, then)| now - then)
+        let by_clock = measurement.seconds.zip(self.seconds).map(|(now, then)| now - then);
+        by_clock.filter(|&gap| gap != 0.0).unwrap_or(motion.interval.max(self.waited))
     }
 
     /// If the track must start again, tells how many scans before this one the device went elsewhere.
     fn advance(&mut self, motion: &Motion, measurement: &Measurement) -> Option<usize> {
         let gap = self.gap(motion, measurement);
         self.waited = 0.0;
+        self.last_foresight = Foresight::default();
         if self.length == 0 || gap < 0.0 || self.shares.len() != measurement.shares.len() {
             return Some(0);
         }
-        (self.seconds, self.length) =
-            (measurement.seconds.or(self.seconds.map(|then| then + gap)), self.length + 1);
-        // A clock in whole seconds gives two scans one time, and the second still counts for something.
+        self.seconds = measurement.seconds.or(self.seconds.map(|then| then + gap));
+        self.length += 1;
+        // A scan that follows the last at once still counts for something.
         let gap = gap.max(0.1 * motion.interval);
-        let before = best(&self.shares);
-        let weight = if measurement.is_repeat {
-            0.0
-        } else {
-            1.0 - (1.0 - motion.trust).powf(gap / motion.interval)
-        };
+        let cell = best(&self.shares);
+        self.advance_cells(motion, measurement, gap);
+        let went = self.advance_point(motion, measurement, gap, best(&self.shares) != cell);
+        self.foresight = self.foresight.and(self.last_foresight);
+        went
+    }
+
+    fn advance_cells(&mut self, motion: &Motion, measurement: &Measurement, gap: f64) {
         self.leaving = -(-gap / motion.stay).exp_m1();
         self.shares = spread(&self.shares, self.leaving);
-        self.shares
-            .iter_mut()
-            .zip(&measurement.shares)
-            .for_each(|(share, own)| *share *= own.max(LEAST_SHARE).powf(weight));
-        normalise(&mut self.shares);
-
-        let (filter, own) = self.filter.as_mut().zip(measurement.point)?;
-        if filter.predict(motion, gap, own.1) > FORGOTTEN {
-            self.filter = Some(Filters::new(motion, own));
-            self.length = 1;
-        } else if measurement.is_repeat {
-            self.outliers.1 += self.outliers.0.min(1);
-            return None;
-        } else if filter.update(motion, own) > OUTLYING {
-            self.outliers = (self.outliers.0 + 1, self.outliers.1 + 1);
-            // Another floor may have another origin, so there one such scan is enough.
-            return (self.outliers.0 == OUTLIERS || best(&self.shares) != before)
-                .then_some(self.outliers.1 - 1);
+        self.doubt *= 1.0 - self.leaving;
+        if measurement.is_repeat {
+            return;
         }
-        self.outliers = (0, 0);
+        self.doubt = (self.doubt + measurement.vote()).clamp(-MOST_LEAD, MOST_LEAD);
+        // Half of chance's guess is any cell. The other half knows the device's cells, but not their order.
+        let chance = spread(&self.habit, 0.5);
+        self.last_foresight.cells =
+            Foresight::of_cells(&self.shares, &chance, &measurement.shares, motion.surprises);
+        for (habit, heard) in self.habit.iter_mut().zip(&measurement.shares) {
+            *habit += HABIT_GAIN * (heard - *habit);
+        }
+        let weight = 1.0 - (1.0 - motion.trust).powf(gap / motion.interval);
+        for (share, heard) in self.shares.iter_mut().zip(&measurement.shares) {
+            *share *= heard.max(LEAST_SHARE).powf(weight);
+        }
+        normalise(&mut self.shares);
+    }
+
+    fn advance_point(
+        &mut self,
+        motion: &Motion,
+        measurement: &Measurement,
+        gap: f64,
+        is_new_cell: bool,
+    ) -> Option<usize> {
+        let (filter, point) = self.filter.as_mut().zip(measurement.point)?;
+        if filter.predict(motion, gap, point.1) > FORGOTTEN {
+            *filter = Filters::new(motion, point);
+            self.length = 1;
+            self.foresight = Foresight::default();
+        } else if measurement.is_repeat {
+            self.since_outlier += self.outliers.min(1);
+            return None;
+        } else {
+            let (for_walker, for_leader) = filter.update(motion, point);
+            self.last_foresight.point = Foresight::of_point(for_leader / motion.miss);
+            if for_walker > OUTLYING {
+                self.outliers += 1;
+                self.since_outlier += 1;
+                // Another floor may have another origin, so there one such scan is enough.
+                return (self.outliers == OUTLIERS || is_new_cell)
+                    .then_some(self.since_outlier - 1);
+            }
+        }
+        self.outliers = 0;
+        self.since_outlier = 0;
         None
+    }
+
+    /// Over repeated scans the filter's variance only grows. Past 1.5 times the scan's own deviation, the scan's own
+    /// position is the better one.
+    fn tracked(
+        &self,
+        motion: &Motion,
+        measurement: &Measurement,
+        shares: Vec<f64>,
+        point: Option<(Point, f64)>,
+    ) -> Tracked {
+        let deviation = measurement.point.map_or(0.0, |point| motion.gaits[0].noise * point.1);
+        let point = point.filter(|point| !measurement.is_repeat || point.1 < 1.5 * deviation);
+        Tracked { shares, point, is_unfamiliar: self.doubt > 0.0 }
     }
 }
 
@@ -137,27 +224,17 @@ pub fn filter(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
 
 /// The same in the light of all of them.
 pub fn smooth(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
-    let mut states: Vec<Track> = Vec::with_capacity(measurements.len());
-    while let Some(measurement) = measurements.get(states.len()) {
-        let mut track = states.last().cloned().unwrap_or_default();
-        if let Some(back) = track.advance(motion, measurement) {
-            // With hindsight, the new track begins where the device went elsewhere.
-            states.truncate(states.len() - back);
-            track = Track::start(motion, &measurements[states.len()]);
-        }
-        states.push(track);
-    }
+    let states = states_with_hindsight(motion, measurements);
     let mut smoothers = Smoothers::default();
-    let mut all = Vec::<Tracked>::with_capacity(states.len());
+    let mut later_shares: Vec<f64> = Vec::new();
+    let mut later_foresight = Foresight::default();
+    let mut all = Vec::with_capacity(states.len());
     for (number, (state, measurement)) in states.iter().zip(measurements).enumerate().rev() {
         let next = states.get(number + 1);
         let mut shares = state.shares.clone();
-        if let Some((next, later)) =
-            next.zip(all.last()).filter(|(_, later)| later.shares.len() == shares.len())
-        {
+        if let Some(next) = next.filter(|_| later_shares.len() == shares.len()) {
             let expected = spread(&shares, next.leaving);
-            let ratios: Vec<f64> = later
-                .shares
+            let ratios: Vec<f64> = later_shares
                 .iter()
                 .zip(expected)
                 .map(|(later, expected)| later / expected)
@@ -168,12 +245,18 @@ pub fn smooth(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
                 .for_each(|(share, ratio)| *share *= ratio);
             normalise(&mut shares);
         }
+        later_shares.clone_from(&shares);
+
         let is_alone = state.length == 1 && next.is_none_or(|next| next.length == 1);
-        let point = state
-            .filter
-            .zip(measurement.point)
-            .map(|(filter, own)| smoothers.position(motion, &filter, own));
-        all.push(tracked(motion, measurement, shares, point.filter(|_| !is_alone)));
+        let filter = state.filter.zip(measurement.point);
+        let point = filter.map(|(filter, point)| smoothers.position(motion, &filter, point));
+        all.push(
+            match state.foresight.is_proven_with(later_foresight, measurement.point.is_some()) {
+                true => state.tracked(motion, measurement, shares, point.filter(|_| !is_alone)),
+                false => measurement.alone(),
+            },
+        );
+        later_foresight = later_foresight.and(state.last_foresight);
         if state.length == 1 {
             smoothers = Smoothers::default();
         }
@@ -182,16 +265,18 @@ pub fn smooth(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
     all
 }
 
-/// Over repeated scans the filter's variance only grows. Past 1.5 times the scan's own deviation, the scan's own
-/// position is the better one.
-fn tracked(
-    motion: &Motion,
-    measurement: &Measurement,
-    shares: Vec<f64>,
-    point: Option<(Point, f64)>,
-) -> Tracked {
-    let own = measurement.point.map_or(0.0, |own| motion.gaits[0].noise * own.1);
-    Tracked { shares, point: point.filter(|point| !measurement.is_repeat || point.1 < 1.5 * own) }
+/// The track after each scan. A new one begins where the device went elsewhere, and not where that was noticed.
+fn states_with_hindsight(motion: &Motion, measurements: &[Measurement]) -> Vec<Track> {
+    let mut states: Vec<Track> = Vec::with_capacity(measurements.len());
+    while let Some(measurement) = measurements.get(states.len()) {
+        let mut track = states.last().cloned().unwrap_or_default();
+        if let Some(back) = track.advance(motion, measurement) {
+            track = states.drain(states.len() - back..).next().unwrap_or(track);
+            track.start(motion, &measurements[states.len()]);
+        }
+        states.push(track);
+    }
+    states
 }
 
 /// `shares` after a `leaving` part of each has gone to any of them.

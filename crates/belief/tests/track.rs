@@ -63,7 +63,7 @@ fn the_smoother_is_the_same_backwards_and_ends_where_the_filter_does() {
 
 #[test]
 fn rooms_are_smoothed_as_a_sum_over_all_paths_would() {
-    let motion = Motion { trust: 1.0, stay: 10.0, ..Motion::walking(1.0) };
+    let motion = Motion { trust: 1.0, stay: 10.0, surprises: 1.0, ..Motion::walking(1.0) };
     let first = [0.9, 0.4, 0.7, 0.2, 0.1, 0.6];
     let measurements =
         first.map(|p| Measurement { shares: vec![p, 1.0 - p], ..Measurement::default() });
@@ -121,5 +121,40 @@ fn a_device_is_followed_nearly_as_well_as_if_its_gait_were_known() {
                 errors.sum::<f64>()
             });
         assert!(unknown - best < 0.4 * (worst - best), "{speed}: {unknown} {best} {worst}");
+    }
+}
+
+#[test]
+fn the_status_outlasts_two_muffled_scans_and_follows_the_third() {
+    let heard = "ooouoouuooouuuuuouuuooooo";
+    let scan = |status| Measurement {
+        shares: vec![0.9, 0.1],
+        is_unfamiliar: status == 'u',
+        ..Measurement::default()
+    };
+    let tracked = filtered(&Motion::walking(1.0), &heard.chars().map(scan).collect::<Vec<_>>());
+    let said: String =
+        tracked.iter().map(|tracked| if tracked.is_unfamiliar { 'u' } else { 'o' }).collect();
+    assert_eq!(said, "ooooooooooooouuuuuuuuuooo");
+}
+
+#[test]
+fn two_devices_under_one_name_are_answered_scan_by_scan() {
+    let scan = |turn: u32| Measurement {
+        shares: if turn.is_multiple_of(2) { vec![0.9, 0.07, 0.03] } else { vec![0.1, 0.8, 0.1] },
+        ..Measurement::default()
+    };
+    let rooms: Vec<_> = (0..30).map(scan).collect();
+    let points: Vec<_> =
+        (0..30).map(|turn| seen(f64::from(turn), f64::from(turn % 2 * 40))).collect();
+    for follow in [filter, smooth] {
+        let motion = Motion::walking(1.0);
+        assert!(
+            follow(&motion, &rooms)
+                .iter()
+                .zip(&rooms)
+                .all(|(tracked, scan)| tracked.shares == scan.shares)
+        );
+        assert!(follow(&motion, &points).iter().all(|tracked| tracked.point.is_none()));
     }
 }

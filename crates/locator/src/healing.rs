@@ -1,29 +1,29 @@
 //! Whether a model's survey is stale, and the model as it would be today.
 
 use rayon::prelude::*;
-use runtime::{PackedSurvey, Runtime};
+use runtime::{Query, Runtime};
 use serde_json::{Value, json};
-use survey::{HeldOutBy, Recording, Scan, Survey, quantile};
-use upkeep::{Drift, Healed, Loss, Verdict};
+use survey::{Recording, Scan, Survey, mean};
+use upkeep::{Drift, Loss, Verdict};
 
 use crate::method::Progress;
 use crate::{Error, Model, TrainingFile, checks, train};
 
 /// The share of healing that is over once the scans have been compared with the survey.
 const COMPARING: f64 = 0.2;
-/// Everyday scans that the healed model is calibrated on.
+/// Everyday scans on which the models are compared.
 const SAMPLE: usize = 2000;
-/// Healing shrinks the expected error to no less than this share.
-const LEAST_ERROR: f64 = 0.5;
 
 /// What [`Model::heal`] found and did.
 pub struct Healing {
     /// What had changed.
     pub drift: Drift,
-    /// The healed model, if the survey was stale.
+    /// The healed model, if the survey was stale and healing it did no harm to held-out scans.
     pub model: Option<Model>,
     /// How many access points it has learned.
     pub learned: usize,
+    /// The share of the scans' signal that the survey explains: before healing, and after.
+    pub fit: Option<[f64; 2]>,
 }
 
 impl Model {
@@ -32,7 +32,7 @@ impl Model {
         Ok(upkeep::drift(self.survey(), &scans.aligned_with(self.survey())?, progress))
     }
 
-    /// Trains and calibrates again on the survey as the `scans` show it to be today, if it is stale. `progress` is
+    /// Trains and calibrates again with the survey as the `scans` show it to be today, if it is stale. `progress` is
     /// as for [`train`](crate::train()).
     pub fn heal(&self, scans: Recording, progress: Progress) -> Result<Healing, Error> {
         heal(self, &scans.aligned_with(self.survey())?, progress)
@@ -42,42 +42,44 @@ impl Model {
 fn heal(old: &Model, scans: &Recording, progress: Progress) -> Result<Healing, Error> {
     let comparing = |share| _ = progress(COMPARING * share);
     let (drift, healed) = upkeep::heal(&old.original(), old.survey(), scans, &comparing);
-    let Some(Healed { original, survey, learned }) = healed else {
-        return Ok(Healing { drift, model: None, learned: 0 });
-    };
-    let added = survey.records.len() - old.survey().records.len();
+    let unhealed = Healing { drift, model: None, learned: 0, fit: None };
+    let Some(healed) = healed else { return Ok(unhealed) };
+    let added = healed.survey.records.len() - old.survey().records.len();
     if added > 0 {
-        check_added(survey.clone(), added)?;
+        check_added(healed.survey.clone(), added)?;
+    }
+    if !train::is_harmless(&old.settings, &healed)? {
+        return Ok(unhealed);
     }
     let training = |share: f64| progress(COMPARING + (1.0 - COMPARING) * share);
-    let mut model = train::fit(&old.settings, survey, old.report.findings.clone(), &training)?;
+    let mut model =
+        train::fit_healed(&old.settings, &healed, old.report.findings.clone(), &training)?;
     model.report.sources = old.report.sources.clone();
     model.report.sources.extend((added > 0).then_some(TrainingFile { scans: added, date: None }));
-    model.original = Some(PackedSurvey::new(&original).into());
     model.plans = old.plans.clone();
     model.readers = old.readers.clone();
     // Only times show how devices move, and a model keeps none.
     model.runtime.calibration.track = old.runtime.calibration.track;
     model.runtime.calibration.smooth = old.runtime.calibration.smooth;
-    if model.report.held_out.by == HeldOutBy::Places {
-        model.runtime.calibration.scale.error *= shrinking(old, &model, scans)?;
-    }
-    Ok(Healing { drift, model: Some(model), learned })
+    let fit = [explained(&old.runtime, scans)?, explained(&model.runtime, scans)?];
+    Ok(Healing { model: Some(model), learned: healed.learned, fit: Some(fit), ..unhealed })
 }
 
-/// Held-out places overstate a `healed` model's error, since their learned readings are a nearby spot's. This
-/// factor caps it at that of the `old` model, and scales it by the spread of the evidence on everyday `scans`.
-fn shrinking(old: &Model, healed: &Model, scans: &Recording) -> Result<f64, Error> {
-    let Model { runtime, report, .. } = healed;
-    let sample = scans.scans().step_by(scans.observations.len().div_ceil(SAMPLE));
-    let sample = runtime.conventions.scans(&scans.access_points, sample)?;
-    let spread = |scan: &Scan| Ok(runtime.predict(scan, None)?.map(|(_, sharp)| sharp.spread));
-    let spreads: Vec<Option<f64>> = sample.par_iter().map(spread).collect::<Result<_, Error>>()?;
-    let everyday =
-        quantile(spreads.into_iter().flatten(), 0.5).filter(|_| report.held_out.spread > 0.0);
-    let agreement = everyday.map_or(1.0, |spread| spread / report.held_out.spread);
-    let before = old.report.held_out.score.quantile(0.5).unwrap_or(f64::INFINITY);
-    Ok((agreement.min(1.0) * (before / runtime.calibration.scale.error).min(1.0)).max(LEAST_ERROR))
+/// The mean share of each scan's signal that the `runtime` knows, times how like the survey that part is.
+fn explained(runtime: &Runtime, scans: &Recording) -> Result<f64, Error> {
+    let signal = |scan: &Scan| {
+        scan.readings().iter().map(|reading| f64::from(reading.strength())).sum::<f64>()
+    };
+    let explained = |whole: &Scan| {
+        let known = runtime.conventions.scan(scans.access_points.named(whole))?;
+        let found = runtime.predict(&known, Query::default().resolution)?;
+        let likeness = found.map_or(0.0, |(prediction, _)| prediction.resemblance.familiarity);
+        Ok(likeness * signal(&known) / signal(whole).max(1.0))
+    };
+    let sample: Vec<&Scan> =
+        scans.scans().step_by(scans.observations.len().div_ceil(SAMPLE)).collect();
+    let shares: Vec<f64> = sample.into_par_iter().map(explained).collect::<Result<_, Error>>()?;
+    Ok(mean(shares).unwrap_or_default())
 }
 
 /// Fails if the last so many scans of a `survey` have other coordinates than the rest.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use belief::Layout;
 use rayon::prelude::*;
 use runtime::Prediction;
-use survey::{Damage, Survey, split};
+use survey::{Damage, Survey};
 
 use crate::folds::Fold;
+use crate::material::Material;
 use crate::method::{self, Progress};
 use crate::{Error, Settings};
 
@@ -37,16 +38,16 @@ pub(crate) fn copy_of(settings: &Settings, survey: &Survey) -> Settings {
     copy
 }
 
-/// Trains without a `fold`, and tries the result on its scans, as they are and aged.
+/// Trains without a `fold`, and tries the result on its real scans, as they are and aged.
 pub(crate) fn answers(
     settings: &Settings,
-    survey: &Survey,
+    material: &Material,
     fold: &Fold,
     progress: Progress,
 ) -> Result<Vec<HeldOutScan>, Error> {
-    let (rest, _) = split::hold_out(survey, fold.left_out.iter().copied());
-    let predictor = method::fit(settings, &rest, progress)?;
-    let fresh = survey.with(fold.tried.iter().map(|&record| survey.records[record].clone()));
+    let predictor = method::fit(settings, &material.without(&fold.left_out), progress)?;
+    let real = &material.real;
+    let fresh = real.with(fold.tried.iter().map(|&record| real.records[record].clone()));
     let aged = aged(&fresh, settings.seed ^ fold.left_out[0] as u64);
 
     let scans = fresh.records.par_iter().chain(&aged.records);

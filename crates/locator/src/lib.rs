@@ -8,6 +8,7 @@ mod file;
 mod folds;
 mod healing;
 mod holdout;
+mod material;
 mod method;
 mod migration;
 mod model;

@@ -20,6 +20,7 @@ pub struct Model {
     pub plans: Vec<Plan>,
     /// The format of the file that it was opened from. It is always saved in the newest.
     pub format: u32,
+    /// What it learned from: its survey, and then each scan that healing has changed, as it was heard.
     pub(crate) packed: Arc<PackedSurvey>,
     /// The survey as it was heard, if `packed` has been healed.
     pub(crate) original: Option<Arc<PackedSurvey>>,
@@ -49,7 +50,11 @@ impl Model {
 
     /// What it was trained on, without devices and times. The first call unpacks it.
     pub fn survey(&self) -> &Survey {
-        self.unpacked.get_or_init(|| self.packed.unpack(&self.runtime.conventions))
+        self.unpacked.get_or_init(|| {
+            let mut survey = self.packed.unpack(&self.runtime.conventions);
+            survey.records.truncate(self.original.as_ref().unwrap_or(&self.packed).scans());
+            survey
+        })
     }
 
     /// All that was surveyed, as it was heard. It differs from [`Self::survey`] once the model has been healed.

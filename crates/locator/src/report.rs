@@ -34,8 +34,6 @@ pub struct HeldOut {
     pub count: usize,
     /// The errors of some scans of each.
     pub score: Score,
-    /// How far their evidence usually was from agreeing.
-    pub spread: f64,
     /// The share of them that were put on the right floor of the right building.
     pub level_hit: f64,
     /// How each room's scans were answered, the worst room first.

@@ -6,13 +6,20 @@ use rayon::prelude::*;
 use runtime::calibration::Calibration;
 use runtime::{Conventions, PackedSurvey, Runtime};
 use survey::{Recording, Survey};
-use upkeep::Drift;
+use upkeep::Healed;
 
 use crate::folds::{Fold, Folds};
+use crate::material::Material;
 use crate::method::Progress;
 use crate::{
-    Error, HeldOut, Model, Report, Settings, TrainingFile, calibration, checks, holdout, method,
+    Error, HeldOut, Method, Model, Report, Settings, TrainingFile, calibration, checks, holdout,
+    method,
 };
+
+/// A guess may raise the held-out error by this factor at most.
+const MOST_GROWTH: f64 = 1.05;
+/// It may cost this share of the held-out scans their floor or room.
+const MOST_LOST_HITS: f64 = 0.01;
 
 /// Trains on the scans of a `recording`, which may have been joined from several files. `progress` is told
 /// the share that is done, and answers whether to go on.
@@ -31,18 +38,16 @@ pub fn train(
     let (survey, mut findings) = checks::audited(survey)?;
     findings.extend(checks::unused_settings(settings, &survey)?);
 
-    let Some((today, drifts)) = upkeep::up_to_date(&survey) else {
-        return fit(settings, survey, findings, progress);
-    };
-    let partial = "access points that only a newer survey of a part of the site heard are left out, since they would pull answers there";
-    findings.extend(drifts.is_empty().then(|| partial.into()));
-    findings.extend(drifts.iter().map(|Drift { gone, new, moved, .. }| {
-        let [gone, new, moved] = [gone, new, moved].map(Vec::len);
-        format!("a newer survey shows {gone} access point(s) gone, {new} new and {moved} moved, so the older scans follow it on those")
-    }));
-    let mut model = fit(settings, today, findings, progress)?;
-    model.original = Some(PackedSurvey::new(&survey).into());
-    Ok(model)
+    match upkeep::up_to_date(&survey) {
+        Some(healed) if is_harmless(settings, &healed)? => {
+            findings.push(format!(
+                "a newer survey shows that access points have changed, so the older scans are also learned as they would sound now, with {} new or moved one(s)",
+                healed.learned
+            ));
+            fit_healed(settings, &healed, findings, progress)
+        }
+        _ => fit(settings, survey.into(), findings, progress),
+    }
 }
 
 impl Settings {
@@ -52,25 +57,55 @@ impl Settings {
     }
 }
 
-/// Fits the method to a `survey` that has been audited, while copies that lack a part of it calibrate it.
-pub(crate) fn fit(
+/// Whether held-out real scans are answered as well with what has been `healed` as without. KNN judges, whatever
+/// the method: it takes no training, so the two differ by the healing alone and not by chance.
+pub(crate) fn is_harmless(settings: &Settings, healed: &Healed) -> Result<bool, Error> {
+    let knn = Settings { method: Method::Knn, ..settings.clone() };
+    let held_out = |material: Material| {
+        let lift = material.real.lift();
+        calibrate(&knn, &material.lifted(lift), &|_| true).map(|(_, held_out)| held_out)
+    };
+    let before = held_out(healed.original.clone().into())?;
+    let after = held_out(healed.into())?;
+    let errors = |held_out: &HeldOut| held_out.score.mean().unwrap_or(0.0);
+    let hits = |held_out: &HeldOut| held_out.level_hit + held_out.room_hit().unwrap_or(0.0);
+    Ok(errors(&after) <= MOST_GROWTH * errors(&before)
+        && hits(&after) >= hits(&before) - MOST_LOST_HITS)
+}
+
+pub(crate) fn fit_healed(
     settings: &Settings,
-    survey: Survey,
+    healed: &Healed,
     findings: Vec<String>,
     progress: Progress,
 ) -> Result<Model, Error> {
-    let conventions = Conventions::of(&survey, settings.missing);
-    let packed = PackedSurvey::new(&survey);
-    let survey = &conventions.lifted_survey(survey);
+    let mut model = fit(settings, healed.into(), findings, progress)?;
+    model.original = Some(PackedSurvey::new(&healed.original).into());
+    Ok(model)
+}
+
+/// Fits the method to `material` that has been audited, while copies that lack a part of it calibrate it.
+fn fit(
+    settings: &Settings,
+    material: Material,
+    findings: Vec<String>,
+    progress: Progress,
+) -> Result<Model, Error> {
+    let sources = TrainingFile::all(&material.real);
+    let all = material.without(&[]);
+    let conventions = Conventions::of(&all, settings.missing);
+    let packed = PackedSurvey::new(&all);
+    let all = conventions.lifted_survey(all);
+    let material = material.lifted(conventions.lift.unwrap_or(0.0));
 
     let tell = in_parts(2, progress);
     let (predictor, calibrated) = rayon::join(
-        || method::fit(settings, survey, &|share| tell(0, share)),
-        || calibrate(settings, survey, &|share| tell(1, share)),
+        || method::fit(settings, &all, &|share| tell(0, share)),
+        || calibrate(settings, &material, &|share| tell(1, share)),
     );
     let predictor = predictor?.into();
     let (calibration, held_out) = calibrated?;
-    let report = Report { sources: TrainingFile::all(survey), findings, held_out };
+    let report = Report { sources, findings, held_out };
     Ok(Model::new(
         Runtime { conventions, predictor, calibration },
         packed,
@@ -79,21 +114,22 @@ pub(crate) fn fit(
     ))
 }
 
-/// Holds out each fold of the `survey` in turn, and learns from the answers how far to trust the method.
+/// Holds out each fold in turn, and learns from the answers for its real scans how far to trust the method.
 pub(crate) fn calibrate(
     settings: &Settings,
-    survey: &Survey,
+    material: &Material,
     progress: Progress,
 ) -> Result<(Calibration, HeldOut), Error> {
-    let folds = Folds::new(survey, settings);
-    let copy = holdout::copy_of(settings, survey);
+    let real = &material.real;
+    let folds = Folds::new(real, settings);
+    let copy = holdout::copy_of(settings, real);
     let tell = in_parts(folds.folds.len(), progress);
     let try_fold = |(number, fold): (usize, &Fold)| {
-        holdout::answers(&copy, survey, fold, &|share| tell(number, share))
+        holdout::answers(&copy, material, fold, &|share| tell(number, share))
     };
     let answers: Vec<_> =
         folds.folds.par_iter().enumerate().map(try_fold).collect::<Result<_, _>>()?;
-    calibration::fit(survey, &folds, &answers.into_iter().flatten().collect::<Vec<_>>())
+    calibration::fit(real, &folds, &answers.into_iter().flatten().collect::<Vec<_>>())
 }
 
 /// Takes the progress of each of so many equal `parts`, and tells `progress` that of the whole.

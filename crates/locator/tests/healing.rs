@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use zoomloc_locator::survey::{Damage, Recording, Simulation, Survey, Truth, label};
+use zoomloc_locator::survey::{Damage, Recording, Simulation, Survey, Time, Truth};
 use zoomloc_locator::upkeep::{Drift, Verdict};
 use zoomloc_locator::*;
 
@@ -18,6 +18,14 @@ fn everyday(survey: Survey) -> Recording {
     let mut scans = Recording::from(survey);
     scans.observations.iter_mut().for_each(|own| own.truth = Truth::default());
     scans
+}
+
+fn taken_on(day: &str, mut survey: Survey) -> Survey {
+    for record in &mut survey.records {
+        record.scan.tags.time = Some(Time::new(day));
+        record.scan.tags.file = Some(day.into());
+    }
+    survey
 }
 
 fn drift(model: &Model, scans: Survey) -> Drift {
@@ -108,9 +116,15 @@ fn healing_wins_back_most_of_what_was_lost_and_keeps_the_survey_but_no_whereabou
     let test = today.walks(1500, 3);
     let [before, after, best] =
         [&stale, &model, &knn(&today.survey(1440, 1))].map(|model| summary(model, test.clone()));
+    // Its radius is calibrated on real scans, as that of a new survey is.
+    let [loose, usual] = [&after, &best].map(|all| all.mean_radius.unwrap() / all.mean.unwrap());
+    assert!(
+        after.coverage >= Some(0.85) && loose < 1.1 * usual,
+        "{loose} {usual} {:?}",
+        best.coverage
+    );
     let [before, error, best] = [&before, &after, &best].map(|own| own.mean.unwrap());
     assert!(error - best < 0.5 * (before - best), "{before} {error} {best}");
-    assert!((0.85..0.99).contains(&after.coverage.unwrap()), "{after:?}");
     assert_eq!(model.original().records, stale.survey().records);
     assert_eq!(drift(&model, test).verdict, Verdict::Sound);
     let text = String::from_utf8_lossy(&bytes);
@@ -155,10 +169,8 @@ fn scans_with_positions_are_used_as_such_and_a_newer_survey_is_preferred() {
     let model = healed(&stale, new.clone().into()).unwrap();
     assert!(error(&model) < 1.05 * alone && model.original().records.len() == 1440 + 720);
 
-    let mut both = old;
-    let mut newer = new;
-    newer.records.iter_mut().for_each(|own| own.scan.tags.file = label("new"));
-    both.extend(newer).unwrap();
+    let mut both = taken_on("2026-01-01", old);
+    both.extend(taken_on("2026-07-01", new)).unwrap();
     let model = knn(&both);
     assert!(error(&model) < 1.05 * alone && model.is_healed(), "{} {alone}", error(&model));
 }
@@ -170,14 +182,13 @@ fn a_new_survey_of_one_end_does_no_harm() {
     let error = |model: &Model| summary(model, today.walks(1500, 3)).mean.unwrap();
     let stale = knn(&old);
     for scans in [200, 720] {
-        let mut both = old.clone();
-        let mut end = today.survey(scans, 2).filter(|_, own| own.position.x < 8.0);
+        let mut both = taken_on("2026-01-01", old.clone());
+        let end = today.survey(scans, 2).filter(|_, own| own.position.x < 8.0);
         assert!(
             healed(&stale, end.clone().into())
                 .is_none_or(|model| error(&model) < 1.03 * error(&stale))
         );
-        end.records.iter_mut().for_each(|own| own.scan.tags.file = label("new"));
-        both.extend(end).unwrap();
+        both.extend(taken_on("2026-07-01", end)).unwrap();
         assert!(
             error(&knn(&both)) < 1.03 * error(&stale),
             "{scans}: {} {}",

@@ -36,7 +36,9 @@ fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
         let seeds = if method == Method::Paper { 1..6 } else { 0..0 };
         let others: Vec<Model> =
             seeds.map(|seed| Settings { seed, ..small(method) }.fit(&train).unwrap()).collect();
-        for (coverage, expected) in [(0.5, 0.35..0.65), (0.9, 0.84..0.95)] {
+        // It also holds out so few places that its radius is widened on purpose.
+        let at_90 = if method == Method::Paper { 0.88..0.98 } else { 0.84..0.95 };
+        for (coverage, expected) in [(0.5, 0.35..0.65), (0.9, at_90)] {
             let query = Query { coverage, resolution: None };
             let evaluation = model.evaluate(test.clone(), query).unwrap();
             let summary = evaluation.summary(|_| true);

@@ -122,7 +122,7 @@ fn tracking_lowers_the_error_and_keeps_the_radius_true() {
                 assert!(!is_walked || (0.85..0.95).contains(&own.coverage.unwrap()), "{own:?}");
             }
         }
-        assert!(means[0][0] < 0.97 && means[1][0] < 0.85, "{means:?}");
+        assert!(means[0][0] < 0.97 && means[1][0] < 0.85, "{is_walked} {means:?}");
         // A survey that was taken standing gives single scans a loose radius, and tracking must not loosen it more.
         assert!(
             means

@@ -15,6 +15,7 @@ pub mod rooms;
 mod row;
 mod runtime;
 mod tracking;
+mod ubiquitous;
 pub mod zoom;
 
 pub use conventions::Conventions;
@@ -27,5 +28,5 @@ pub use method::Fitted;
 pub use packed::PackedSurvey;
 pub use predictor::{Prediction, Predictor};
 pub use runtime::{KIND, Runtime};
-pub use tracking::{Sighting, Tracker, Tracking};
+pub use tracking::{Tracker, Tracking};
 pub use {belief, survey};

@@ -51,6 +51,11 @@ impl PackedSurvey {
         }
     }
 
+    /// How many scans it has.
+    pub fn scans(&self) -> usize {
+        self.labels.len()
+    }
+
     /// The survey again. Readings that name no access point or value are passed over, so that opening a
     /// model need not read them all. Only a file that was forged along with its checksum has any.
     pub fn unpack(&self, Conventions { access_points, frame, .. }: &Conventions) -> Survey {

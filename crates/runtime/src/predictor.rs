@@ -5,6 +5,7 @@ use store::Archive;
 use survey::{Scan, Survey, Window};
 
 use crate::method::Found;
+use crate::ubiquitous::Ubiquitous;
 use crate::{Error, Familiarity, Fitted, Resemblance};
 
 /// What a method says about a scan, before calibration.
@@ -24,13 +25,19 @@ pub struct Predictor {
     fitted: Fitted,
     layout: Layout,
     familiarity: Familiarity,
+    ubiquitous: Ubiquitous,
 }
 
 impl Predictor {
     /// For a method that was `fitted` to `survey`.
     pub fn new(fitted: Fitted, survey: &Survey) -> Result<Self, Error> {
         let layout = Layout::of(survey).ok_or(knn_init::Error::Empty)?;
-        Ok(Self { fitted, layout, familiarity: Familiarity::new(survey) })
+        Ok(Self {
+            fitted,
+            layout,
+            familiarity: Familiarity::new(survey),
+            ubiquitous: Ubiquitous::of(survey),
+        })
     }
 
     /// The cells that its evidence is over.
@@ -46,8 +53,9 @@ impl Predictor {
     /// `None` if the scan heard no known access point. The paper's agent goes on past its usual
     /// resolution if a `finer` one is asked for.
     pub fn predict(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Prediction>, Error> {
+        let completed = self.ubiquitous.completed(scan);
         let Some(Found { mut evidence, closest, path }) =
-            self.fitted.find(&self.layout, scan, finer)?
+            self.fitted.find(&self.layout, completed.as_ref().unwrap_or(scan), finer)?
         else {
             return Ok(None);
         };
@@ -68,12 +76,19 @@ impl Predictor {
         let layout: Layout = archive.get_json("layout")?;
         let familiarity: Familiarity = archive.get_json("familiarity")?;
         store::Error::unless(layout.is_sound() && familiarity.is_sound(), "layout")?;
-        Ok(Self { fitted: Fitted::load(&layout, survey, archive)?, layout, familiarity })
+        let ubiquitous = archive.get_json("ubiquitous")?;
+        Ok(Self {
+            fitted: Fitted::load(&layout, survey, archive)?,
+            layout,
+            familiarity,
+            ubiquitous,
+        })
     }
 
     pub(crate) fn save(&self, archive: &mut Archive) {
         archive.put_json("layout", &self.layout);
         archive.put_json("familiarity", &self.familiarity);
+        archive.put_json("ubiquitous", &self.ubiquitous);
         self.fitted.save(archive);
     }
 }

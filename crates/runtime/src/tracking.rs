@@ -39,12 +39,6 @@ impl Tracking {
     }
 }
 
-/// What one scan says by itself, in far less memory than its belief.
-pub struct Sighting {
-    measurement: Measurement,
-    status: Status,
-}
-
 /// What [`Runtime::track`] remembers of one device. It holds no readings.
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
@@ -80,25 +74,24 @@ impl Runtime {
         query: Query,
     ) -> Result<Fix, Error> {
         query.validate()?;
-        let Some(Sighting { measurement, status }) = self.sight(scan)? else {
+        let Some(measurement) = self.sight(scan)? else {
             return Ok(Fix::default());
         };
         let measurement = tracker.compared(scan, measurement);
         let before = tracker.given.replace(now);
         tracker.track.wait(before.map_or(0.0, |before| now - before));
         let tracked = tracker.track.update(&self.calibration.track.motion, &measurement);
-        self.read_tracked(scan, Some(&(tracked, status)), Tracking::Track, query)
+        self.read_tracked(scan, Some(&tracked), Tracking::Track, query)
     }
 
     /// The first of three steps that locate recorded scans along their sequences. It and the last take a
     /// scan at a time, so a caller may spread them over threads. `None` if it heard no known access point.
-    pub fn sight(&self, scan: &Scan) -> Result<Option<Sighting>, Error> {
+    pub fn sight(&self, scan: &Scan) -> Result<Option<Measurement>, Error> {
         let Some((prediction, sharp)) = self.predict(scan, None)? else { return Ok(None) };
         let measurement = self.calibration.scale.measurement(&sharp);
-        Ok(Some(Sighting {
-            measurement: Measurement { seconds: scan.seconds(), ..measurement },
-            status: self.calibration.status(prediction.resemblance.familiarity),
-        }))
+        let is_unfamiliar =
+            self.calibration.status(prediction.resemblance.familiarity) != Status::Ok;
+        Ok(Some(Measurement { seconds: scan.seconds(), is_unfamiliar, ..measurement }))
     }
 
     /// The second: follows each [sequence](survey::sequences) of the `scans`, given the sighting of each. A scan
@@ -106,24 +99,22 @@ impl Runtime {
     pub fn follow(
         &self,
         scans: &[Scan],
-        sightings: &[Option<Sighting>],
+        sightings: &[Option<Measurement>],
         tracking: Tracking,
-    ) -> Vec<Option<(Tracked, Status)>> {
+    ) -> Vec<Option<Tracked>> {
         let numbered = sightings.iter().enumerate();
-        let heard: Vec<(usize, &Sighting)> =
+        let heard: Vec<(usize, &Measurement)> =
             numbered.filter_map(|(number, sighting)| Some((number, sighting.as_ref()?))).collect();
         let mut followed = vec![None; scans.len()];
         for sequence in survey::sequences(heard.iter().map(|&(number, _)| &scans[number])) {
             let steps = || sequence.iter().map(|&step| heard[step]);
             let mut tracker = Tracker::default();
             let measurements: Vec<Measurement> = steps()
-                .map(|(number, sighting)| {
-                    tracker.compared(&scans[number], sighting.measurement.clone())
-                })
+                .map(|(number, sighting)| tracker.compared(&scans[number], sighting.clone()))
                 .collect();
             let tracked = tracking.follow(&self.movement(tracking).motion, &measurements);
-            for ((number, sighting), tracked) in steps().zip(tracked) {
-                followed[number] = Some((tracked, sighting.status));
+            for ((number, _), tracked) in steps().zip(tracked) {
+                followed[number] = Some(tracked);
             }
         }
         followed
@@ -133,11 +124,13 @@ impl Runtime {
     pub fn read_tracked(
         &self,
         scan: &Scan,
-        followed: Option<&(Tracked, Status)>,
+        followed: Option<&Tracked>,
         tracking: Tracking,
         query: Query,
     ) -> Result<Fix, Error> {
-        let Some((Tracked { shares, point }, status)) = followed else { return Ok(Fix::default()) };
+        let Some(Tracked { shares, point, is_unfamiliar }) = followed else {
+            return Ok(Fix::default());
+        };
         let (centre, deviation) = point.unwrap_or_default();
         // The other scans had nothing to add to this one's position, and its own belief says more than a point.
         let is_alone = point.is_none() && self.layout().has_positions();
@@ -145,7 +138,8 @@ impl Runtime {
             return self.locate(scan, query);
         };
         let belief = TRACKED_BLUR.apply(&belief, deviation * self.movement(tracking).width);
-        Ok(self.read_off(&belief, *status, None, query))
+        let status = if *is_unfamiliar { Status::Unfamiliar } else { Status::Ok };
+        Ok(self.read_off(&belief, status, None, query))
     }
 
     fn movement(&self, tracking: Tracking) -> &Movement {

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use locator::{Backend, Model, Progress};
-use survey::{Recording, Truth};
+use locator::{Backend, Model, Progress, upkeep};
+use survey::Recording;
 
 use crate::visits::{PLACES, ROOMS};
 use crate::{Error, Site};
@@ -48,9 +48,8 @@ impl Site {
         let mut notes = [Vec::from_iter(left_out), model.report.findings.clone()].concat();
         let Some(old) = healed else { return Ok((model, notes)) };
         // The folder has the scans as they were heard. What healing has learned since lies in the model alone.
-        let mut today = Recording::from(old.survey().clone());
-        today.observations.iter_mut().for_each(|scan| scan.truth = Truth::default());
-        let again = model.heal(today, &|share| progress(first + first * share))?.model;
+        let guesses = upkeep::guesses(old.survey(), model.survey());
+        let again = model.heal(guesses, &|share| progress(first + first * share))?.model;
         notes.extend(again.is_some().then(|| "It is healed as the model before was.".into()));
         Ok((again.unwrap_or(model), notes))
     }

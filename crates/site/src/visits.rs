@@ -59,7 +59,7 @@ pub struct Posted {
     pub is_dated: bool,
     /// Access points' names, and dBm.
     pub readings: Vec<(String, f32)>,
-    /// How many seconds ago it was taken, unless it comes from the scanner's cache and that cannot be told.
+    /// How many seconds ago it was taken, or `None` if it comes from the scanner's cache. Such a scan is not stored.
     pub age: Option<f64>,
 }
 
@@ -201,7 +201,7 @@ impl Visits {
     ) -> Result<Option<usize>, Error> {
         if let Some(index) = self.all.iter().rposition(|visit| visit.is_of(device)) {
             let last = &self.all[index];
-            // A scan from before the tap, or from the scanner's cache, was heard somewhere else.
+            // A scan from before the tap was heard somewhere else.
             let is_tapped =
                 last.open.zip(*age).is_some_and(|((since, _), age)| now() - age >= since);
             if is_tapped || room.is_some() && last.x.is_none() && last.room == *room {
@@ -220,6 +220,10 @@ impl Visits {
         let mut heard = json!({ "device": scan.device, "time": (scan.seconds * 1e3).round() / 1e3, "readings": readings });
         let identity = identity(&heard);
         if scan.is_dated && self.recorded.contains(&identity) {
+            return Ok(false);
+        }
+        // A scan from the scanner's cache was heard somewhere else.
+        if scan.age.is_none() {
             return Ok(false);
         }
         let Some(index) = self.visit_of(scan)? else { return Ok(false) };

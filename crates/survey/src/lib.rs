@@ -12,6 +12,7 @@ mod markers;
 mod names;
 mod nearby;
 mod numbering;
+mod picture;
 mod plan;
 #[cfg(feature = "random")]
 mod propagation;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use imagesize::ImageType;
 use serde::{Deserialize, Serialize};
 
+use crate::picture::{Orientation, bare};
 use crate::{Bounds, Level, Point, Spellings};
 
 /// Why a picture cannot be a floor plan.
@@ -40,7 +41,8 @@ impl Plan {
     pub const LARGEST: usize = 16 << 20;
     const MOST_PIXELS: usize = 50_000_000;
 
-    /// Checks a `picture`, and lays it on a `level`.
+    /// Checks a `picture`, and lays it on a `level`. `world` is for the picture as a viewer shows it. The plan keeps
+    /// nothing of the file but its pixels.
     pub fn new(level: Level, picture: Arc<[u8]>, world: [f64; 6]) -> Result<Self, NotAPlan> {
         let end: &[u8] = match imagesize::image_type(&picture) {
             Ok(ImageType::Png) => b"IEND",
@@ -57,7 +59,25 @@ impl Plan {
         }
         let has_area = (world[0] * world[3] - world[1] * world[2]).is_normal();
         let is_sound = has_area && world.iter().all(|value| value.abs() < 1e12);
-        is_sound.then_some(Self { level, world, size, picture }).ok_or(NotAPlan::World)
+        if !is_sound {
+            return Err(NotAPlan::World);
+        }
+        let (picture, orientation) = bare(&picture).ok_or(NotAPlan::Picture)?;
+        Ok(Self { level, world, size, picture: picture[..].into() }.shown_by(orientation))
+    }
+
+    /// Turns the plan, so that its pixels can stay as they are.
+    fn shown_by(mut self, Orientation { reverses, transposes }: Orientation) -> Self {
+        if transposes {
+            self.world[..4].rotate_left(2);
+        }
+        for side in (0..2).filter(|&side| reverses[side]) {
+            for axis in 0..2 {
+                self.world[4 + axis] += (self.size[side] - 1) as f64 * self.world[2 * side + axis];
+                self.world[2 * side + axis] *= -1.0;
+            }
+        }
+        self
     }
 
     /// The numbers of a world file, with decimal points or commas.
@@ -96,9 +116,9 @@ impl Plan {
     pub fn shows(&self, level: &Level) -> bool {
         [(&self.level.building, &level.building), (&self.level.floor, &level.floor)]
             .into_iter()
-            .all(|(own, other)| {
+            .all(|(shown, other)| {
                 let mut spellings = Spellings::default();
-                own.is_none() || spellings.first(own.clone()) == spellings.first(other.clone())
+                shown.is_none() || spellings.first(shown.clone()) == spellings.first(other.clone())
             })
     }
 

@@ -8,6 +8,8 @@ use crate::{
 /// which is where those of Wi-Fi end.
 const WEAKEST_SHARE: f64 = 0.001;
 const WEAKEST_DBM: f32 = -100.0;
+/// An access point that is heard everywhere is missed by at most one of so many scans.
+const ONE_MISS_IN: usize = 30;
 
 /// A scan taken at a known position, or in a known room.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -160,6 +162,18 @@ impl Survey {
             }
         }
         counts
+    }
+
+    /// The access points that nearly every scan heard. There are none if the scans are too few to tell.
+    pub fn heard_everywhere(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.access_points.len()];
+        for reading in self.records.iter().flat_map(|record| record.scan.readings()) {
+            counts[reading.ap as usize] += 1;
+        }
+        let scans = self.records.len();
+        let is_everywhere =
+            |&ap: &u32| scans >= ONE_MISS_IN && scans - counts[ap as usize] <= scans / ONE_MISS_IN;
+        (0..counts.len() as u32).filter(is_everywhere).collect()
     }
 
     /// The decibels by which methods must raise every reading to hear nearly all of them. It is 0

@@ -4,40 +4,45 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use survey::{Observation, Scan, Survey, mean, quantile};
+use survey::{Draws, Observation, Reading, Scan, Survey, mean, quantile};
 
-use crate::evidence::{self, Change, Expected};
-use crate::matching::{ByPosition, BySignal, Match, position_in};
+use crate::carried;
+use crate::evidence::{self, AUDIBLE, Change, Expected};
+use crate::matching::{ByLabel, BySignal, Match, Spot};
 
-/// The turns, and the scans that are enough for all but the last.
+/// How often matching and judging alternate.
 const ROUNDS: usize = 4;
+/// Scans that are enough for every round but the last.
 const SAMPLE: usize = 4000;
-/// A scan is from somewhere that was not surveyed if its distance is above both this many times the usual one,
-/// and this much.
+/// Scans are matched this many at a time, between reports of progress.
+const BATCH: usize = 1024;
+/// One of so many places or walks is held out, to see how well the survey matches itself.
+const HELD_OUT_ONE_IN: usize = 8;
+/// A scan is from somewhere that was not surveyed if its distance is this many times the usual one.
 const STRAY_FACTOR: f64 = 2.0;
+/// No scan is that is nearer than this.
 const STRAY_DISTANCE: f64 = 0.45;
-/// A fixed access point is heard by this share of the scans that are like one that hears it.
-const STEADY: f64 = 0.4;
-/// It also fades. One that is this many dB above its scans' weakest, and varies by less than this many from
-/// spot to spot, travels with them.
-const CARRIED_STRENGTH: f64 = 15.0;
-const CARRIED_DEVIATION: f64 = 3.0;
 
 /// Told the share of the work that is done.
 pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 
 pub(crate) struct Comparison<'a> {
     pub survey: &'a Survey,
+    pub places: ByLabel,
     /// The distinct later scans that heard anything.
     pub later: Vec<&'a Observation>,
+    /// Their readings.
     pub scans: Vec<&'a Scan>,
     /// Those that were taken on the surveyed site.
     pub matches: Vec<Match>,
+    /// What has become of each access point.
     pub changes: Vec<Change>,
+    /// Whether each can still be matched by.
     pub trusted: Vec<bool>,
-    /// The share of their strong readings that the survey does not explain.
+    /// The share of the strong readings that the survey does not explain.
     pub misfit: f64,
     pub lift: f32,
+    /// How far from a place the survey still tells what is heard.
     pub reach: f64,
 }
 
@@ -50,78 +55,74 @@ impl<'a> Comparison<'a> {
         progress: Progress,
     ) -> Self {
         let mut seen = HashSet::new();
-        let is_news = |own: &&Observation| {
-            !own.scan.is_empty() && (!own.scan.is_distinctive() || seen.insert(own.scan.key()))
+        let is_news = |Observation { scan, .. }: &&Observation| {
+            !scan.is_empty() && (!scan.is_distinctive() || seen.insert(scan.key()))
         };
         let later: Vec<_> = later.iter().filter(is_news).collect();
-        let scans = later.iter().map(|own| &own.scan).collect();
-        let by_position = ByPosition::of(survey);
-        let mut hearing = survey.places_hearing();
-        let lift = survey.lift();
-        let reach = by_position.reach(survey);
-        hearing.resize(access_points, 0);
-        let trusted = hearing.iter().map(|&places| places > 0).collect();
-        let mut new = Self {
+        let mut is_surveyed: Vec<bool> =
+            survey.places_hearing().iter().map(|&places| places > 0).collect();
+        is_surveyed.resize(access_points, false);
+        let places = ByLabel::of(survey);
+        let mut comparison = Self {
             survey,
+            scans: later.iter().map(|observation| &observation.scan).collect(),
             later,
-            scans,
             matches: Vec::new(),
             changes: Vec::new(),
-            trusted,
+            trusted: is_surveyed.clone(),
             misfit: 0.0,
-            lift,
-            reach,
+            lift: survey.lift(),
+            reach: places.reach(survey),
+            places,
         };
-        let mut gains = vec![0.0; new.scans.len()];
-        let step = new.scans.len().div_ceil(SAMPLE).max(1);
-        let mut done = 0;
-        let work = (ROUNDS - 1) * new.scans.len().div_ceil(step) + new.scans.len();
-        for round in 1..=ROUNDS {
-            let numbers: Vec<usize> =
-                (0..new.scans.len()).step_by(if round < ROUNDS { step } else { 1 }).collect();
-            let by_signal = BySignal::new(
-                survey.records.iter().map(|record| (&record.scan, 0.0)),
-                &new.trusted,
-                lift,
-            );
-            let mut matches = Vec::new();
-            for numbers in numbers.chunks(1024) {
-                matches.par_extend(numbers.par_iter().filter_map(|&scan| {
-                    new.find(scan, gains[scan - scan % step], &by_signal, &by_position)
-                }));
-                done += numbers.len();
-                progress(done as f64 / work as f64);
-            }
-            matches.iter().for_each(|own| gains[own.scan] = own.gain);
+        for round in 0..ROUNDS {
+            let step = if round + 1 < ROUNDS { comparison.sample_step() } else { 1 };
+            comparison.match_every(step, &|share| progress((round as f64 + share) / ROUNDS as f64));
             // At first the scans that match worst are those that have most to tell.
-            if let Some(usual) =
-                quantile(matches.iter().filter_map(|own| own.distance), 0.5).filter(|_| round > 2)
-            {
-                matches
-                    .retain(|own| own.distance <= Some((STRAY_FACTOR * usual).max(STRAY_DISTANCE)));
+            if round >= ROUNDS / 2 {
+                comparison.drop_strays();
             }
-            (new.changes, new.misfit) =
-                evidence::changes(survey, &new.scans, &matches, access_points);
-            let is_trusted = |(change, &places): (&Change, &usize)| {
-                places > 0 && matches!(change, Change::Same | Change::Unknown)
-            };
-            (new.trusted, new.matches) =
-                (new.changes.iter().zip(&hearing).map(is_trusted).collect(), matches);
+            comparison.judge(&is_surveyed);
         }
-        new.drop_hotspots();
-        new
+        for ap in carried::find(
+            &comparison.scans,
+            &comparison.matches,
+            &comparison.index(),
+            &comparison.changes,
+        ) {
+            comparison.changes[ap as usize] = Change::Unknown;
+        }
+        comparison
     }
 
-    /// `gain` is a first guess at the scan's.
-    fn find(
-        &self,
-        scan: usize,
-        gain: f32,
-        by_signal: &BySignal,
-        by_position: &ByPosition,
-    ) -> Option<Match> {
-        let (records, distance) = match position_in(self.survey, self.later[scan]) {
-            Some(at) => (by_position.nearest(&self.later[scan].truth.level, at, self.reach), None),
+    fn sample_step(&self) -> usize {
+        self.scans.len().div_ceil(SAMPLE).max(1)
+    }
+
+    /// Matches one of every `step` scans anew, by the access points that are trusted now.
+    fn match_every(&mut self, step: usize, progress: Progress) {
+        let mut gains = vec![0.0; self.scans.len()];
+        self.matches.iter().for_each(|found| gains[found.scan] = found.gain);
+        let surveyed = self.survey.records.iter().map(|record| (&record.scan, 0.0));
+        let by_signal = BySignal::new(surveyed, &self.trusted, self.lift);
+        let numbers: Vec<usize> = (0..self.scans.len()).step_by(step).collect();
+        let mut matches = Vec::new();
+        for (done, batch) in numbers.chunks(BATCH).enumerate() {
+            // A scan that has not been matched yet is most likely of the device of the last one that has.
+            let find = |&scan: &usize| {
+                self.find(scan, gains[scan - scan % self.sample_step()], &by_signal)
+            };
+            matches.par_extend(batch.par_iter().filter_map(find));
+            progress((done * BATCH + batch.len()) as f64 / numbers.len() as f64);
+        }
+        self.matches = matches;
+    }
+
+    /// A scan that says where it was taken belongs there or nowhere, whatever it sounds like. `gain` is a first
+    /// guess at its device's.
+    fn find(&self, scan: usize, gain: f32, by_signal: &BySignal) -> Option<Match> {
+        let (records, distance) = match Spot::of_later(self.survey, self.later[scan]) {
+            Some(spot) => (self.places.nearest(spot, self.reach), None),
             None => {
                 let nearest = by_signal.nearest(self.scans[scan], gain);
                 (nearest.iter().map(|near| near.0).collect(), Some(nearest.first()?.1))
@@ -131,66 +132,84 @@ impl<'a> Comparison<'a> {
         (!records.is_empty()).then_some(Match { scan, records, distance, gain })
     }
 
-    /// An index of the matched scans, by their numbers among the matches.
-    pub fn index(&self) -> BySignal<'_> {
-        BySignal::new(
-            self.matches.iter().map(|own| (self.scans[own.scan], own.gain)),
-            &self.trusted,
-            self.lift,
-        )
+    /// How far the scans that were matched by their signals usually are from the survey.
+    pub fn usual_distance(&self) -> Option<f64> {
+        quantile(self.matches.iter().filter_map(|found| found.distance), 0.5)
     }
 
-    /// Forgets the new access points that belong to no spot.
-    fn drop_hotspots(&mut self) {
-        let index = self.index();
-        let dbm = |own: &Match, ap: u32| {
-            let readings = self.scans[own.scan].readings();
-            Some(f64::from(
-                readings[readings.binary_search_by_key(&ap, |reading| reading.ap).ok()?].dbm
-                    - own.gain,
-            ))
-        };
-        // For each new access point of a scan: how many like scans hear it, how loud, and the scan's weakest.
-        let around = |own: &Match| -> Vec<(u32, [f64; 3])> {
-            let scan = self.scans[own.scan];
-            let nearest = index.nearest(self.scans[own.scan], own.gain);
-            let others = || {
-                nearest
-                    .iter()
-                    .map(|near| &self.matches[near.0])
-                    .filter(|other| other.scan != own.scan)
-            };
-            let weakest = f64::from(scan.weakest().unwrap_or(0.0) - own.gain);
-            let new = scan
-                .readings()
-                .iter()
-                .map(|reading| reading.ap)
-                .filter(|&ap| self.changes[ap as usize] == Change::New);
-            let summary = |ap: u32| {
-                let heard = mean(others().map(|other| f64::from(dbm(other, ap).is_some())))?;
-                Some((
-                    ap,
-                    [
-                        heard,
-                        mean(others().chain([own]).filter_map(|other| dbm(other, ap)))?,
-                        weakest,
-                    ],
-                ))
-            };
-            new.filter_map(summary).collect()
-        };
-        let tried = self.matches.par_iter().step_by(self.matches.len().div_ceil(SAMPLE / 2).max(1));
-        let mut all: Vec<_> = tried.flat_map_iter(around).collect();
-        all.sort_by_key(|own| own.0);
-        for own in all.chunk_by(|a, b| a.0 == b.0) {
-            let average =
-                |of: &dyn Fn([f64; 3]) -> f64| mean(own.iter().map(|own| of(own.1))).unwrap_or(0.0);
-            let [heard, dbm, weakest] = [0, 1, 2].map(|i| average(&|own| own[i]));
-            let is_level = dbm > weakest + CARRIED_STRENGTH
-                && average(&|own| (own[1] - dbm).powi(2)).sqrt() < CARRIED_DEVIATION;
-            if heard < STEADY || is_level {
-                self.changes[own[0].0 as usize] = Change::Unknown;
-            }
+    fn drop_strays(&mut self) {
+        let farthest =
+            self.usual_distance().map(|usual| (STRAY_FACTOR * usual).max(STRAY_DISTANCE));
+        self.matches.retain(|found| found.distance <= farthest);
+    }
+
+    fn judge(&mut self, is_surveyed: &[bool]) {
+        (self.changes, self.misfit) =
+            evidence::changes(self.survey, &self.scans, &self.matches, is_surveyed.len());
+        for ap in self.fallen_silent() {
+            self.changes[ap as usize] = Change::Gone;
         }
+        let is_trusted = |(change, &is_surveyed)| {
+            is_surveyed && matches!(change, &Change::Same | &Change::Unknown)
+        };
+        self.trusted = self.changes.iter().zip(is_surveyed).map(is_trusted).collect();
+    }
+
+    /// The access points that the survey heard everywhere and no later scan has, though its radio could have.
+    /// That takes no knowledge of where the scans were taken.
+    pub fn fallen_silent(&self) -> Vec<u32> {
+        let weakest = self.scans.iter().filter_map(|scan| scan.weakest()).reduce(f32::min);
+        let is_audible = |ap: u32| {
+            let readings = self.survey.records.iter().filter_map(|record| record.scan.reading(ap));
+            weakest.is_some_and(|weakest| {
+                readings.into_iter().any(|reading| reading.dbm > weakest + AUDIBLE)
+            })
+        };
+        let is_silent =
+            |&ap: &u32| self.scans.iter().all(|scan| scan.reading(ap).is_none()) && is_audible(ap);
+        self.survey.heard_everywhere().into_iter().filter(is_silent).collect()
+    }
+
+    /// How far a surveyed scan usually is from those of the other places and walks, by the trusted access points.
+    pub fn surveyed_distance(&self) -> Option<f64> {
+        let Draws { walks, places, .. } = Draws::of(self.survey);
+        let groups = walks.into_iter().chain(places.into_iter().map(|place| place.records));
+        let held_out: HashSet<usize> = groups.step_by(HELD_OUT_ONE_IN).flatten().collect();
+        let scans = |is_held_out: bool| -> Vec<&Scan> {
+            let numbers = (0..self.survey.records.len())
+                .filter(|number| held_out.contains(number) == is_held_out);
+            numbers.map(|number| &self.survey.records[number].scan).collect()
+        };
+        let rest = BySignal::new(
+            scans(false).into_iter().map(|scan| (scan, 0.0)),
+            &self.trusted,
+            self.lift,
+        );
+        let tried = scans(true).into_iter().step_by(held_out.len().div_ceil(BATCH).max(1));
+        quantile(tried.filter_map(|scan| Some(rest.nearest(scan, 0.0).first()?.1)), 0.5)
+    }
+
+    /// Whether most of the matched scans say where they were taken.
+    pub fn is_labelled(&self) -> bool {
+        2 * self.matches.iter().filter(|found| found.distance.is_none()).count()
+            > self.matches.len()
+    }
+
+    pub fn matched_readings(&self) -> impl Iterator<Item = &Reading> {
+        self.matches.iter().flat_map(|found| self.scans[found.scan].readings())
+    }
+
+    /// The share of those that are of access points which the survey never heard.
+    pub fn unknown_share(&self) -> f64 {
+        let hearing = self.survey.places_hearing();
+        let is_unknown =
+            |reading: &Reading| hearing.get(reading.ap as usize).is_none_or(|&places| places == 0);
+        mean(self.matched_readings().map(is_unknown).map(f64::from)).unwrap_or(0.0)
+    }
+
+    /// An index of the matched scans, by their numbers among the matches.
+    pub fn index(&self) -> BySignal<'_> {
+        let scans = self.matches.iter().map(|found| (self.scans[found.scan], found.gain));
+        BySignal::new(scans, &self.trusted, self.lift)
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use survey::{Label, Level, Place, Point, Recording, Scan, Survey, mean};
+use survey::{Label, Level, Place, Point, Reading, Recording, Scan, Survey, mean};
 
 use crate::comparison::{Comparison, Progress};
+use crate::evidence::Change::{Gone, Moved, New, Same};
 use crate::evidence::{self, Change};
 
 /// Fewer scans than this say too little.
@@ -15,13 +16,20 @@ pub const FEWEST_SCANS: usize = 50;
 const STALE_LOSS: f64 = 0.15;
 /// Or once the site has gained this share.
 const STALE_GAIN: f64 = 0.3;
-/// It is stale too if this many places have lost this share, however large the rest is.
+/// It is stale too if this many places have been hit, however large the rest is.
 const HIT_PLACES: usize = 25;
+/// A place is hit once it has lost this share.
 const HIT_SHARE: f64 = 0.5;
 /// Past this share, too little is left to tell where a scan was taken.
 const BEYOND: f64 = 0.75;
 /// Some scans of any site find a match. They are from another if this share of their strong readings is still wrong.
 const MISFIT: f64 = 0.3;
+/// Access points seldom move, and never many at once. If this share of the signal seems to have, it is the devices that did.
+const MOST_MOVED: f64 = 0.25;
+/// Scans are of the surveyed ground if they are at most this many times as far from it as its own held-out scans.
+const FAR_FACTOR: f64 = 1.3;
+/// So are those within this distance, which another day or another phone may cause.
+const NEAR: f64 = 0.3;
 /// The most places that are named for a new survey.
 const MOST_NAMED: usize = 8;
 
@@ -35,7 +43,7 @@ pub enum Verdict {
     Stale,
     /// There are under [`FEWEST_SCANS`] of them.
     TooFew,
-    /// They are from another site, or this one has changed beyond recognition.
+    /// They are from somewhere that was not surveyed, or the site has changed beyond recognition.
     Elsewhere,
 }
 
@@ -97,96 +105,111 @@ impl Comparison<'_> {
     /// these `changes`.
     fn share(&self, scan: &Scan, changes: &[Change]) -> f64 {
         let weakest = scan.weakest().unwrap_or(0.0);
-        let signal = |reading: &survey::Reading| f64::from(reading.dbm - weakest) + 1.0;
-        let own = scan
+        let signal = |reading: &Reading| f64::from(reading.dbm - weakest) + 1.0;
+        let changed = scan
             .readings()
             .iter()
             .filter(|reading| changes.contains(&self.changes[reading.ap as usize]));
-        (own.map(signal).sum::<f64>() + 0.0)
+        // An empty sum is −0.
+        (changed.map(signal).sum::<f64>() + 0.0)
             / scan.readings().iter().map(signal).sum::<f64>().max(1.0)
     }
 
-    pub fn drift(&self, Recording { access_points, observations, .. }: &Recording) -> Drift {
-        use Change::{Gone, Moved, New, Same};
-        let survey = self.survey;
+    fn share_of_survey(&self, changes: &[Change]) -> f64 {
+        mean(self.survey.records.iter().map(|record| self.share(&record.scan, changes)))
+            .unwrap_or(0.0)
+    }
+
+    fn share_of_scans(&self, changes: &[Change]) -> f64 {
         let weights = evidence::weights(self.survey, &self.matches);
-        let of_survey = |changes: &[Change]| {
-            mean(survey.records.iter().map(|record| self.share(&record.scan, changes)))
-                .unwrap_or(0.0)
-        };
-        let of_scans = |changes: &[Change]| {
-            let shares = self
-                .matches
-                .iter()
-                .zip(&weights)
-                .map(|(own, weight)| weight * self.share(self.scans[own.scan], changes));
-            (shares.sum::<f64>() + 0.0) / weights.iter().sum::<f64>().max(1.0)
-        };
-        let spot = |&record: &usize| survey.records[record].place();
-        let near: HashSet<_> = self.matches.iter().flat_map(|own| &own.records).map(spot).collect();
-        // What the scans say nothing about is taken to have fared like the rest, if they speak for half.
-        let lost = of_survey(&[Gone, Moved]);
-        let judged = of_survey(&[Gone, Moved, Same]);
-        let gained = of_scans(&[New]);
+        let weighted = self.matches.iter().zip(&weights);
+        let shares =
+            weighted.map(|(found, weight)| weight * self.share(self.scans[found.scan], changes));
+        (shares.sum::<f64>() + 0.0) / weights.iter().sum::<f64>().max(1.0)
+    }
+
+    pub fn drift(&self, Recording { access_points, observations, .. }: &Recording) -> Drift {
         let places = self.losses();
+        let matched = self.matches.iter().flat_map(|found| &found.records);
+        let near: HashSet<_> = matched.map(|&record| self.survey.records[record].place()).collect();
         let seen = near.len() as f64 / places.len().max(1) as f64;
-        let is_hit = places.iter().filter(|place| place.share >= HIT_SHARE).count()
-            >= HIT_PLACES.max(places.len() / 50);
-        let verdict = if self.scans.len() < FEWEST_SCANS {
-            Verdict::TooFew
-        } else if self.matches.len() < FEWEST_SCANS.min(self.scans.len() / 2)
-            || self.misfit > MISFIT
-            || lost > BEYOND * judged
-            || of_scans(&[New, Moved]) > BEYOND
-        {
-            Verdict::Elsewhere
-        } else if self.matches.len() < FEWEST_SCANS {
-            Verdict::TooFew
-        } else if (lost + of_survey(&[Moved])) / judged.max(0.5) >= STALE_LOSS
-            || gained * seen >= STALE_GAIN
-            || is_hit
-        {
-            Verdict::Stale
-        } else {
-            Verdict::Sound
-        };
+        let verdict = self.verdict(&places, seen);
+
         let tells = matches!(verdict, Verdict::Sound | Verdict::Stale);
         let names = |wanted: Change| {
-            let own = access_points
-                .names()
-                .iter()
-                .zip(&self.changes)
-                .filter(|own| tells && *own.1 == wanted);
-            own.map(|own| own.0.clone()).collect()
+            let all = access_points.names().iter().zip(&self.changes);
+            all.filter(|(_, change)| tells && **change == wanted)
+                .map(|(name, _)| name.clone())
+                .collect()
         };
-        let [lost, gained, seen] =
-            [lost, gained, seen].map(|share| if tells { share } else { 0.0 });
-        let places = if tells { places } else { Vec::new() };
-        let resurvey =
-            if verdict == Verdict::Stale { spread_out(&places, BEYOND) } else { Vec::new() };
-        let scans = observations.len();
-        let matched = self.matches.len();
+        let told = |share: f64| if tells { share } else { 0.0 };
         Drift {
             verdict,
-            scans,
-            matched,
+            scans: observations.len(),
+            matched: self.matches.len(),
             gone: names(Gone),
             new: names(New),
             moved: names(Moved),
-            lost,
-            gained,
-            seen,
-            places,
-            resurvey,
+            lost: told(self.share_of_survey(&[Gone, Moved])),
+            gained: told(self.share_of_scans(&[New])),
+            seen: told(seen),
+            resurvey: if verdict == Verdict::Stale {
+                spread_out(&places, BEYOND)
+            } else {
+                Vec::new()
+            },
+            places: if tells { places } else { Vec::new() },
         }
+    }
+
+    fn verdict(&self, places: &[Loss], seen: f64) -> Verdict {
+        let lost = self.share_of_survey(&[Gone, Moved]);
+        let judged = self.share_of_survey(&[Gone, Moved, Same]);
+        let is_unrecognised = self.matches.len() < FEWEST_SCANS.min(self.scans.len() / 2)
+            || self.misfit > MISFIT
+            || lost > BEYOND * judged
+            || self.share_of_scans(&[New, Moved]) > BEYOND;
+        // What the scans say nothing about is taken to have fared like the rest, if they speak for half.
+        let loss = (lost + self.share_of_survey(&[Moved])) / judged.max(0.5);
+        // A weak transmitter has little of the signal, but may be one of very few.
+        let readings =
+            mean(self.survey.records.iter().map(|record| record.scan.readings().len() as f64));
+        let silent = self.fallen_silent().len() as f64 / readings.unwrap_or(1.0);
+        let hit = places.iter().filter(|place| place.share >= HIT_SHARE).count();
+        let has_changed = loss.max(silent) >= STALE_LOSS
+            || self.share_of_scans(&[New]) * seen >= STALE_GAIN
+            || hit >= HIT_PLACES.max(places.len() / 50);
+        if self.scans.len() < FEWEST_SCANS {
+            Verdict::TooFew
+        } else if is_unrecognised {
+            Verdict::Elsewhere
+        } else if self.matches.len() < FEWEST_SCANS {
+            Verdict::TooFew
+        } else if !has_changed {
+            Verdict::Sound
+        } else if self.is_of_surveyed_ground() {
+            Verdict::Stale
+        } else {
+            Verdict::Elsewhere
+        }
+    }
+
+    /// Scans from the next room also lack some access points and hear others. It is a change only if they say where
+    /// they were taken, or if the access points that remain place them about as well as the survey places its own.
+    fn is_of_surveyed_ground(&self) -> bool {
+        let farthest =
+            || self.surveyed_distance().map_or(NEAR, |usual| (FAR_FACTOR * usual).max(NEAR));
+        self.is_labelled()
+            || self.misfit <= MISFIT / 2.0
+                && self.share_of_scans(&[Moved]) <= MOST_MOVED
+                && self.usual_distance() <= Some(farthest())
     }
 
     fn losses(&self) -> Vec<Loss> {
         let loss = |Place { level, records, .. }: Place| {
             let first = &self.survey.records[records[0]];
-            let lost = |&record: &usize| {
-                self.share(&self.survey.records[record].scan, &[Change::Gone, Change::Moved])
-            };
+            let lost =
+                |&record: &usize| self.share(&self.survey.records[record].scan, &[Gone, Moved]);
             let share = mean(records.iter().map(lost)).unwrap_or(0.0);
             Loss { level, position: first.point(), room: first.room.clone(), share }
         };

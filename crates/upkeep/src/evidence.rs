@@ -8,16 +8,18 @@ use survey::{Scan, Survey, mean, quantile};
 use crate::matching::Match;
 
 /// A reading that is this many dB above the weakest of a scan would have been in it. Another phone may hear less.
-const AUDIBLE: f32 = 5.0;
-/// A reading this far above it is strong, and a strong one that is this far from the survey's is wrong.
+pub(crate) const AUDIBLE: f32 = 5.0;
+/// A reading this far above it is strong.
 const STRONG: f32 = 10.0;
+/// A strong one that is this far from the survey's is wrong.
 const WRONG: f32 = 12.0;
 /// An access point is gone, or new, if one side hears it under this share as often as the other leads one to expect.
 const RARELY: f64 = 0.25;
 /// The scans at one place count for this many at most, so a device that lies in one spot decides nothing.
 const PLACE_SCANS: f64 = 4.0;
-/// The scans that it takes to call an access point gone or new, and to call it moved.
+/// The scans that it takes to call an access point gone or new.
 const VERDICT_SCANS: f64 = 5.0;
+/// Those that it takes to call it moved.
 const MOVE_SCANS: f64 = 10.0;
 
 /// What has become of an access point.
@@ -94,7 +96,7 @@ impl Expected {
 
     fn get(&self, ap: u32) -> Option<(f64, f32)> {
         self.readings
-            .binary_search_by_key(&ap, |own| own.0)
+            .binary_search_by_key(&ap, |&(ap, ..)| ap)
             .ok()
             .map(|i| (self.readings[i].1, self.readings[i].2))
     }
@@ -104,7 +106,9 @@ impl Expected {
         let trusted = scan.readings().iter().filter(|reading| trusted[reading.ap as usize]);
         let gaps: Vec<f64> = trusted
             .filter_map(|reading| {
-                Some(f64::from(reading.dbm - self.get(reading.ap).filter(|own| own.0 >= 0.5)?.1))
+                Some(f64::from(
+                    reading.dbm - self.get(reading.ap).filter(|&(share, _)| share >= 0.5)?.1,
+                ))
             })
             .collect();
         let count = gaps.len() as f64;
@@ -112,8 +116,8 @@ impl Expected {
     }
 
     fn tally(&self, scan: &Scan, gain: f32, weight: f64, tallies: &mut [Tally]) {
-        let own_weakest = scan.weakest().unwrap_or(0.0) - gain;
-        let floor = own_weakest.max(self.weakest);
+        let scan_weakest = scan.weakest().unwrap_or(0.0) - gain;
+        let floor = scan_weakest.max(self.weakest);
         let is_wrong = |a: f32, b: f32| {
             (a.max(b) > floor + STRONG)
                 .then(|| f64::from((a.max(floor) - b.max(floor)).abs() > WRONG))
@@ -127,7 +131,9 @@ impl Expected {
             }
             is_wrong(dbm, expected).into_iter().for_each(|wrong| tally.wrong.add(weight, wrong));
         }
-        for &(ap, share, dbm) in self.readings.iter().filter(|own| own.2 > own_weakest + AUDIBLE) {
+        for &(ap, share, dbm) in
+            self.readings.iter().filter(|expected| expected.2 > scan_weakest + AUDIBLE)
+        {
             let is_heard = scan.readings().binary_search_by_key(&ap, |reading| reading.ap).is_ok();
             tallies[ap as usize].heard.add(weight * share, f64::from(is_heard));
             // Any scan misses some, so silence counts only against what the survey never missed.
@@ -140,15 +146,15 @@ impl Expected {
 /// What each of the `matches` counts for.
 pub(crate) fn weights(survey: &Survey, matches: &[Match]) -> Vec<f64> {
     // A survey of rooms has no places, so each of its scans stands for one.
-    let place = |own: &Match| {
+    let place = |found: &Match| {
         (
-            survey.records[own.records[0]].place(),
-            (!survey.has_positions()).then_some(own.records[0]),
+            survey.records[found.records[0]].place(),
+            (!survey.has_positions()).then_some(found.records[0]),
         )
     };
     let mut scans = HashMap::new();
-    matches.iter().for_each(|own| *scans.entry(place(own)).or_insert(0.0) += 1.0);
-    matches.iter().map(|own| (PLACE_SCANS / scans[&place(own)]).min(1.0)).collect()
+    matches.iter().for_each(|found| *scans.entry(place(found)).or_insert(0.0) += 1.0);
+    matches.iter().map(|found| (PLACE_SCANS / scans[&place(found)]).min(1.0)).collect()
 }
 
 /// What has become of each of so many `access_points` since the `survey`, and the share of the strong readings
@@ -164,13 +170,13 @@ pub(crate) fn changes(
     // The sums are taken in order, so that they do not depend on the threads.
     for (matches, weights) in matches.chunks(1024).zip(weights.chunks(1024)) {
         let expected: Vec<_> =
-            matches.par_iter().map(|own| Expected::of(survey, &own.records)).collect();
-        for ((own, expected), &weight) in matches.iter().zip(expected).zip(weights) {
-            expected.tally(scans[own.scan], own.gain, weight, &mut tallies);
+            matches.par_iter().map(|found| Expected::of(survey, &found.records)).collect();
+        for ((found, expected), &weight) in matches.iter().zip(expected).zip(weights) {
+            expected.tally(scans[found.scan], found.gain, weight, &mut tallies);
         }
     }
     let same = tallies.iter().filter(|tally| tally.change() == Change::Same);
-    let wrong =
-        same.fold(Share::default(), |all, own| Share(all.0 + own.wrong.0, all.1 + own.wrong.1));
+    let wrong = same
+        .fold(Share::default(), |all, Tally { wrong, .. }| Share(all.0 + wrong.0, all.1 + wrong.1));
     (tallies.iter().map(Tally::change).collect(), wrong.of(MOVE_SCANS).unwrap_or(0.0))
 }

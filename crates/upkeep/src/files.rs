@@ -22,6 +22,8 @@ const CLOSER: f64 = 2.5;
 /// Their places sound at most this like the other file's at the same coordinates, as a share of how
 /// they match their partners.
 const AT_HOME: f64 = 0.85;
+/// A file is far off if its places differ this many times as much from those at their position as from their best match.
+const WORSE_AT_HOME: f64 = 1.5;
 
 /// A place of the file in question, its partner in another, and their similarity.
 type Pair = (usize, usize, f64);
@@ -30,10 +32,36 @@ pub(crate) fn find(holdouts: &Holdouts) -> Option<Finding> {
     let mut members = vec![Vec::new(); holdouts.files.len()];
     holdouts.places.iter().enumerate().for_each(|(i, place)| members[place.file].push(i));
     // From the last, since it is the later files that should have kept to the first one's frame.
-    (0..members.len())
-        .rev()
-        .filter(|_| members.len() > 1)
-        .find_map(|file| misaligned(holdouts, &members, file))
+    (0..members.len()).rev().filter(|_| members.len() > 1).find_map(|file| {
+        misaligned(holdouts, &members, file).or_else(|| far_off(holdouts, &members, file))
+    })
+}
+
+/// Whatever the cause: where the others have surveyed too, a file's places sound much more like distant ones.
+/// After a change of access points they would match nowhere well.
+fn far_off(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Option<Finding> {
+    let places = &holdouts.places;
+    let is_other = |place: usize| places[place].file != file;
+    let others: Vec<usize> = (0..places.len()).filter(|&place| is_other(place)).collect();
+    let usual = holdouts.usual(&others, is_other)?.error;
+    let compare = |&place: &usize| {
+        let (best, matched) = *holdouts.matches(place, 1, is_other).first()?;
+        let at_home = holdouts.best_within(place, usual, is_other)?;
+        Some((
+            places[best].position.distance(places[place].position),
+            (1.0 - at_home) / (1.0 - matched).max(1e-6),
+        ))
+    };
+    let tried =
+        members[file].par_iter().step_by(members[file].len().div_ceil(MOST_OF_A_FILE).max(1));
+    let compared: Vec<(f64, f64)> = tried.filter_map(compare).collect();
+    let error = quantile(compared.iter().map(|pair| pair.0), 0.5)?;
+    let worse_at_home = quantile(compared.iter().map(|pair| pair.1), 0.5)?;
+    let is_far_off = compared.len() >= LEAST_OF_A_FILE
+        && error >= APART * usual
+        && worse_at_home >= WORSE_AT_HOME;
+    let file = holdouts.files[file].as_deref().unwrap_or("the survey").to_owned();
+    is_far_off.then_some(Finding::FarOff { file, error, usual })
 }
 
 fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Option<Finding> {

@@ -28,6 +28,20 @@ pub enum Finding {
         /// At how many places it was heard.
         places: usize,
     },
+    /// Bluetooth addresses that change every few minutes.
+    Rotating {
+        /// Their numbers.
+        aps: Vec<u32>,
+    },
+    /// A file whose scans sound like quite other spots of the other files.
+    FarOff {
+        /// Its name.
+        file: String,
+        /// How far from their positions the others put them.
+        error: f64,
+        /// How far off they put their own.
+        usual: f64,
+    },
     /// A place whose scans are like those of places far from it.
     Outlier {
         /// Where the survey says that it is.
@@ -53,7 +67,10 @@ pub enum Finding {
 impl Finding {
     /// Whether only the surveyor can put it right. The others are repaired by leaving something out.
     pub fn is_fatal(&self) -> bool {
-        matches!(self, Self::Misaligned { .. } | Self::Outlier { outside: true, .. })
+        matches!(
+            self,
+            Self::Misaligned { .. } | Self::FarOff { .. } | Self::Outlier { outside: true, .. }
+        )
     }
 }
 
@@ -79,6 +96,15 @@ impl fmt::Display for Finding {
             Self::Unusable { scans } => {
                 write!(f, "{scans} scan(s) name no room or heard nothing, and are left out")
             }
+            Self::Rotating { aps } => write!(
+                f,
+                "{} addresses are private Bluetooth ones, which change every few minutes, and are left out",
+                aps.len()
+            ),
+            Self::FarOff { file, error, usual } => write!(
+                f,
+                "{file} does not fit the other files: they put its scans {error:.1} from their positions, and their own {usual:.1}\n  Check its origin, its units, the order of x and y, and its floors."
+            ),
             Self::Hotspot { name, dbm, places, .. } => write!(
                 f,
                 "{name} is about {dbm:.0} dBm at all {places} places that hear it, as a hotspot is that the surveyor carries, and is left out"

@@ -1,20 +1,20 @@
 //! A survey as it would be today. Each of its scans loses what is gone, and takes what is new or has moved from
 //! a later scan of the same spot. No position is ever guessed, so errors have nothing to build on.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use rayon::prelude::*;
-use survey::mix;
-use survey::{Observation, Point, Record, Recording, Scan, Survey, quantile};
+use survey::{Observation, Reading, Record, Recording, Scan, Survey, Tags, mix};
 
 use crate::comparison::{Comparison, Progress};
 use crate::drift::{Drift, Verdict};
 use crate::evidence::{self, Change};
-use crate::matching::{ByPosition, position_in};
+use crate::matching::{ByLabel, Spot};
 
 /// A later scan is of a surveyed one's spot if it is at most this many times as far from it as later scans
-/// usually are from the survey, plus this margin.
+/// usually are from the survey.
 const SAME_SPOT_FACTOR: f64 = 1.5;
+/// It may be this much farther still.
 const SAME_SPOT_MARGIN: f64 = 0.05;
 /// An access point is learned if this share of the scans that would take it have a later one of their spot. Known
 /// in one corner alone, it would pull there every scan that hears it.
@@ -45,51 +45,62 @@ pub fn heal(
     if drift.verdict != Verdict::Stale {
         return (drift, None);
     }
-    let Repair { records, learned, usable } = comparison.repair(original);
-    let surveyed = |own @ Observation { scan, truth }: &Observation| {
-        let position = match survey.has_positions() {
-            true => position_in(survey, own)?,
-            false => truth.room.as_ref().map(|_| Point::default())?,
-        };
-        let mut scan = scan.clone();
-        scan.tags = survey::Tags { walk: scan.tags.walk, ..Default::default() };
-        Some(Record {
-            scan,
-            position,
-            level: truth.level.clone(),
-            room: truth.room.clone(),
-            is_unplaced: !survey.has_positions(),
-        })
-        .filter(|own| !own.scan.is_empty())
-    };
-    let added: Vec<Record> = scans.observations.iter().filter_map(surveyed).collect();
-    let mut both = [
-        [original.records.clone(), added.clone()].concat(),
-        [records, comparison.trimmed(&added, &usable)].concat(),
-    ];
+    let Repair { records, learned } = comparison.repair(original);
+    let added: Vec<Record> =
+        scans.observations.iter().filter_map(|later| as_record(survey, later)).collect();
+    let today = [records, added.clone()].concat();
+    let heard = [original.records.clone(), added].concat();
+
     // What only passed through the scans without positions, such as their owners' hotspots, leaves no name behind.
-    let mut is_used: Vec<bool> =
-        (0..scans.access_points.len()).map(|ap| ap < survey.access_points.len()).collect();
-    both.iter()
-        .flatten()
-        .flat_map(|record| record.scan.readings())
-        .for_each(|reading| is_used[reading.ap as usize] = true);
     let mut access_points = survey.access_points.clone();
-    let names = scans.access_points.names();
-    let numbers: Vec<_> = names
-        .iter()
-        .zip(is_used)
-        .map(|(name, is_used)| is_used.then(|| access_points.add(name)))
-        .collect();
-    both.iter_mut()
-        .flatten()
-        .for_each(|record| record.scan = record.scan.renumber(|ap| numbers[ap as usize]));
-    let [original, survey] = both.map(|records| Survey {
-        access_points: access_points.clone(),
-        records,
-        frame: survey.frame,
+    let [original, survey] = [heard, today].map(|mut records| {
+        for record in &mut records {
+            let named: Vec<_> = scans.access_points.named(&record.scan).collect();
+            record.scan = record
+                .scan
+                .with(named.into_iter().map(|(name, dbm)| (access_points.add(name), dbm)));
+        }
+        survey.with(records)
     });
-    (drift, Some(Healed { original, survey, learned }))
+    let original = Survey { access_points: access_points.clone(), ..original };
+    (drift, Some(Healed { original, survey: Survey { access_points, ..survey }, learned }))
+}
+
+/// A `later` scan as a record of the `survey`, if it says where it was taken.
+fn as_record(survey: &Survey, later: &Observation) -> Option<Record> {
+    let Spot { level, position, .. } =
+        Spot::of_later(survey, later).filter(|_| !later.scan.is_empty())?;
+    let mut scan = later.scan.clone();
+    scan.tags = Tags { walk: scan.tags.walk, ..Tags::default() };
+    Some(Record {
+        scan,
+        position,
+        level: level.clone(),
+        room: later.truth.room.clone(),
+        is_unplaced: !survey.has_positions(),
+    })
+}
+
+/// What healing has guessed of a survey, as scans without positions to heal a `newer` one by. A real scan
+/// supersedes a guess, so there are none from where that has more scans than the `healed` one.
+pub fn guesses<'a>(healed: &'a Survey, newer: &'a Survey) -> Recording {
+    let mut scans_before: HashMap<_, isize> = HashMap::new();
+    for record in &healed.records {
+        *scans_before.entry(record.place()).or_default() += 1;
+    }
+    let is_added = |&(_, record): &(usize, &'a Record)| {
+        let left = scans_before.entry(record.place()).or_default();
+        *left -= 1;
+        *left < 0
+    };
+    let added = newer.records.iter().enumerate().filter(is_added);
+    let resurveyed = ByLabel::new(added.map(|(number, record)| (number, Spot::of(record))));
+    let reach = ByLabel::of(healed).reach(healed);
+    let standing =
+        healed.filter(|_, record| resurveyed.nearest(Spot::of(record), reach).is_empty());
+    let mut scans = Recording::from(standing);
+    scans.observations.iter_mut().for_each(|observation| observation.truth = Default::default());
+    scans
 }
 
 pub(crate) struct Repair {
@@ -97,108 +108,102 @@ pub(crate) struct Repair {
     pub records: Vec<Record>,
     /// How many access points they learn.
     pub learned: usize,
-    /// The access points that they know wherever those are heard.
-    pub usable: Vec<bool>,
+}
+
+/// The later scan that a surveyed one learns from.
+#[derive(Clone, Copy)]
+struct Donor {
+    /// Its number among the matches.
+    number: usize,
+    is_of_same_spot: bool,
 }
 
 impl Comparison<'_> {
-    /// Later `records` with the `usable` access points alone, unless they are of a place or a room that is new.
-    pub fn trimmed(&self, records: &[Record], usable: &[bool]) -> Vec<Record> {
-        let (places, rooms): (_, HashSet<_>) = (
-            ByPosition::of(self.survey),
-            self.survey.records.iter().map(|own| &own.room).collect(),
-        );
-        let is_surveyed = |own: &Record| match self.survey.has_positions() {
-            true => !places.nearest(&own.level, own.position, self.reach).is_empty(),
-            false => rooms.contains(&own.room),
-        };
-        let trim = |own: &Record| {
-            let keeps_all = !is_surveyed(own);
-            Record {
-                scan: own.scan.renumber(|ap| (keeps_all || usable[ap as usize]).then_some(ap)),
-                ..own.clone()
-            }
-        };
-        records.iter().map(trim).collect()
-    }
-
     pub fn repair(&self, original: &Survey) -> Repair {
         let (since_original, _) =
             evidence::changes(original, &self.scans, &self.matches, self.changes.len());
-        // What was really surveyed is better than anything learned, even after a spell of being switched off.
-        let is_original = |ap: u32| since_original[ap as usize] == Change::Same;
-        let is_changed = |ap: u32| {
-            !is_original(ap) && matches!(self.changes[ap as usize], Change::New | Change::Moved)
-        };
         let donors = self.donors();
-        let mut takers = vec![(0.0, 0.0); self.changes.len()];
-        for (donor, is_near) in donors.iter().flatten() {
-            for reading in self.scans[self.matches[*donor].scan].readings() {
-                let (all, near) = &mut takers[reading.ap as usize];
-                (*all, *near) = (*all + 1.0, *near + f64::from(*is_near));
+        let is_covered = self.covered(&donors);
+        let mut is_heard = vec![false; self.changes.len()];
+        self.matched_readings().for_each(|reading| is_heard[reading.ap as usize] = true);
+        // What was really surveyed is better than anything learned, even after a spell of being switched off.
+        let is_original = |ap: usize| since_original[ap] == Change::Same;
+        let is_changed = |ap: usize| matches!(self.changes[ap], Change::New | Change::Moved);
+        // Scans that say where they were taken join the survey with all that they hear, so the rest must know it too.
+        let is_labelled = self.is_labelled();
+        let is_learned = |ap: usize| match is_labelled {
+            true => {
+                !is_original(ap)
+                    && !self.trusted[ap]
+                    && self.changes[ap] != Change::Gone
+                    && is_heard[ap]
             }
-        }
-        let is_learned =
-            |ap: u32| is_changed(ap) && takers[ap as usize].1 > COVERED * takers[ap as usize].0;
-        let is_kept = |ap: u32| {
-            !is_original(ap) && matches!(self.changes[ap as usize], Change::Same | Change::Unknown)
+            false => !is_original(ap) && is_changed(ap) && is_covered[ap],
         };
-        let some = |scan: &Scan, gain: f32, keep: &dyn Fn(u32) -> bool| -> Vec<(u32, f32)> {
-            let kept = scan.readings().iter().filter(|reading| keep(reading.ap));
+        let is_kept = |ap: usize| {
+            !is_original(ap) && matches!(self.changes[ap], Change::Same | Change::Unknown)
+        };
+        let readings = |scan: &Scan, gain: f32, keep: &dyn Fn(usize) -> bool| -> Vec<(u32, f32)> {
+            let kept = scan.readings().iter().filter(|reading| keep(reading.ap as usize));
+            let levelled = kept.map(|&Reading { ap, dbm }| (ap, (dbm - gain).min(0.0)));
             // A gain must not take a reading below what the survey's radio reports.
-            kept.map(|reading| (reading.ap, (reading.dbm - gain).min(0.0)))
-                .filter(|own| gain == 0.0 || own.1 + self.lift > survey::FLOOR_DBM)
+            levelled
+                .filter(|&(_, dbm)| gain == 0.0 || dbm + self.lift > survey::FLOOR_DBM)
                 .collect()
         };
-        let heal = |((record, first), donor): ((&Record, &Record), Option<(usize, bool)>)| {
-            let donor = donor.map(|donor| &self.matches[donor.0]);
-            let learned = donor
-                .into_iter()
-                .flat_map(|donor| some(self.scans[donor.scan], donor.gain.round(), &is_learned));
-            let readings = learned.chain(some(&first.scan, 0.0, &is_original)).chain(some(
-                &record.scan,
-                0.0,
-                &is_kept,
-            ));
-            Record { scan: record.scan.with(readings), ..record.clone() }
+        let heal = |((record, heard), donor): ((&Record, &Record), Option<Donor>)| {
+            let mut all = readings(&heard.scan, 0.0, &is_original);
+            all.extend(readings(&record.scan, 0.0, &is_kept));
+            if let Some(donor) = donor.map(|donor| &self.matches[donor.number]) {
+                all.extend(readings(self.scans[donor.scan], donor.gain.round(), &is_learned));
+            }
+            Record { scan: record.scan.with(all), ..record.clone() }
         };
-        let records =
-            self.survey.records.iter().zip(&original.records).zip(donors).map(heal).collect();
-        let all = || 0..self.changes.len() as u32;
-        let usable = all()
-            .map(|ap| is_learned(ap) || is_original(ap) || self.trusted[ap as usize])
-            .collect();
-        Repair { records, learned: all().filter(|&ap| is_learned(ap)).count(), usable }
+        let aps = || 0..self.changes.len();
+        Repair {
+            records: self
+                .survey
+                .records
+                .iter()
+                .zip(&original.records)
+                .zip(donors)
+                .map(heal)
+                .collect(),
+            learned: aps().filter(|&ap| is_learned(ap)).count(),
+        }
     }
 
-    /// For each surveyed scan, one of the matches that are most like it, and whether that is of its own spot.
-    fn donors(&self) -> Vec<Option<(usize, bool)>> {
-        let placed = self.matches.iter().enumerate().filter_map(|(number, own)| {
-            Some((
-                number,
-                &self.later[own.scan].truth.level,
-                position_in(self.survey, self.later[own.scan])?,
-            ))
-        });
-        let by_position = ByPosition::new(placed);
-        let by_signal = self.index();
-        let usual =
-            quantile(self.matches.iter().filter_map(|own| own.distance), 0.5).unwrap_or(0.0);
-        let donor = |(number, Record { scan, position, level, .. }): (usize, &Record)| {
-            let mut near = by_position.nearest(level, *position, self.reach);
-            let mut alike = Vec::new();
-            if near.is_empty() {
-                alike = by_signal.nearest(scan, 0.0);
-                near.extend(
-                    alike
-                        .iter()
-                        .filter(|own| own.1 <= SAME_SPOT_FACTOR * usual + SAME_SPOT_MARGIN)
-                        .map(|own| own.0),
-                );
+    /// Whether each access point comes mostly from `donors` of the right spot.
+    fn covered(&self, donors: &[Option<Donor>]) -> Vec<bool> {
+        let mut lead = vec![0.0; self.changes.len()];
+        for donor in donors.iter().flatten() {
+            for reading in self.scans[self.matches[donor.number].scan].readings() {
+                lead[reading.ap as usize] += f64::from(donor.is_of_same_spot) - COVERED;
             }
+        }
+        lead.into_iter().map(|lead| lead > 1e-9).collect()
+    }
+
+    /// For each surveyed scan, one of the matches that are most like it.
+    fn donors(&self) -> Vec<Option<Donor>> {
+        let spots =
+            self.matches.iter().map(|found| Spot::of_later(self.survey, self.later[found.scan]));
+        let by_label =
+            ByLabel::new(spots.enumerate().filter_map(|(number, spot)| Some((number, spot?))));
+        let by_signal = self.index();
+        let farthest = SAME_SPOT_FACTOR * self.usual_distance().unwrap_or(0.0) + SAME_SPOT_MARGIN;
+        let donor = |(number, record): (usize, &Record)| {
+            let mut same_spot = by_label.nearest(Spot::of(record), self.reach);
+            let alike = if same_spot.is_empty() {
+                by_signal.nearest(&record.scan, 0.0)
+            } else {
+                Vec::new()
+            };
+            same_spot.extend(alike.iter().filter(|near| near.1 <= farthest).map(|near| near.0));
             // One of several at random, so that a spot's scans vary as real ones do.
-            let drawn = near.get(mix(number as u64) as usize % near.len().max(1));
-            drawn.map(|&donor| (donor, true)).or(alike.first().map(|best| (best.0, false)))
+            let drawn = same_spot.get(mix(number as u64) as usize % same_spot.len().max(1));
+            let number = *drawn.or(alike.first().map(|best| &best.0))?;
+            Some(Donor { number, is_of_same_spot: drawn.is_some() })
         };
         self.survey.records.par_iter().enumerate().map(donor).collect()
     }

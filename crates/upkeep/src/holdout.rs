@@ -182,6 +182,20 @@ impl Holdouts {
         similarities.get(COPIES).copied().unwrap_or(0.0)
     }
 
+    /// The similarity of the best match within `radius` of `place`, of those that may `compete`, if there is one.
+    pub fn best_within(
+        &self,
+        place: usize,
+        radius: f64,
+        compete: impl Fn(usize) -> bool,
+    ) -> Option<f64> {
+        let position = self.places[place].position;
+        let is_near = |other: usize| {
+            compete(other) && self.places[other].position.distance(position) <= radius
+        };
+        Some(self.matches(place, 1, is_near).first()?.1)
+    }
+
     /// How a sample of `places` fares when each is held out.
     pub fn usual(&self, places: &[usize], compete: impl Fn(usize) -> bool + Sync) -> Option<Usual> {
         let sample = places.par_iter().step_by(places.len().div_ceil(SAMPLE).max(1));

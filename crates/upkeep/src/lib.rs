@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod carried;
 mod comparison;
 mod drift;
 mod evidence;
@@ -12,13 +13,14 @@ mod matching;
 mod newer;
 mod outliers;
 mod repeats;
+mod rotating;
 
 use std::borrow::Cow;
 
 pub use comparison::Progress;
 pub use drift::{Drift, FEWEST_SCANS, Loss, Verdict, drift};
 pub use finding::{Finding, spelled};
-pub use heal::{Healed, heal};
+pub use heal::{Healed, guesses, heal};
 use holdout::Holdouts;
 pub use newer::up_to_date;
 pub use survey;
@@ -26,12 +28,14 @@ use survey::Survey;
 
 /// All that is wrong with `survey`, whose positions are finite.
 pub fn audit(survey: &Survey) -> Vec<Finding> {
+    // Each step would be misled by what the steps before it find.
+    let mut findings = Vec::from_iter(rotating::find(survey));
     if !survey.has_positions() {
         let scans = survey.records.iter().filter(|record| !record.is_usable()).count();
-        return Vec::from_iter((scans > 0).then_some(Finding::Unusable { scans }));
+        findings.extend((scans > 0).then_some(Finding::Unusable { scans }));
+        return findings;
     }
-    // Each step would be misled by what the steps before it find.
-    let mut findings: Vec<Finding> = repeats::find(survey).into_iter().collect();
+    findings.extend(repeats::find(survey));
     let lift = survey.lift();
     findings.extend(hotspots::find(&repair(survey, &findings), lift));
     let holdouts = Holdouts::new(&repair(survey, &findings), lift);
@@ -53,11 +57,12 @@ pub fn repair<'a>(survey: &'a Survey, findings: &[Finding]) -> Cow<'a, Survey> {
     for finding in findings {
         match finding {
             Finding::Repeats { records, .. } => records.iter().for_each(|&i| keeps_scan[i] = false),
+            Finding::Rotating { aps } => aps.iter().for_each(|&ap| keeps_ap[ap as usize] = false),
             Finding::Hotspot { ap, .. } => keeps_ap[*ap as usize] = false,
             Finding::Outlier { position, level, .. } => {
                 outliers.extend([(position.key(), level, None)])
             }
-            Finding::Misaligned { .. } | Finding::Unusable { .. } => {}
+            Finding::Misaligned { .. } | Finding::FarOff { .. } | Finding::Unusable { .. } => {}
         }
     }
     let mut repaired = survey.filter(|i, record| {

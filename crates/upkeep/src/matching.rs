@@ -1,9 +1,9 @@
-//! Which surveyed scans a later scan was taken among: by its position if it has one, and else by the access
+//! Which surveyed scans a later scan was taken among: by its label if it has one, and else by the access
 //! points that can still be trusted.
 
 use std::collections::HashMap;
 
-use survey::{Level, Nearby, Observation, Point, Scan, Survey, quantile};
+use survey::{Cell, Level, Nearby, Observation, Point, Record, Scan, Survey, quantile};
 
 /// Surveyed scans that say what a later one should have heard.
 pub(crate) const NEIGHBOURS: usize = 10;
@@ -59,58 +59,84 @@ impl<'a> BySignal<'a> {
     }
 }
 
-/// Finds the scans that were taken near a position.
-pub(crate) struct ByPosition {
-    /// Each level's places, and the numbers of the scans at each.
-    levels: HashMap<Level, (Nearby, Vec<Vec<usize>>)>,
+/// Where a scan says that it was taken.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot<'a> {
+    pub level: &'a Level,
+    pub position: Point,
+    /// Its room, where there are no positions.
+    pub room: Option<&'a str>,
 }
 
-impl ByPosition {
-    /// Indexes scans, each as its number, its level and its position.
-    pub fn new<'a>(scans: impl Iterator<Item = (usize, &'a Level, Point)>) -> Self {
-        let mut levels: HashMap<Level, (Vec<Point>, Vec<Vec<usize>>)> = HashMap::new();
+impl<'a> Spot<'a> {
+    pub fn of(record: &'a Record) -> Self {
+        let (_, level, room) = record.place();
+        Self { level, position: record.position, room }
+    }
+
+    /// That of a later scan, if it says as much as the scans of the `survey` do.
+    pub fn of_later(survey: &Survey, Observation { truth, .. }: &'a Observation) -> Option<Self> {
+        let level = &truth.level;
+        if *level == Level::default() && survey.records.first()?.level != Level::default() {
+            return None;
+        }
+        Some(match survey.has_positions() {
+            true => Self { level, position: truth.position?, room: None },
+            false => Self { level, position: Point::default(), room: Some(truth.room.as_deref()?) },
+        })
+    }
+
+    fn cell(self) -> Cell {
+        Cell { level: self.level.clone(), room: self.room.map(Into::into) }
+    }
+}
+
+/// Finds the scans that were taken near a position, or in a room.
+pub(crate) struct ByLabel {
+    /// Each cell's places, and the numbers of the scans at each.
+    cells: HashMap<Cell, (Nearby, Vec<Vec<usize>>)>,
+}
+
+impl ByLabel {
+    /// Indexes scans by their numbers.
+    pub fn new<'a>(scans: impl Iterator<Item = (usize, Spot<'a>)>) -> Self {
+        let mut cells: HashMap<Cell, (Vec<Point>, Vec<Vec<usize>>)> = HashMap::new();
         let mut numbers = HashMap::new();
-        for (scan, level, at) in scans {
-            let (points, members) = levels.entry(level.clone()).or_default();
-            let place = *numbers.entry((level, at.key())).or_insert_with(|| {
-                points.push(at);
-                members.push(Vec::new());
-                points.len() - 1
-            });
+        for (scan, spot) in scans {
+            let (points, members) = cells.entry(spot.cell()).or_default();
+            let place =
+                *numbers.entry((spot.level, spot.room, spot.position.key())).or_insert_with(|| {
+                    points.push(spot.position);
+                    members.push(Vec::new());
+                    points.len() - 1
+                });
             members[place].push(scan);
         }
-        Self {
-            levels: levels
-                .into_iter()
-                .map(|(level, (points, members))| (level, (Nearby::new(points), members)))
-                .collect(),
-        }
+        let indexed = |(cell, (points, members))| (cell, (Nearby::new(points), members));
+        Self { cells: cells.into_iter().map(indexed).collect() }
     }
 
     pub fn of(survey: &Survey) -> Self {
-        Self::new(
-            survey
-                .records
-                .iter()
-                .enumerate()
-                .map(|(number, record)| (number, &record.level, record.position)),
-        )
+        Self::new(survey.records.iter().map(Spot::of).enumerate())
     }
 
     /// How far from a place of the indexed `survey` it still tells what is heard.
     pub fn reach(&self, survey: &Survey) -> f64 {
         let tried = survey.records.iter().step_by(survey.records.len().div_ceil(500).max(1));
         let gaps = tried.filter_map(|record| {
-            Some(self.levels[&record.level].0.nearest(record.position, RANK + 1).last()?.1)
+            Some(
+                self.cells[&Spot::of(record).cell()].0.nearest(record.position, RANK + 1).last()?.1,
+            )
         });
         quantile(gaps, 0.5).unwrap_or(0.0)
     }
 
     /// The scans of the nearest places within `reach`: of one place, if it has enough.
-    pub fn nearest(&self, level: &Level, at: Point, reach: f64) -> Vec<usize> {
-        let Some((nearby, members)) = self.levels.get(level) else { return Vec::new() };
+    pub fn nearest(&self, spot: Spot, reach: f64) -> Vec<usize> {
+        let Some((nearby, members)) = self.cells.get(&spot.cell()) else { return Vec::new() };
         let mut found = Vec::new();
-        for (place, _) in nearby.nearest(at, NEIGHBOURS).into_iter().filter(|near| near.1 <= reach)
+        for (place, _) in
+            nearby.nearest(spot.position, NEIGHBOURS).into_iter().filter(|near| near.1 <= reach)
         {
             if found.len() < NEIGHBOURS / 2 {
                 let all = &members[place];
@@ -119,14 +145,4 @@ impl ByPosition {
         }
         found
     }
-}
-
-/// The position of a scan, if it has one and a floor wherever the `survey` has floors.
-pub(crate) fn position_in(
-    survey: &Survey,
-    Observation { truth, .. }: &Observation,
-) -> Option<Point> {
-    let has_level =
-        truth.level != Level::default() || survey.records.first()?.level == Level::default();
-    truth.position.filter(|_| survey.has_positions() && has_level)
 }

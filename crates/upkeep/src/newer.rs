@@ -1,86 +1,81 @@
 //! Surveys of one site from different times.
 
-use survey::{Record, Recording, Survey, quantile};
+use survey::{Recording, Survey};
 
 use crate::comparison::Comparison;
-use crate::drift::{Drift, FEWEST_SCANS, Verdict};
-use crate::heal::COVERED;
-use crate::matching::ByPosition;
+use crate::drift::{FEWEST_SCANS, Verdict};
+use crate::heal::{COVERED, Healed};
 
-/// A newer survey of a part of the site loses the access points that only it hears, if they are this share of its
-/// readings.
+/// Scans after a pause of this many seconds are another survey, even in one file.
+const PAUSE: f64 = 30.0 * 86_400.0;
+/// Each comparison takes time, so only this many of the newest surveys are compared with those before them.
+const MOST_COMPARED: usize = 8;
+/// A newer survey of a part of the site teaches the rest its new access points, if they are this share of its readings.
 const UNKNOWN: f64 = 0.15;
 
-/// A `survey` that was joined from several files, with the older ones healed by the newer wherever those show
-/// them to be stale, and what was found each time. `None` if it needs no change.
-pub fn up_to_date(survey: &Survey) -> Option<(Survey, Vec<Drift>)> {
-    let files = oldest_first(survey);
-    let mut today = None::<Survey>;
-    let mut drifts = Vec::new();
+/// The records of one file, or of a part of it, that were taken at about one time.
+struct Sitting {
+    records: Vec<usize>,
+    start: f64,
+    end: f64,
+}
+
+/// A `survey` that was taken at several times, with the older scans healed by the newer wherever those show
+/// them to be stale. `None` if it needs no change.
+pub fn up_to_date(survey: &Survey) -> Option<Healed> {
+    let sittings = sittings(survey);
+    let mut today: Option<Survey> = None;
+    let mut learned = 0;
+    let file = |record: usize| &survey.records[record].scan.tags.file;
     let part = |of: &Survey, records: &[usize]| {
         of.with(records.iter().map(|&record| of.records[record].clone()))
     };
-    for (number, newer) in files.iter().enumerate().skip(1) {
-        let older = files[..number].concat();
+    for newer in &sittings[sittings.len().saturating_sub(MOST_COMPARED)..] {
+        let earlier = sittings.iter().filter(|other| other.end < newer.start);
+        let older: Vec<usize> =
+            earlier.flat_map(|sitting| sitting.records.iter().copied()).collect();
         if older.len() < FEWEST_SCANS {
             continue;
         }
         let before = part(today.as_ref().unwrap_or(survey), &older);
-        let new = part(survey, newer);
-        let scans = Recording::from(new.clone());
+        let scans = Recording::from(part(survey, &newer.records));
         let comparison =
             Comparison::new(&before, &scans.observations, survey.access_points.len(), &|_| {});
         let drift = comparison.drift(&scans);
-        let hearing = before.places_hearing();
-        let changed: Vec<(&usize, Record)> = if drift.verdict == Verdict::Stale {
-            drifts.push(drift);
-            let repair = comparison.repair(&part(survey, &older));
-            let trimmed = comparison.trimmed(&new.records, &repair.usable);
-            older.iter().zip(repair.records).chain(newer.iter().zip(trimmed)).collect()
-        } else {
-            let readings = || new.records.iter().flat_map(|record| record.scan.readings());
-            let unknown =
-                readings().filter(|reading| hearing[reading.ap as usize] == 0).count() as f64;
-            let is_within = comparison.matches.len() as f64 > COVERED * newer.len() as f64;
-            if !(is_within && drift.seen < COVERED && unknown > UNKNOWN * readings().count() as f64)
-            {
-                continue;
-            }
-            let known: Vec<bool> = hearing.iter().map(|&places| places > 0).collect();
-            // They would pull answers by what they lack, too, so that comes from the older scans of their spot.
-            let places = ByPosition::of(&before);
-            let today = new.places_hearing();
-            let fill = |own: Record| {
-                let nearest = places.nearest(&own.level, own.position, comparison.reach);
-                let old = nearest
-                    .first()
-                    .into_iter()
-                    .flat_map(|&record| before.records[record].scan.readings());
-                let readings =
-                    own.scan.readings().iter().chain(old.filter(|old| today[old.ap as usize] == 0));
-                Record { scan: own.scan.with(readings.map(|own| (own.ap, own.dbm))), ..own }
-            };
-            newer
-                .iter()
-                .zip(comparison.trimmed(&new.records, &known).into_iter().map(fill))
-                .collect()
-        };
+        // One file is one survey. If its later scans cover the site, there is nothing to guess.
+        let is_whole = drift.seen >= COVERED;
+        let is_one_file = older.iter().all(|&record| file(record) == file(newer.records[0]));
+        // New access points that are known in one corner alone would pull there every scan that hears them.
+        let would_pull = !is_whole && comparison.unknown_share() > UNKNOWN;
+        if !(would_pull || drift.verdict == Verdict::Stale) || is_whole && is_one_file {
+            continue;
+        }
+        let repair = comparison.repair(&part(survey, &older));
         let today = today.get_or_insert_with(|| survey.clone());
-        changed.into_iter().for_each(|(&number, record)| today.records[number] = record);
+        for (&number, record) in older.iter().zip(repair.records) {
+            today.records[number] = record;
+        }
+        learned += repair.learned;
     }
-    Some((today?, drifts))
+    Some(Healed { original: survey.clone(), survey: today?, learned })
 }
 
-/// The records of each file. Files without times are taken to be in order.
-fn oldest_first(survey: &Survey) -> Vec<Vec<usize>> {
-    let numbers: Vec<usize> = (0..survey.records.len()).collect();
-    let scan = |record: &usize| &survey.records[*record].scan;
-    let mut files: Vec<Vec<usize>> =
-        numbers.chunk_by(|a, b| scan(a).tags.file == scan(b).tags.file).map(Vec::from).collect();
-    let date =
-        |own: &Vec<usize>| quantile(own.iter().filter_map(|record| scan(record).seconds()), 0.5);
-    if files.iter().all(|own| date(own).is_some()) {
-        files.sort_by_cached_key(|own| date(own).unwrap_or(0.0) as i64);
-    }
-    files
+/// The oldest first. Scans without a date are in none, since they are neither older nor newer than any other.
+fn sittings(survey: &Survey) -> Vec<Sitting> {
+    let tags = |record: usize| &survey.records[record].scan.tags;
+    let dated = |record: usize| {
+        let time = tags(record).time.as_ref()?;
+        time.date().and(time.seconds()).map(|seconds| (record, seconds))
+    };
+    let mut all: Vec<(usize, f64)> = (0..survey.records.len()).filter_map(dated).collect();
+    all.sort_by(|a, b| tags(a.0).file.cmp(&tags(b.0).file).then(a.1.total_cmp(&b.1)));
+    let sitting = |scans: &[(usize, f64)]| Sitting {
+        records: scans.iter().map(|scan| scan.0).collect(),
+        start: scans[0].1,
+        end: scans[scans.len() - 1].1,
+    };
+    let together = all.chunk_by(|a, b| tags(a.0).file == tags(b.0).file && b.1 - a.1 < PAUSE);
+    let mut sittings: Vec<Sitting> = together.map(sitting).collect();
+    sittings.sort_by(|a, b| a.start.total_cmp(&b.start));
+    sittings
 }

@@ -13,6 +13,11 @@ pub fn file_of(name: &Path) -> &Path {
     if name == "-" { Path::new("/dev/stdin") } else { name }
 }
 
+/// Who may read what is made of these `inputs`.
+pub fn readers<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> store::Readers {
+    store::Readers::of(inputs.into_iter().map(|name| file_of(name)))
+}
+
 /// Fails if `output` is one of the `inputs`, under any name, or cannot be written.
 pub fn output<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let real = |path: &Path| file_of(path).canonicalize().ok().filter(|path| path.is_file());

@@ -1,7 +1,7 @@
 use belief::Layout;
 use rayon::prelude::*;
 use runtime::calibration::{Calibration, LEAST_MISMATCH};
-use survey::{Level, Point, Score, Survey, mean, quantile};
+use survey::{HeldOutBy, Level, Point, Score, Survey, mean, quantile};
 
 use super::outcome::Outcome;
 use super::{blur, movement, rooms, scale, tempering};
@@ -12,10 +12,13 @@ use crate::{Error, HeldOut};
 /// The share of the held-out scans that count as fitting poorly.
 const POOREST: f64 = 0.05;
 /// Buildings drift, so the familiarity of those would flag many ordinary scans a few months on. The
-/// bound is this power of it.
-const UNFAMILIAR_POWER: f64 = 2.0;
-/// The bound where every held-out scan has a twin.
-const MOST_FAMILIARITY: f64 = 0.95;
+/// bound is this share of it.
+const FAMILIAR_SHARE: f64 = 0.63;
+/// Scans that are held out by time span their whole room, and the next room differs little more.
+/// There a scan may differ this many times as much as those do.
+const DIFFERENCE_FACTOR: f64 = 1.5;
+/// What they are taken to differ by where every one has a twin.
+const LEAST_DIFFERENCE: f64 = 0.05 / DIFFERENCE_FACTOR;
 const WORST_PLACES: usize = 5;
 
 /// The calibration that suits the `answers` for the `folds` of a survey, and how good those were.
@@ -51,7 +54,10 @@ pub(crate) fn fit(
     let blur = blur::fit(&fresh, scale, folds.count);
     let (room_narrowing, rooms) = rooms::fit(&layout, &fresh, scale, blur);
     let [track, smooth] = movement::fit(survey, folds, &layout, &fresh, scale);
-    let least_familiarity = poorest.powf(UNFAMILIAR_POWER).min(MOST_FAMILIARITY);
+    let least_familiarity = match folds.by {
+        HeldOutBy::Time => 1.0 - DIFFERENCE_FACTOR * (1.0 - poorest).max(LEAST_DIFFERENCE),
+        _ => FAMILIAR_SHARE * poorest,
+    };
 
     let is_on_level =
         |outcome: &Outcome| f64::from(*outcome.sharp.belief.level().0 == outcome.truth.level);
@@ -59,7 +65,6 @@ pub(crate) fn fit(
         by: folds.by,
         count: folds.count,
         score,
-        spread: quantile(fresh.iter().map(|outcome| outcome.sharp.spread), 0.5).unwrap_or_default(),
         level_hit: mean(fresh.iter().map(is_on_level)).unwrap_or_default(),
         rooms,
         worst: worst_places(&fresh),

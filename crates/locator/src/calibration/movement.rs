@@ -16,6 +16,14 @@ const RADIUS: f64 = 3.42;
 const STEPS: [f64; 4] = [2.0, 2.0, 1.4, 1.4];
 const TRUSTS: [f64; 5] = [0.3, 0.45, 0.6, 0.8, 1.0];
 const LAGS: [f64; 5] = [0.0, 0.5, 1.0, 1.5, 2.5];
+const MISSES: [f64; 9] = [0.04, 0.06, 0.09, 0.13, 0.2, 0.3, 0.45, 0.7, 1.0];
+const SURPRISES: [f64; 6] = [0.003, 0.03, 0.1, 0.2, 0.3, 0.45];
+/// The share of a sound walk's scans that must be tracked.
+const TRACKED_SHARE: f64 = 0.97;
+/// The same for its floor or room, where each scan that is answered alone may show as a change.
+const STEADY_SHARE: f64 = 0.99;
+/// A [`Motion::miss`] for while the rest is fitted.
+const NEVER_GIVES_WAY: f64 = 1e6;
 /// With fewer walks than this, a walking pace is a better guess than what they show.
 const FEWEST_WALKS: usize = 5;
 
@@ -39,13 +47,14 @@ pub(super) fn fit(
         walks = walks::synthetic(&steps, pace, layout.gap());
     }
 
-    let mut motion = Motion::walking(pace);
+    let mut motion = Motion { miss: NEVER_GIVES_WAY, ..Motion::walking(pace) };
     let pairs = walks.iter().flat_map(|walk| walk.windows(2));
     let gaps =
         pairs.filter_map(|pair| Some(pair[1].measurement.seconds? - pair[0].measurement.seconds?));
     motion.interval =
         quantile(gaps.filter(|&gap| gap > 0.01), 0.5).unwrap_or(motion.interval).min(60.0);
     motion.trust = trust(motion, &steps);
+    motion.surprises = surprises(motion, &walks);
 
     // What is left to learn is about points alone.
     walks.retain(|walk| walk.iter().any(|step| step.measurement.point.is_some()));
@@ -55,7 +64,11 @@ pub(super) fn fit(
         let ratios = errors(&motion, &walks, tracking)
             .filter_map(|(error, deviation)| Some(error / deviation?));
         let width = quantile(ratios, COVERAGE).map_or(1.0, |ratio| ratio / RADIUS);
-        Movement { motion, width: allowance(folds.count) * width.clamp(0.2, 20.0) }
+        let miss = if is_scarce { Motion::USUAL_MISS } else { miss(motion, &walks) };
+        Movement {
+            motion: Motion { miss, ..motion },
+            width: allowance(folds.count) * width.clamp(0.2, 20.0),
+        }
     })
 }
 
@@ -74,6 +87,45 @@ fn errors(
             (at.distance(step.position), tracked.point.map(|point| point.1))
         })
     })
+}
+
+/// The least [`Motion::miss`] with which the `walks`, being sound, hardly ever give way to single answers.
+fn miss(motion: Motion, walks: &[Vec<Step>]) -> f64 {
+    let tracked = |miss: f64| {
+        let motion = Motion { miss, ..motion };
+        errors(&motion, walks, Tracking::Track).filter(|(_, deviation)| deviation.is_some()).count()
+            as f64
+    };
+    let enough = TRACKED_SHARE * tracked(NEVER_GIVES_WAY);
+    MISSES.into_iter().find(|&miss| tracked(miss) >= enough).unwrap_or(MISSES[MISSES.len() - 1])
+}
+
+/// The same for [`Motion::surprises`].
+fn surprises(motion: Motion, walks: &[Vec<Step>]) -> f64 {
+    let walks: Vec<Vec<Measurement>> = walks.iter().map(|walk| cells(walk)).collect();
+    let tracked = |surprises: f64| {
+        let in_walk = |walk: &Vec<Measurement>| {
+            let tracked = belief::filter(&Motion { surprises, ..motion }, walk);
+            tracked
+                .iter()
+                .zip(walk)
+                .filter(|(tracked, alone)| tracked.shares != alone.shares)
+                .count()
+        };
+        walks.iter().map(in_walk).sum::<usize>() as f64
+    };
+    let enough = STEADY_SHARE * tracked(1.0);
+    let most = SURPRISES[SURPRISES.len() - 1];
+    SURPRISES.into_iter().find(|&surprises| tracked(surprises) >= enough).unwrap_or(most)
+}
+
+/// What the `steps` say of the floor or room, at the usual interval.
+fn cells(steps: &[Step]) -> Vec<Measurement> {
+    let cells = |step: &Step| Measurement {
+        shares: step.measurement.shares.clone(),
+        ..Measurement::default()
+    };
+    steps.iter().map(cells).collect()
 }
 
 /// The motion whose walking gait has the least error on the `walks`, one value at a time.
@@ -110,13 +162,9 @@ fn search(start: Motion, walks: &[Vec<Step>], tracking: Tracking) -> Motion {
 
 /// The [`Motion::trust`] with the least log loss. One after the other, the `steps` are a tour of the cells.
 fn trust(motion: Motion, steps: &[Step]) -> f64 {
-    let cells = |step: &Step| Measurement {
-        shares: step.measurement.shares.clone(),
-        ..Measurement::default()
-    };
-    let tour: Vec<Measurement> = steps.iter().map(cells).collect();
+    let tour = cells(steps);
     let loss = |trust: f64| {
-        let tracked = belief::filter(&Motion { trust, ..motion }, &tour);
+        let tracked = belief::filter(&Motion { trust, surprises: 1.0, ..motion }, &tour);
         let losses = tracked
             .iter()
             .zip(steps)

@@ -56,7 +56,7 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
     let mut runtime = Runtime {
         conventions: Conventions::of(&survey, settings.missing),
         predictor: Predictor::new(fitted, &survey)?.into(),
-        calibration: train::calibrate(&knn, &survey, &|_| true)?.0,
+        calibration: train::calibrate(&knn, &survey.clone().into(), &|_| true)?.0,
     };
 
     let StoredCalibration { held_out: StoredHeldOut { places, score, level_hit }, ratios } =

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use locator::{Fix, Model};
 use lru::LruCache;
 use serde_json::{Map, Value, json};
-use survey::Level;
+use survey::{Label, Level, Scan};
 
+use super::clock::{Clock, Timing};
 use super::readings::{Readings, strongest};
 use crate::shared::locked;
 
@@ -21,10 +22,6 @@ const SILENT: f64 = 150.0;
 const MOST_SHOWN: usize = 500;
 /// Rooms that are remembered of one answer.
 const MOST_ROOMS: usize = 10;
-/// Until its scans show more, a device's clock may be this many seconds behind ours.
-const SLOW_CLOCK: f64 = 30.0;
-/// No backlog is this many seconds old, so such a time comes from a clock that was never set.
-const OLDEST: f64 = 7.0 * 86_400.0;
 
 /// By their names in lower case, as find3 has them.
 pub(crate) struct Devices(Mutex<LruCache<String, Device>>);
@@ -38,22 +35,30 @@ pub(crate) struct Device {
     pub rooms: Vec<(String, f64)>,
     trail: VecDeque<[f64; 2]>,
     level: Level,
-    /// The time and the readings of its newest scan, if that came through find3's route. As text they take a
-    /// third of the memory.
-    pub newest: Option<(f64, String)>,
-    /// By how many seconds its clock is behind ours, and how old its newest scan was when it came.
-    delay: f64,
+    clock: Clock,
+    /// The walk that its times count from.
+    walk: Label,
+    /// How old its newest scan was when it came.
     age: f64,
+    /// That scan's readings, if it came through find3's route. As text they take a third of the memory.
+    readings: String,
+    /// A hash of its sweep.
+    sweep: Option<u64>,
 }
 
-/// What is known of a scan that a device has posted.
-pub(crate) struct Heard {
-    /// How many seconds ago it was taken.
-    pub age: f64,
-    /// Whether the device has sent a newer one.
-    pub is_late: bool,
-    /// Whether it is the one before again, from the scanner's cache.
-    pub is_repeat: bool,
+impl Device {
+    /// The time and the readings of its newest scan through find3's route.
+    pub fn newest(&self) -> (f64, Readings) {
+        (
+            self.clock.newest.unwrap_or_default(),
+            serde_json::from_str(&self.readings).unwrap_or_default(),
+        )
+    }
+
+    fn renew(&mut self, age: f64) {
+        self.seen = Instant::now();
+        self.age = age;
+    }
 }
 
 impl Devices {
@@ -62,57 +67,62 @@ impl Devices {
     }
 
     fn update<T>(&self, name: &str, change: impl FnOnce(&mut Device) -> T) -> T {
-        let mut all = locked(&self.0);
-        let seen = Instant::now();
-        let device = all.get_or_insert_mut(name.to_lowercase(), || {
-            let (row, rooms, trail, level, newest) = Default::default();
-            Device {
-                name: name.into(),
-                seen,
-                row,
-                rooms,
-                trail,
-                level,
-                newest,
-                delay: SLOW_CLOCK,
-                age: 0.0,
-            }
-        });
-        let changed = change(device);
-        device.seen = seen;
-        changed
+        let unheard = || Device {
+            name: name.into(),
+            seen: Instant::now(),
+            row: Map::new(),
+            rooms: Vec::new(),
+            trail: VecDeque::new(),
+            level: Level::default(),
+            clock: Clock::default(),
+            walk: None,
+            age: 0.0,
+            readings: String::new(),
+            sweep: None,
+        };
+        change(locked(&self.0).get_or_insert_mut(name.to_lowercase(), unheard))
     }
 
-    /// Notes a scan that a device says it took at so many `seconds`.
-    pub fn heard(&self, name: &str, seconds: f64, readings: &Readings) -> Heard {
-        let text = strongest(readings).into_iter().collect::<Value>().to_string();
+    /// Notes a scan that a device has posted. `sweep` is a hash of the part that a scanner may give again from its
+    /// cache. Also tells whether it has.
+    pub fn heard(
+        &self,
+        name: &str,
+        seconds: f64,
+        readings: &Readings,
+        sweep: Option<u64>,
+    ) -> (Timing, bool) {
+        let text = json!(strongest(readings)).to_string();
         self.update(name, |device| {
-            let now = crate::shared::now();
-            // A time that has yet to come says only that the clock was wrong.
-            let is_late = device
-                .newest
-                .as_ref()
-                .is_some_and(|newest| seconds < newest.0 && newest.0 < now + SLOW_CLOCK);
-            let is_repeat = readings.len() >= survey::Scan::DISTINCTIVE
-                && device.newest.as_ref().is_some_and(|newest| newest.1 == text);
-            // A backlog comes faster than it was scanned. Scans that come at their own pace are new, whatever the clock says.
-            let step = device.newest.as_ref().map(|newest| seconds - newest.0);
-            let is_live = step.is_some_and(|step| {
-                step > 0.0
-                    && (0.5 * step..2.0 * step).contains(&device.seen.elapsed().as_secs_f64())
-            });
-            let delay = if is_live { now - seconds } else { device.delay.min(now - seconds) };
-            let age = Some(now - seconds - delay).filter(|&age| age < OLDEST).unwrap_or(0.0);
-            if !is_late {
-                (device.delay, device.age, device.newest) = (delay, age, Some((seconds, text)));
+            let timing = device.clock.read(seconds);
+            let is_repeat = sweep.is_some() && device.sweep == sweep;
+            if !timing.is_late {
+                device.renew(timing.age);
+                device.sweep = sweep;
+                if !is_repeat {
+                    device.readings = text;
+                }
             }
-            Heard { age, is_late, is_repeat }
+            (timing, is_repeat)
         })
     }
 
-    /// Notes a scan that is answered while its client waits, and so is new.
-    pub fn asked(&self, name: &str) {
-        self.update(name, |device| device.age = 0.0);
+    /// Notes a scan that is answered while its client waits. It is new, unless its time says that the device
+    /// has sent a newer one. Tells whether it is.
+    pub fn asked(&self, name: &str, scan: &Scan) -> bool {
+        self.update(name, |device| {
+            let is_other_walk =
+                std::mem::replace(&mut device.walk, scan.tags.walk.clone()) != device.walk;
+            // A replay that starts again must not freeze the device for good.
+            if is_other_walk || device.seen.elapsed().as_secs_f64() > SILENT {
+                device.clock = Clock::default();
+            }
+            let is_late = scan.seconds().is_some_and(|seconds| device.clock.read(seconds).is_late);
+            if !is_late {
+                device.renew(0.0);
+            }
+            !is_late
+        })
     }
 
     /// Tells whether the answer is recent enough to say where the device is now.
@@ -125,7 +135,8 @@ impl Devices {
         rooms.truncate(MOST_ROOMS);
         rooms.shrink_to_fit();
         self.update(name, |device| {
-            (device.row, device.rooms) = (row.clone(), rooms);
+            device.row = row.clone();
+            device.rooms = rooms;
             if let Some(at) = fix.position {
                 if std::mem::replace(&mut device.level, fix.level.clone()) != fix.level {
                     device.trail.clear();

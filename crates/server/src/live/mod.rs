@@ -1,5 +1,6 @@
 //! What the server remembers of the scans that it answers. None of it is ever written to the disk.
 
+mod clock;
 mod devices;
 mod drift;
 mod readings;

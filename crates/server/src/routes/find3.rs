@@ -1,5 +1,8 @@
 //! The routes that find3's scanners post to and its clients read, as `doc/api.md` in `schollz/find3` has them.
 
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use axum::Json;
 use axum::body::HttpBody;
 use axum::extract::{Path, Request, State};
@@ -9,7 +12,7 @@ use locator::Query;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use site::{LONGEST_NAME, Posted, label, name};
-use survey::Time;
+use survey::{Scan, Time};
 
 use super::access::{Admitted, admit, is_family};
 use super::body::Body;
@@ -17,8 +20,6 @@ use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Readings;
 
-/// The sensors whose values are dBm.
-const RADIOS: [&str; 2] = ["wifi", "bluetooth"];
 /// Bytes in a list of scans.
 const BACKLOG_BYTES: usize = 16 << 20;
 /// Milliseconds since 1970, from 2001 to 2286. A board without a clock sends others, such as 123456.
@@ -36,12 +37,18 @@ struct Sent {
     s: Option<Map<String, Value>>,
 }
 
+/// A scan that can be used.
+struct Checked {
+    posted: Posted,
+    /// Its Wi-Fi readings. Android gives the last ones again when it throttles, beside fresh ones of Bluetooth.
+    wifi: Readings,
+}
+
 impl Sent {
-    fn check(self, most: usize) -> Result<Posted, Failure> {
+    fn check(self, most: usize) -> Result<Checked, Failure> {
         let device = name(Some(&self.d), "d")?
             .ok_or_else(|| Failure::malformed("`d` must name the device"))?;
         let sensors = self.s.unwrap_or_default();
-        let heard = RADIOS.iter().filter_map(|&radio| sensors.get(radio)?.as_object()).flatten();
         // Scanners send 0 or 127 for a strength that they do not have.
         let reading = |(name, dbm): (&String, &Value)| {
             let dbm = dbm
@@ -52,7 +59,16 @@ impl Sent {
                 .contains(&name.trim().len())
                 .then(|| (name.trim().to_owned(), dbm as f32))
         };
-        let readings: Readings = heard.filter_map(reading).collect();
+        let [wifi, bluetooth] = ["wifi", "bluetooth"].map(|radio| -> Readings {
+            sensors
+                .get(radio)
+                .and_then(Value::as_object)
+                .into_iter()
+                .flatten()
+                .filter_map(reading)
+                .collect()
+        });
+        let readings = [wifi.clone(), bluetooth].concat();
         if readings.is_empty() {
             return Err(Failure::malformed("`s` must have `wifi` or `bluetooth` readings, in dBm"));
         } else if readings.len() > most {
@@ -60,14 +76,15 @@ impl Sent {
         }
         let time =
             self.t.as_f64().into_iter().flat_map(|t| [t, 1e3 * t]).find(|t| TIMES.contains(t));
-        Ok(Posted {
+        let posted = Posted {
             age: None,
             is_dated: time.is_some(),
             device,
             room: label(self.l.as_ref(), "l")?,
             seconds: time.map_or_else(crate::shared::now, |t| t / 1e3),
             readings,
-        })
+        };
+        Ok(Checked { posted, wifi })
     }
 }
 
@@ -124,7 +141,7 @@ pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
                 return Err(fault);
             }
             app.rate.take(scans.len())?;
-            scans.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+            scans.sort_by(|a, b| a.posted.seconds.total_cmp(&b.posted.seconds));
             let taken = scans.len();
             let mut recorded = 0;
             for scan in scans {
@@ -138,19 +155,35 @@ pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
     reply(take().await)
 }
 
+/// A hash of some `readings`, if there are so many that no two sweeps have the same by chance.
+fn sweep(readings: &Readings) -> Option<u64> {
+    let sorted: BTreeMap<_, _> = readings.iter().map(|(name, dbm)| (name, dbm.to_bits())).collect();
+    (sorted.len() >= Scan::DISTINCTIVE)
+        .then(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(sorted))
+}
+
 /// Tells whether the scan was stored for the survey.
-fn take_scan(app: &App, mut posted: Posted) -> Result<bool, Failure> {
-    let heard = app.devices.heard(&posted.device, posted.seconds, &posted.readings);
-    posted.age = (!heard.is_repeat).then_some(heard.age);
+fn take_scan(app: &App, Checked { mut posted, wifi }: Checked) -> Result<bool, Failure> {
+    let sweep = sweep(&wifi).or_else(|| sweep(&posted.readings));
+    let (timing, is_repeat) =
+        app.devices.heard(&posted.device, posted.seconds, &posted.readings, sweep);
+    posted.age = (!is_repeat).then_some(timing.age);
     let is_recorded = app.site()?.record(&posted)?;
-    let Posted { device, seconds, readings, .. } = posted;
-    if let Some(served) = app.models.current() {
-        let mut scan = served.model.scan(readings.iter().map(|(name, dbm)| (name, *dbm)))?;
-        (scan.tags.device, scan.tags.time) =
-            (Some(device.as_str().into()), Some(Time::new(&format!("{seconds:.3}"))));
-        // A backlog that follows a newer scan must not take the device back to where it was.
-        let tracked = (!heard.is_late).then(|| super::locate::tracked_name(&scan)).transpose()?;
-        let (fix, _) = app.answer(&served, &scan, tracked, Query::default())?;
+    let Some(served) = app.models.current() else { return Ok(is_recorded) };
+
+    let Posted { device, seconds, mut readings, .. } = posted;
+    // The tracker takes the scan before again as no evidence. A model of beacons alone has no use for the old sweep.
+    if is_repeat && !served.model.scan(wifi)?.is_empty() {
+        readings = app.devices.get(&device).map_or(readings, |device| device.newest().1);
+    }
+    let mut scan = served.model.scan(readings.iter().map(|(name, dbm)| (name, *dbm)))?;
+    scan.tags.device = Some(device.as_str().into());
+    scan.tags.time = Some(Time::new(&format!("{seconds:.3}")));
+    // A backlog that follows a newer scan must not take the device back to where it was.
+    let tracked = (!timing.is_late).then(|| super::locate::tracked_name(&scan)).transpose()?;
+    let (fix, _) = app.answer(&served, &scan, tracked, Query::default())?;
+    // A recorded scan is part of the survey, and may be of new ground. Training compares it by its label.
+    if !is_recorded && !is_repeat {
         app.drift.keep(&served.model, &fix, &readings);
     }
     Ok(is_recorded)
@@ -173,13 +206,10 @@ pub(crate) async fn location(
             return unknown("no scan of this device is known");
         };
         let Some(served) = app.models.current() else { return unknown("there is no model yet") };
-        let (seconds, heard) = device.newest.clone().unwrap_or_default();
-        let heard: Map<String, Value> = serde_json::from_str(&heard).unwrap_or_default();
+        let (seconds, heard) = device.newest();
         if device.row.is_empty() {
             // Its last scan came before there was a model.
-            let scan = served
-                .model
-                .scan(heard.iter().filter_map(|(name, dbm)| Some((name, dbm.as_f64()? as f32))))?;
+            let scan = served.model.scan(heard.clone())?;
             let fix = served.model.locate(&scan, Query::default())?;
             app.devices.answered(
                 &name,
@@ -196,6 +226,7 @@ pub(crate) async fn location(
             "location_names": numbers.iter().zip(rooms).collect::<Value>(),
             "predictions": [{ "name": "zoomloc", "locations": numbers, "probabilities": shares }],
         });
+        let heard: Value = heard.into_iter().collect();
         let sensors = json!({ "d": name, "f": family, "l": "", "t": (1e3 * seconds).round() as u64, "s": { "wifi": heard } });
         Ok(
             json!({ "analysis": analysis, "message": "got location", "sensors": sensors, "success": true, "answer": device.row }),

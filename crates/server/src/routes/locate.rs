@@ -105,9 +105,9 @@ impl Request {
         served: &Served,
         (scan, tracked): (Scan, Option<String>),
     ) -> Result<Reply, Failure> {
-        if let Some(device) = scan.tags.device.as_deref().filter(|_| tracked.is_some()) {
-            app.devices.asked(device);
-        }
+        // A late scan is answered alone, so that it does not take the device back to where it was.
+        let device = scan.tags.device.as_deref().unwrap_or_default();
+        let tracked = tracked.filter(|_| app.devices.asked(device, &scan));
         let (model, (fix, row)) = (
             &served.model,
             app.answer(served, &scan, tracked, query(self.coverage, self.resolution))?,

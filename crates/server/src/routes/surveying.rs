@@ -94,7 +94,8 @@ pub(crate) async fn plan(
         [step, 0.0, 0.0, -step, step / 2.0, 0.0],
     )
     .map_err(Failure::malformed)?;
-    plan.world[5] = (plan.size[1] as f64 - 0.5) * step;
+    // The lower left corner is the origin.
+    plan.world[5] -= plan.bounds().map_or(0.0, |bounds| bounds.min.y);
     block_in_place(|| {
         app.site()?.set_plan(plan)?;
         update_model(&app, |model| Some(model.clone()))

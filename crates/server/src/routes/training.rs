@@ -42,12 +42,17 @@ pub(crate) async fn heal(app: Shared) -> Result<Accepted, Failure> {
         let cause = match healing.drift.verdict {
             Verdict::TooFew => "too few scans have been answered",
             Verdict::Elsewhere => "the scans do not fit the survey",
-            Verdict::Sound | Verdict::Stale => "the survey is sound",
+            Verdict::Sound => "the survey is sound",
+            Verdict::Stale => "it would make the answers for held-out surveyed scans worse",
         };
         let healed = healing
             .model
             .ok_or_else(|| Failure::conflict(format!("Nothing was healed: {cause}")))?;
         let mut notes = vec![format!("Learned {} access point(s).", healing.learned)];
+        notes.extend(healing.fit.map(|fit| {
+            let [before, after] = fit.map(|share| 100.0 * share);
+            format!("Recent scans fitted the model by {before:.0}%, and now by {after:.0}%.")
+        }));
         if app.models.site.is_none() {
             notes
                 .push("It lasts until the server stops. `zoomloc heal` writes one to keep.".into());

@@ -43,7 +43,9 @@ impl Args {
             model.drift(table.recording, &|share| progress.set(share)).context(table.name)?;
         drop(progress);
         if let Some(path) = &self.plot {
-            figures::drift::draw(model.survey(), &drift).on_plans(&model.plans).save(path)?;
+            figures::drift::draw(model.survey(), &drift)
+                .on_plans(&model.plans)
+                .save_for(path, &guard::readers([&self.model, &self.scans]))?;
         }
         let advice = match drift.verdict {
             Verdict::Sound => "nothing.".into(),
@@ -55,7 +57,8 @@ impl Args {
             ),
             Verdict::TooFew => "collect more scans, from all over the site.".into(),
             Verdict::Elsewhere => {
-                "check that the scans are from this site. If they are, survey it again.".into()
+                "check that the scans are from where you surveyed. If they are, survey it again."
+                    .into()
             }
         };
         let text = match self.json {
@@ -71,7 +74,7 @@ pub fn describe(model: &Model, drift: &Drift) -> String {
     let Drift { verdict, scans, matched, gone, new, moved, lost, gained, seen, .. } = drift;
     let verdict = match verdict {
         Verdict::TooFew => return format!("Too few scans to tell: {FEWEST_SCANS} distinct ones from the site are needed, and of these {scans}, {matched} are.\n"),
-        Verdict::Elsewhere => return "These scans do not fit the survey: they are from another site, or too little is left to tell where they were taken.\n".into(),
+        Verdict::Elsewhere => return "These scans do not fit the survey: they are from somewhere that was not surveyed, or too little is left to tell where they were taken.\n".into(),
         Verdict::Sound => "sound",
         Verdict::Stale => "stale",
     };

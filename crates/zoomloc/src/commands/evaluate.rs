@@ -79,7 +79,7 @@ impl Args {
         let inputs = || [&self.model, &self.survey].into_iter().chain(self.reading.positions());
         guard::plot(self.plot.as_ref(), inputs())?;
         let model = Model::load(&self.model)?;
-        let reading = self.reading.following(model.runtime.conventions.markers());
+        let reading = self.reading.clone().following(model.runtime.conventions.markers());
         let tracking = self.asking.tracking();
         let evaluation = evaluate(&model, &reading, &self.survey, tracking, query)?;
 
@@ -93,7 +93,7 @@ impl Args {
                     &evaluation.fixes,
                 )
             };
-            figure.on_plans(&model.plans).save(path)?;
+            figure.on_plans(&model.plans).save_for(path, &guard::readers(inputs()))?;
         }
         let text = if self.json {
             format!("{}\n", evaluation.to_json())

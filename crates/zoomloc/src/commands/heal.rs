@@ -1,14 +1,16 @@
+use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use locator::upkeep::Verdict;
 use locator::{Healing, Model};
 use store::{Readers, Staged};
 
 use super::drift::{describe, resurvey};
+use crate::guard;
 use crate::input::ReadOptions;
-use crate::{about, guard};
-use terminal::console::printable;
+use terminal::console::{self, length, percent, printable};
 use terminal::progress::Progress;
 
 #[derive(clap::Args)]
@@ -44,36 +46,41 @@ impl Args {
             true
         });
         drop(progress);
-        let Healing { drift, model, learned } = healing.context(table.name)?;
+        let Healing { drift, model, learned, fit } = healing.context(table.name)?;
         let mut json = locator::drift_json(&old.runtime, &drift);
+        json["healed"] = model.is_some().into();
+        json["learned"] = learned.into();
         let out = self.out.display();
-        (json["healed"], json["learned"]) = (model.is_some().into(), learned.into());
-        let outcome = match model
-            .map(|model| model.as_private_as(inputs.iter().map(|name| guard::file_of(name))))
-        {
-            Some(model) => {
+        let outcome = match model.zip(fit) {
+            Some((model, fit)) => {
+                let model = model.as_private_as(inputs.iter().map(|name| guard::file_of(name)));
                 model.save(&self.out)?;
                 json["held_out_mean"] = model.report.held_out.score.mean().into();
-                let changed = drift.new.len() + drift.moved.len();
-                let held_out = about::held_out(&model);
-                let rest = if learned < changed {
-                    " The others need scans from more of the places that hear them."
-                } else {
-                    ""
+                json["fit_before"] = fit[0].into();
+                json["fit_after"] = fit[1].into();
+                let rest = match learned < drift.new.len() + drift.moved.len() {
+                    true => " The others need scans from more of the places that hear them.",
+                    false => "",
                 };
+                let resurvey = resurvey(&old, &drift);
                 format!(
-                    "Learned {learned} access point(s).{rest}{}\n{held_out}\nA few scans with known positions show what it gained: `zoomloc evaluate` both models.\nwrote {out}",
-                    resurvey(&old, &drift)
+                    "Learned {learned} access point(s).{rest}{resurvey}\n\n{}\nwrote {out}",
+                    side_by_side([&old, &model], fit)
                 )
             }
             None => {
-                let copy = |file: &mut std::fs::File| {
-                    std::io::copy(&mut std::fs::File::open(&self.model)?, file).map(drop)
-                };
+                let copy =
+                    |file: &mut File| std::io::copy(&mut File::open(&self.model)?, file).map(drop);
                 Staged::for_readers(&self.out, &Readers::of([&self.model]), copy)
                     .and_then(Staged::commit)
                     .with_context(|| out.to_string())?;
-                format!("Nothing was healed: wrote the model unchanged to {out}")
+                let why = match drift.verdict {
+                    Verdict::Stale => {
+                        "Healing from these scans would make the answers for held-out surveyed scans worse.\n"
+                    }
+                    _ => "",
+                };
+                format!("{why}Nothing was healed: wrote the model unchanged to {out}")
             }
         };
         let text = if self.json {
@@ -83,4 +90,28 @@ impl Args {
         };
         Ok(writeln!(std::io::stdout(), "{text}")?)
     }
+}
+
+/// Figures of the old model and the healed one, each for the same scans.
+fn side_by_side(models: [&Model; 2], fit: [f64; 2]) -> String {
+    let held_out = models.map(|model| &model.report.held_out);
+    let rows = [
+        ("", ["before", "healed"].map(String::from)),
+        ("how well these scans fit the model", fit.map(Some).map(percent)),
+        (
+            "mean error, on held-out scans as surveyed",
+            held_out.map(|figures| length(figures.score.mean())),
+        ),
+        (
+            "right room, on held-out scans as surveyed",
+            held_out.map(|figures| percent(figures.room_hit())),
+        ),
+    ];
+    let known = rows.into_iter().filter(|(_, cells)| cells[1] != "-");
+    let rows: Vec<Vec<String>> =
+        known.map(|(name, [old, new])| vec![name.into(), old, new]).collect();
+    format!(
+        "{}A few scans with known positions show the gain: `zoomloc evaluate` both models.",
+        console::table(&rows)
+    )
 }

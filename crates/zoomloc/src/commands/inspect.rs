@@ -72,7 +72,9 @@ impl Args {
         let Some(path) = &self.plot else { return Ok(()) };
         let survey = survey()?;
         let name = self.inputs[0].file_name().unwrap_or_default().display();
-        Ok(figures::surveyed(&survey, &name.to_string()).on_plans(plans).save(path)?)
+        Ok(figures::surveyed(&survey, &name.to_string())
+            .on_plans(plans)
+            .save_for(path, &guard::readers(&self.inputs))?)
     }
 }
 

@@ -1,10 +1,10 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use locator::upkeep::{FEWEST_SCANS, Verdict};
 use locator::{Model, Tracking};
 use plot::Figure;
-use store::Readers;
 use survey::{Observation, Recording};
 use terminal::console::{note, wrong_call};
 
@@ -16,6 +16,8 @@ use crate::{figures, guard};
 
 /// Scans of a file that are enough to notice a stale survey by.
 const DRIFT_SAMPLE: usize = 2000;
+/// Scans that are enough to miss a transmitter by that every scan should hear.
+const FEWEST_TO_MISS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,7 +65,7 @@ impl Args {
         })?;
         answers.end()?;
 
-        let readers = Readers::of(self.inputs().map(|name| guard::file_of(name)));
+        let readers = guard::readers(self.inputs());
         if let Some(out) = out {
             store::replace_for(out, &readers, &answers.rows.text)
                 .with_context(|| out.display().to_string())?;
@@ -71,6 +73,12 @@ impl Args {
         if let Some((path, drawn)) = self.plot.as_ref().zip(answers.drawn) {
             self.draw(&model, &reading, drawn).on_plans(&model.plans).save_for(path, &readers)?;
         }
+        if let Some(name) = sample.as_ref().and_then(|scans| silent(&model, scans)) {
+            note(format_args!(
+                "note: {name} was heard all over the survey, and by none of these scans; they are answered without it"
+            ));
+        }
+        let sample = sample.filter(|scans| scans.observations.len() >= FEWEST_SCANS);
         let drift = sample.and_then(|scans| model.drift(scans, &|_| {}).ok());
         if drift.is_some_and(|drift| drift.verdict == Verdict::Stale) {
             let [model, scans] = [&self.model, &self.scans].map(|name| name.display());
@@ -114,10 +122,21 @@ impl Args {
     }
 }
 
-/// Enough of an `input` to notice a stale survey by, if it has enough.
+/// A transmitter that should be in all of the `scans`, and is in none.
+fn silent<'a>(model: &'a Model, scans: &Recording) -> Option<&'a str> {
+    let named = scans.scans().flat_map(|scan| scans.access_points.named(scan));
+    let names = &model.runtime.conventions.access_points;
+    let heard: HashSet<u32> = named.filter_map(|(name, _)| names.find(name)).collect();
+    let everywhere = model.survey().heard_everywhere();
+    let silent: Vec<&u32> = everywhere.iter().filter(|ap| !heard.contains(ap)).collect();
+    let first = silent.first().filter(|_| 2 * silent.len() <= everywhere.len())?;
+    Some(&names.names()[**first as usize])
+}
+
+/// Enough of an `input` to notice a change by, if it has enough.
 fn drift_sample(input: &Recording) -> Option<Recording> {
     let scans = input.observations.len();
-    (scans >= FEWEST_SCANS).then(|| Recording {
+    (scans >= FEWEST_TO_MISS).then(|| Recording {
         access_points: input.access_points.clone(),
         observations: input
             .observations

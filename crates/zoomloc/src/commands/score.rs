@@ -58,7 +58,7 @@ impl Args {
             let scores: Vec<_> =
                 all.iter().map(|(name, own)| (name.as_str(), own.score(|_| true))).collect();
             Figure::new("Errors of the predictions", 1, vec![cdf(&scores, survey.frame.unit())])
-                .save(path)?;
+                .save_for(path, &guard::readers(self.predictions.iter().chain([&self.survey])))?;
         }
         let text = if self.json {
             locator::evaluate::side_by_side(&all).iter().map(|line| format!("{line}\n")).collect()
