@@ -50,7 +50,7 @@ fn usual_miss() -> f64 {
 
 impl Motion {
     /// The [`Self::miss`] of a model that has no real walks to measure it on.
-    pub const USUAL_MISS: f64 = 0.33;
+    pub const USUAL_MISS: f64 = 0.31;
 
     /// People who walk `pace` units a second, with Wi-Fi's lasting errors.
     pub fn walking(pace: f64) -> Self {

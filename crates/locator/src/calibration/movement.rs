@@ -17,11 +17,10 @@ const STEPS: [f64; 4] = [2.0, 2.0, 1.4, 1.4];
 const TRUSTS: [f64; 5] = [0.3, 0.45, 0.6, 0.8, 1.0];
 const LAGS: [f64; 5] = [0.0, 0.5, 1.0, 1.5, 2.5];
 const MISSES: [f64; 9] = [0.04, 0.06, 0.09, 0.13, 0.2, 0.3, 0.45, 0.7, 1.0];
-const SURPRISES: [f64; 6] = [0.003, 0.03, 0.1, 0.2, 0.3, 0.45];
+/// The bounds of [`Motion::surprises`].
+const SURPRISES: [f64; 2] = [0.003, 0.45];
 /// The share of a sound walk's scans that must be tracked.
 const TRACKED_SHARE: f64 = 0.97;
-/// The same for its floor or room, where each scan that is answered alone may show as a change.
-const STEADY_SHARE: f64 = 0.99;
 /// A [`Motion::miss`] for while the rest is fitted.
 const NEVER_GIVES_WAY: f64 = 1e6;
 /// With fewer walks than this, a walking pace is a better guess than what they show.
@@ -54,7 +53,7 @@ pub(super) fn fit(
     motion.interval =
         quantile(gaps.filter(|&gap| gap > 0.01), 0.5).unwrap_or(motion.interval).min(60.0);
     motion.trust = trust(motion, &steps);
-    motion.surprises = surprises(motion, &walks);
+    motion.surprises = surprises(&walks);
 
     // What is left to learn is about points alone.
     walks.retain(|walk| walk.iter().any(|step| step.measurement.point.is_some()));
@@ -100,32 +99,16 @@ fn miss(motion: Motion, walks: &[Vec<Step>]) -> f64 {
     MISSES.into_iter().find(|&miss| tracked(miss) >= enough).unwrap_or(MISSES[MISSES.len() - 1])
 }
 
-/// The same for [`Motion::surprises`].
-fn surprises(motion: Motion, walks: &[Vec<Step>]) -> f64 {
-    let walks: Vec<Vec<Measurement>> = walks.iter().map(|walk| cells(walk)).collect();
-    let tracked = |surprises: f64| {
-        let in_walk = |walk: &Vec<Measurement>| {
-            let tracked = belief::filter(&Motion { surprises, ..motion }, walk);
-            tracked
-                .iter()
-                .zip(walk)
-                .filter(|(tracked, alone)| tracked.shares != alone.shares)
-                .count()
-        };
-        walks.iter().map(in_walk).sum::<usize>() as f64
+/// [`Motion::surprises`], from how often the answer changes along the `walks`.
+fn surprises(walks: &[Vec<Step>]) -> f64 {
+    let answer = |step: &Step| {
+        let shares = &step.measurement.shares;
+        (0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b]))
     };
-    let enough = STEADY_SHARE * tracked(1.0);
-    let most = SURPRISES[SURPRISES.len() - 1];
-    SURPRISES.into_iter().find(|&surprises| tracked(surprises) >= enough).unwrap_or(most)
-}
-
-/// What the `steps` say of the floor or room, at the usual interval.
-fn cells(steps: &[Step]) -> Vec<Measurement> {
-    let cells = |step: &Step| Measurement {
-        shares: step.measurement.shares.clone(),
-        ..Measurement::default()
-    };
-    steps.iter().map(cells).collect()
+    let pairs = walks.iter().flat_map(|walk| walk.windows(2));
+    let changes = mean(pairs.map(|pair| f64::from(answer(&pair[0]) != answer(&pair[1]))));
+    // Another day brings more of them than the survey's own does.
+    (2.0 * changes.unwrap_or_default()).clamp(SURPRISES[0], SURPRISES[1])
 }
 
 /// The motion whose walking gait has the least error on the `walks`, one value at a time.
@@ -162,7 +145,11 @@ fn search(start: Motion, walks: &[Vec<Step>], tracking: Tracking) -> Motion {
 
 /// The [`Motion::trust`] with the least log loss. One after the other, the `steps` are a tour of the cells.
 fn trust(motion: Motion, steps: &[Step]) -> f64 {
-    let tour = cells(steps);
+    let cells = |step: &Step| Measurement {
+        shares: step.measurement.shares.clone(),
+        ..Measurement::default()
+    };
+    let tour: Vec<Measurement> = steps.iter().map(cells).collect();
     let loss = |trust: f64| {
         let tracked = belief::filter(&Motion { trust, surprises: 1.0, ..motion }, &tour);
         let losses = tracked
