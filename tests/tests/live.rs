@@ -44,11 +44,13 @@ fn shown_room(server: &Serving) -> Value {
 }
 
 #[test]
-fn a_backlog_that_is_sent_again_after_a_kill_is_stored_once() {
+fn a_backlog_that_is_sent_again_after_a_kill_or_an_undo_is_stored_once() {
     let folder = Folder::default();
     let (server, backlog) = trained(&folder);
     drop(server);
     let server = Serving::start(folder.command(SITE));
+    assert_eq!(server.ask("POST /data", &backlog).1["recorded"], 0);
+    assert_eq!(server.ask("DELETE /v1/visits/1", &Value::Null).0, 200);
     assert_eq!(server.ask("POST /data", &backlog).1["recorded"], 0);
 }
 
@@ -113,4 +115,26 @@ fn whereabouts_are_no_more_readable_than_the_scans() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_backlog_stays_old_and_batches_show_a_clock_that_was_set() {
+    let folder = Folder::default();
+    let (server, _) = trained(&folder);
+    server.ask("POST /data", &posted(0, 0, now()));
+    server.ask("POST /v1/visits", &json!({ "device": "phone", "room": "attic" }));
+    let start = now() - 7200.0;
+    for turn in 1..8 {
+        let scan = posted(1, turn, start + 30.0 * turn as f64);
+        assert_eq!(server.ask("POST /data", &scan).1["recorded"], 0);
+    }
+    assert_eq!(shown_room(&server), "hall");
+    let is_recorded = |turn: usize| {
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        let batch =
+            (0..3).map(|step| posted(1, 10 * turn + step, now() - 3600.2 + 0.1 * step as f64));
+        server.ask("POST /data", &batch.collect()).1["recorded"] != 0
+    };
+    assert!((1..30).any(is_recorded));
+    assert_eq!(shown_room(&server), "attic");
 }

@@ -14,6 +14,8 @@ const OUTLYING: f64 = 10.0;
 const FORGOTTEN: f64 = 10.0;
 /// A scan that is older than the last by more than these seconds is not late: the clock has been set.
 const CLOCK_SET: f64 = 60.0;
+/// No radio scans twice within this many seconds.
+const FASTEST: f64 = 0.05;
 /// No scan rules a floor or a room out more surely than this, so a few others can always outvote it.
 const LEAST_SHARE: f64 = 1e-3;
 /// Each scan votes on whether the device is somewhere unfamiliar. The lead is kept up to this, so the third
@@ -123,10 +125,10 @@ impl Track {
         };
     }
 
-    /// The seconds since the last scan. Two scans with one time have a clock that is too coarse to tell.
+    /// The seconds since the last scan. Times that are too close come from a coarse clock, or were stamped on arrival.
     fn gap(&self, motion: &Motion, measurement: &Measurement) -> f64 {
         let by_clock = measurement.seconds.zip(self.seconds).map(|(now, then)| now - then);
-        by_clock.filter(|&gap| gap != 0.0).unwrap_or(motion.interval.max(self.waited))
+        by_clock.filter(|&gap| gap.abs() >= FASTEST).unwrap_or(motion.interval.max(self.waited))
     }
 
     /// If the track must start again, tells how many scans before this one the device went elsewhere.

@@ -136,8 +136,9 @@ impl Reader {
                 number.ok_or_else(wrong)? as f32,
             )?;
         }
-        let nested =
-            object.iter().filter(|(_, value)| value.as_object().is_some_and(|own| !own.is_empty()));
+        let nested = object
+            .iter()
+            .filter(|(_, value)| value.as_object().is_some_and(|inner| !inner.is_empty()));
         let unread = nested
             .map(|(key, _)| key)
             .filter(|key| wanted == Wanted::Survey && !["readings", "s"].contains(&key.as_str()));

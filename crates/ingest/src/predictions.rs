@@ -22,10 +22,11 @@ pub fn read_predictions(source: &Source, survey: &Table) -> Result<Vec<Predictio
             _ => None,
         }
         .map_or_else(|| tables::read(content, &Options::default(), wanted), Ok)?;
-        if let Some((own, other)) = table.unit.zip(survey.unit).filter(|(own, other)| own != other)
+        if let Some((unit, other)) =
+            table.unit.zip(survey.unit).filter(|(unit, other)| unit != other)
         {
             return Err(Error::new(
-                format!("its positions are in {own}, and the survey's in {other}"),
+                format!("its positions are in {unit}, and the survey's in {other}"),
                 "Give both in one unit.",
             ));
         }

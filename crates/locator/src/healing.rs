@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use runtime::{Query, Runtime};
 use serde_json::{Value, json};
 use survey::{Recording, Scan, Survey, mean};
-use upkeep::{Drift, Loss, Verdict};
+use upkeep::{Drift, Healed, Loss, Verdict};
 
 use crate::method::Progress;
 use crate::{Error, Model, TrainingFile, checks, train};
@@ -37,6 +37,20 @@ impl Model {
     pub fn heal(&self, scans: Recording, progress: Progress) -> Result<Healing, Error> {
         heal(self, &scans.aligned_with(self.survey())?, progress)
     }
+
+    /// A newly trained model with what an `earlier` one has guessed, except where it has been surveyed since.
+    /// `None` if no guess is left, or if they would do harm.
+    pub fn healed_like(&self, earlier: &Self, progress: Progress) -> Result<Option<Self>, Error> {
+        let both = |model: &Self| Healed {
+            original: model.original(),
+            survey: model.survey().clone(),
+            learned: 0,
+        };
+        match upkeep::with_guesses(both(self), &both(earlier)) {
+            Some(healed) => retrained(self, &healed, progress),
+            None => Ok(None),
+        }
+    }
 }
 
 fn heal(old: &Model, scans: &Recording, progress: Progress) -> Result<Healing, Error> {
@@ -44,25 +58,32 @@ fn heal(old: &Model, scans: &Recording, progress: Progress) -> Result<Healing, E
     let (drift, healed) = upkeep::heal(&old.original(), old.survey(), scans, &comparing);
     let unhealed = Healing { drift, model: None, learned: 0, fit: None };
     let Some(healed) = healed else { return Ok(unhealed) };
+    let training = |share: f64| progress(COMPARING + (1.0 - COMPARING) * share);
+    let Some(model) = retrained(old, &healed, &training)? else { return Ok(unhealed) };
+    let fit = [explained(&old.runtime, scans)?, explained(&model.runtime, scans)?];
+    Ok(Healing { model: Some(model), learned: healed.learned, fit: Some(fit), ..unhealed })
+}
+
+/// The `old` model, trained on its `healed` survey, unless that would do harm.
+fn retrained(old: &Model, healed: &Healed, progress: Progress) -> Result<Option<Model>, Error> {
     let added = healed.survey.records.len() - old.survey().records.len();
     if added > 0 {
         check_added(healed.survey.clone(), added)?;
     }
-    if !train::is_harmless(&old.settings, &healed)? {
-        return Ok(unhealed);
+    if !train::is_harmless(&old.settings, healed)? {
+        return Ok(None);
     }
-    let training = |share: f64| progress(COMPARING + (1.0 - COMPARING) * share);
     let mut model =
-        train::fit_healed(&old.settings, &healed, old.report.findings.clone(), &training)?;
+        train::fit_healed(&old.settings, healed, old.report.findings.clone(), progress)?;
     model.report.sources = old.report.sources.clone();
     model.report.sources.extend((added > 0).then_some(TrainingFile { scans: added, date: None }));
+    model.report.has_learned_in_use = true;
     model.plans = old.plans.clone();
     model.readers = old.readers.clone();
     // Only times show how devices move, and a model keeps none.
     model.runtime.calibration.track = old.runtime.calibration.track;
     model.runtime.calibration.smooth = old.runtime.calibration.smooth;
-    let fit = [explained(&old.runtime, scans)?, explained(&model.runtime, scans)?];
-    Ok(Healing { model: Some(model), learned: healed.learned, fit: Some(fit), ..unhealed })
+    Ok(Some(model))
 }
 
 /// The mean share of each scan's signal that the `runtime` knows, times how like the survey that part is.

@@ -13,6 +13,8 @@ pub struct Report {
     pub findings: Vec<String>,
     /// How the method did on scans that it was not trained on.
     pub held_out: HeldOut,
+    /// Whether it has been healed from everyday scans, which no survey holds.
+    pub has_learned_in_use: bool,
 }
 
 /// One of the surveys that a model was trained on.

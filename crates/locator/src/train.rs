@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A guess may raise the held-out error by this factor at most.
-const MOST_GROWTH: f64 = 1.05;
+const MOST_GROWTH: f64 = 1.02;
 /// It may cost this share of the held-out scans their floor or room.
 const MOST_LOST_HITS: f64 = 0.01;
 
@@ -105,7 +105,7 @@ fn fit(
     );
     let predictor = predictor?.into();
     let (calibration, held_out) = calibrated?;
-    let report = Report { sources, findings, held_out };
+    let report = Report { sources, findings, held_out, has_learned_in_use: false };
     Ok(Model::new(
         Runtime { conventions, predictor, calibration },
         packed,

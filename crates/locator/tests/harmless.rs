@@ -177,6 +177,7 @@ fn a_track_of_scans_that_are_no_path_gives_way_to_single_answers() {
         ("shuffled", retimed(&|number, _| start + (mix(number as u64) % 2400) as f64)),
         ("two devices", retimed(&|number, _| start + (number % 600 * 2 + number / 600) as f64)),
         ("set back", retimed(&|number, seconds| seconds - 20.0 * (number / 40) as f64)),
+        ("stamped on arrival", retimed(&|number, _| start + 0.002 * number as f64)),
         ("whole minutes", retimed(&|_, seconds| (seconds / 60.0).floor() * 60.0)),
     ];
     let single = error(&model, &walks);
@@ -188,5 +189,24 @@ fn a_track_of_scans_that_are_no_path_gives_way_to_single_answers() {
                 "{name}, {tracking:?}: {mean:?} for {single}, {coverage:?}"
             );
         }
+    }
+}
+
+#[test]
+fn a_file_that_mixes_up_floors_or_rooms_is_refused_by_name() {
+    let two_floors = Simulation { floors: 2, ..floor() };
+    let floors = [1, 2].map(|seed| two_floors.survey(720, seed));
+    for [first, second] in [floors, [1, 2].map(|seed| rooms(floor().survey(360, seed)))] {
+        let (cells, cell_of) = second.cells();
+        let mixed_up = changed(second.clone(), |number, record| {
+            let other = cells[cells.len() - 1 - cell_of[number]].clone();
+            record.level = other.level;
+            record.room = other.room;
+        });
+        let with =
+            |second| knn(&joined(file(first.clone(), "first", None), file(second, "second", None)));
+        assert!(with(second).is_ok());
+        let refusal = with(mixed_up).err().unwrap().to_string();
+        assert!(refusal.starts_with("second does not fit"), "{refusal}");
     }
 }

@@ -42,19 +42,19 @@ pub fn floor_maps(
 ) -> Vec<Panel> {
     let places = survey.places();
     let panel = |level: &Level| {
-        let own = as_surveyed(&places, level);
+        let shown = as_surveyed(&places, level);
         let all = places
             .iter()
             .map(|place| (&place.level, place.position))
             .chain(also.iter().map(|(level, point)| (level, *point)));
         let building = all
-            .filter(|(other, _)| [&level.building, &own.building].contains(&&other.building))
+            .filter(|(other, _)| [&level.building, &shown.building].contains(&&other.building))
             .map(|(_, point)| point);
         let title = if *level == Level::default() { String::new() } else { level.to_string() };
         Panel::map(view(building), survey.frame.unit())
             .of(level)
             .titled(title)
-            .with(surveyed(&places, &own, ink))
+            .with(surveyed(&places, &shown, ink))
     };
     levels.iter().map(panel).collect()
 }

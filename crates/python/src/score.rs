@@ -34,8 +34,10 @@ pub fn score(py: Python, scans: &Scans, named: Vec<(String, Predictions)>) -> Py
                 evaluation.map_err(|error| value(format!("{name}: {error}")))?,
             ));
         }
-        let errors: Vec<_> =
-            all.iter().map(|(_, own)| own.score(|_| true).errors().to_vec()).collect();
+        let errors: Vec<_> = all
+            .iter()
+            .map(|(_, evaluation)| evaluation.score(|_| true).errors().to_vec())
+            .collect();
         Ok(serde_json::json!([locator::evaluate::side_by_side(&all), errors]).to_string())
     })
 }

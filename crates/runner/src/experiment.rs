@@ -83,16 +83,16 @@ impl Experiment {
         let mut unread = Vec::new();
         let mut varied = ignored::keys(&file.sweep);
         let unnamed = [Table::from_iter([("name".into(), "".into())])];
-        for own in if file.series.is_empty() { &unnamed[..] } else { &file.series } {
-            let mut own = own.clone();
-            let Some(Value::String(name)) = own.remove("name") else {
+        for table in if file.series.is_empty() { &unnamed[..] } else { &file.series } {
+            let mut table = table.clone();
+            let Some(Value::String(name)) = table.remove("name") else {
                 return Err("each [[series]] needs a `name`".into());
             };
-            let keys = ignored::keys(&own);
+            let keys = ignored::keys(&table);
             let first = series.len();
             for (swept, layers) in file.sweep()? {
                 within("series (with the sweep)", series.len() + 1, 1..=MOST_SERIES)?;
-                let layers = [vec![file.shared(), own.clone()], layers].concat();
+                let layers = [vec![file.shared(), table.clone()], layers].concat();
                 series.push(named(&name, swept, file.setup(layers, folder, overrides)?, &series)?);
             }
             unread.extend(ignored::refuse(kind, &series[first..], &keys)?);

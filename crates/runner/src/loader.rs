@@ -101,7 +101,7 @@ impl<'a> Loader<'a> {
         if let Some(path) = &data.everyday {
             let mut scans =
                 ingest::read_mixed(&Source::File(path.clone()), &data.options()?)?.recording;
-            scans.observations.iter_mut().for_each(|own| own.scan = own.scan.lifted(lift));
+            scans.observations.iter_mut().for_each(|heard| heard.scan = heard.scan.lifted(lift));
             files.push(named_checksum(path)?);
             sums.extend(files.last().map(|file| file.1.clone()));
             everyday = Some(scans);

@@ -88,12 +88,12 @@ impl<'a> Planner<'a> {
                         .map(|site| format!("{site}, which has no positions"))
                         .collect();
                     plan.design.series.extend(sites.data.into_iter().map(|data| {
-                        let mut own = Series {
+                        let mut on_site = Series {
                             name: format!("{}, {}", series.name, data.source()),
                             ..series.clone()
                         };
-                        own.setup.data = data;
-                        own
+                        on_site.setup.data = data;
+                        on_site
                     }));
                     continue;
                 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use locator::{Backend, Model, Progress, upkeep};
+use locator::{Backend, Model, Progress};
 use survey::Recording;
 
 use crate::visits::{PLACES, ROOMS};
@@ -42,14 +42,13 @@ impl Site {
             }
         }
         let (scans, left_out) = self.scans(settings.missing)?;
-        let healed = current.filter(|model| model.is_healed());
+        let healed = current.filter(|model| model.report.has_learned_in_use);
         let first = if healed.is_some() { 0.5 } else { 1.0 };
         let model = locator::train(scans, &settings, &|share| progress(first * share))?;
         let mut notes = [Vec::from_iter(left_out), model.report.findings.clone()].concat();
         let Some(old) = healed else { return Ok((model, notes)) };
         // The folder has the scans as they were heard. What healing has learned since lies in the model alone.
-        let guesses = upkeep::guesses(old.survey(), model.survey());
-        let again = model.heal(guesses, &|share| progress(first + first * share))?.model;
+        let again = model.healed_like(old, &|share| progress(first + first * share))?;
         notes.extend(again.is_some().then(|| "It is healed as the model before was.".into()));
         Ok((again.unwrap_or(model), notes))
     }

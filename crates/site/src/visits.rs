@@ -129,7 +129,7 @@ pub(crate) struct Visits {
     /// In the order of their numbers.
     all: Vec<Visit>,
     last: u64,
-    /// The identity of each scan in the survey. A client that missed our answer sends its scans again.
+    /// The identity of each scan that is in the survey or was undone. A client that missed our answer sends its scans again.
     recorded: HashSet<u64>,
 }
 
@@ -142,6 +142,8 @@ impl Visits {
                 all.entry((visit.visit, name)).or_insert(visit).scans += 1;
                 recorded.insert(identity);
             }
+            let undone = lines(folder, &format!("undone-{name}")).unwrap_or_default();
+            recorded.extend(undone.iter().map(|line| line.identity));
         }
         let mut all: Vec<Visit> = all.into_values().collect();
         all.sort_by_key(|visit| visit.visit);
@@ -258,9 +260,6 @@ impl Visits {
             }
         }
         self.all.remove(index);
-        for line in gone {
-            self.recorded.remove(&line.identity);
-        }
         Ok(())
     }
 }

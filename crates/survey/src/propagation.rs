@@ -102,8 +102,9 @@ impl<'a> Radios<'a> {
         for &(radio, mean) in signals {
             let dbm = mean + gain + FADING * f64::from(normal(random));
             let chance = 0.97 / (1.0 + ((NOISE_FLOOR - dbm) / 1.5).exp());
-            let own = (radio * addresses..).take(addresses).filter(|_| random.random_bool(chance));
-            heard.extend(own.map(|ap| (ap as u32, dbm.round().min(-10.0) as f32)));
+            let sending =
+                (radio * addresses..).take(addresses).filter(|_| random.random_bool(chance));
+            heard.extend(sending.map(|ap| (ap as u32, dbm.round().min(-10.0) as f32)));
         }
         heard
     }

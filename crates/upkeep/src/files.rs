@@ -66,10 +66,10 @@ fn far_off(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Option<F
 
 fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Option<Finding> {
     let places = &holdouts.places;
-    let own = &members[file];
+    let in_file = &members[file];
     let is_other = |place: usize| places[place].file != file;
     let most = (SAMPLE / members.len()).clamp(LEAST_OF_A_FILE, MOST_OF_A_FILE);
-    let tried = own.par_iter().step_by(own.len().div_ceil(most).max(1));
+    let tried = in_file.par_iter().step_by(in_file.len().div_ceil(most).max(1));
     let pair = |&place: &usize| {
         let (partner, _) = *holdouts.matches(place, 1, is_other).first()?;
         let (back, similarity) = *holdouts.matches(partner, 1, |other| !is_other(other)).first()?;
@@ -85,7 +85,7 @@ fn misaligned(holdouts: &Holdouts, members: &[Vec<usize>], file: usize) -> Optio
         .file;
     if pairs.len()
         < LEAST_PAIRS
-            .max((LEAST_PAIRED_SHARE * count.min(places.len() - own.len()) as f64) as usize)
+            .max((LEAST_PAIRED_SHARE * count.min(places.len() - in_file.len()) as f64) as usize)
     {
         return None;
     }

@@ -42,6 +42,13 @@ pub enum Finding {
         /// How far off they put their own.
         usual: f64,
     },
+    /// A file in which a floor or a room sounds like another one of the other files.
+    Mislabelled {
+        /// The file's name.
+        file: String,
+        /// What it calls that floor or room.
+        name: String,
+    },
     /// A place whose scans are like those of places far from it.
     Outlier {
         /// Where the survey says that it is.
@@ -69,7 +76,10 @@ impl Finding {
     pub fn is_fatal(&self) -> bool {
         matches!(
             self,
-            Self::Misaligned { .. } | Self::FarOff { .. } | Self::Outlier { outside: true, .. }
+            Self::Misaligned { .. }
+                | Self::FarOff { .. }
+                | Self::Mislabelled { .. }
+                | Self::Outlier { outside: true, .. }
         )
     }
 }
@@ -104,6 +114,10 @@ impl fmt::Display for Finding {
             Self::FarOff { file, error, usual } => write!(
                 f,
                 "{file} does not fit the other files: they put its scans {error:.1} from their positions, and their own {usual:.1}\n  Check its origin, its units, the order of x and y, and its floors."
+            ),
+            Self::Mislabelled { file, name } => write!(
+                f,
+                "{file} does not fit the other files: its scans of {name} sound like another of their floors or rooms\n  Check its names. If they are right and access points have moved, leave the older files out."
             ),
             Self::Hotspot { name, dbm, places, .. } => write!(
                 f,

@@ -1,8 +1,6 @@
 //! A survey as it would be today. Each of its scans loses what is gone, and takes what is new or has moved from
 //! a later scan of the same spot. No position is ever guessed, so errors have nothing to build on.
 
-use std::collections::HashMap;
-
 use rayon::prelude::*;
 use survey::{Observation, Reading, Record, Recording, Scan, Survey, Tags, mix};
 
@@ -79,28 +77,6 @@ fn as_record(survey: &Survey, later: &Observation) -> Option<Record> {
         room: later.truth.room.clone(),
         is_unplaced: !survey.has_positions(),
     })
-}
-
-/// What healing has guessed of a survey, as scans without positions to heal a `newer` one by. A real scan
-/// supersedes a guess, so there are none from where that has more scans than the `healed` one.
-pub fn guesses<'a>(healed: &'a Survey, newer: &'a Survey) -> Recording {
-    let mut scans_before: HashMap<_, isize> = HashMap::new();
-    for record in &healed.records {
-        *scans_before.entry(record.place()).or_default() += 1;
-    }
-    let is_added = |&(_, record): &(usize, &'a Record)| {
-        let left = scans_before.entry(record.place()).or_default();
-        *left -= 1;
-        *left < 0
-    };
-    let added = newer.records.iter().enumerate().filter(is_added);
-    let resurveyed = ByLabel::new(added.map(|(number, record)| (number, Spot::of(record))));
-    let reach = ByLabel::of(healed).reach(healed);
-    let standing =
-        healed.filter(|_, record| resurveyed.nearest(Spot::of(record), reach).is_empty());
-    let mut scans = Recording::from(standing);
-    scans.observations.iter_mut().for_each(|observation| observation.truth = Default::default());
-    scans
 }
 
 pub(crate) struct Repair {

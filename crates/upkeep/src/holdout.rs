@@ -89,9 +89,9 @@ impl Holdouts {
             .iter()
             .enumerate()
             .for_each(|(i, place)| members.entry(place.level.clone()).or_default().push(i));
-        let indexed = |(level, own): (Level, Vec<usize>)| {
-            let nearby = Nearby::new(own.iter().map(|&i| places[i].position));
-            (level, (own, nearby))
+        let indexed = |(level, members): (Level, Vec<usize>)| {
+            let nearby = Nearby::new(members.iter().map(|&i| places[i].position));
+            (level, (members, nearby))
         };
         let floors = members.into_iter().map(indexed).collect();
         let index = Inverted::new(
@@ -134,14 +134,14 @@ impl Holdouts {
         count: usize,
         compete: impl Fn(usize) -> bool,
     ) -> Vec<(usize, f64)> {
-        let own = &self.places[place];
+        let held_out = &self.places[place];
         let mut best = Vec::<(usize, f64)>::new();
-        self.index.within(&own.row, 1.0, |other, distance| {
+        self.index.within(&held_out.row, 1.0, |other, distance| {
             let similarity = 1.0 - f64::from(distance);
             let rank = best.partition_point(|better| better.1 >= similarity);
             if rank < count
                 && other != place
-                && self.places[other].level == own.level
+                && self.places[other].level == held_out.level
                 && compete(other)
             {
                 best.insert(rank, (other, similarity));
@@ -153,11 +153,12 @@ impl Holdouts {
 
     /// Locates `place` by those that may `compete`, without its walk.
     pub fn locate(&self, place: usize, compete: impl Fn(usize) -> bool) -> Option<Located> {
-        let own = &self.places[place];
-        let is_apart = |other: usize| own.walk.is_none() || self.places[other].walk != own.walk;
+        let held_out = &self.places[place];
+        let is_apart =
+            |other: usize| held_out.walk.is_none() || self.places[other].walk != held_out.walk;
         let located = |(other, similarity): (usize, f64)| {
             let at = self.places[other].position;
-            Located { at, error: at.distance(own.position), similarity }
+            Located { at, error: at.distance(held_out.position), similarity }
         };
         let matches = self.matches(place, MATCHES, |other| is_apart(other) && compete(other));
         let mut matches: Vec<Located> = matches.into_iter().map(located).collect();

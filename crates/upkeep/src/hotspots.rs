@@ -30,19 +30,19 @@ pub(crate) fn find(survey: &Survey, lift: f32) -> Vec<Finding> {
         sums.into_iter()
             .for_each(|(ap, (sum, count))| heard[ap as usize].push((place, sum / count)));
     }
-    let hotspot = |(ap, own): (u32, &Vec<(&Place, f64)>)| {
-        let strengths = || own.iter().map(|&(_, dbm)| dbm);
+    let hotspot = |(ap, places): (u32, &Vec<(&Place, f64)>)| {
+        let strengths = || places.iter().map(|&(_, dbm)| dbm);
         let dbm = mean(strengths())?;
-        let variance = mean(strengths().map(|own| (own - dbm).powi(2)))?;
-        let is_hotspot = own.len() >= FEWEST_PLACES
+        let variance = mean(strengths().map(|here| (here - dbm).powi(2)))?;
+        let is_hotspot = places.len() >= FEWEST_PLACES
             && variance <= LEVEL * LEVEL
             && quantile(strengths(), 0.05)? + f64::from(lift) >= STRONG
-            && held_out_error(own)? >= (1.0 - EXPLAINED) * variance;
+            && held_out_error(places)? >= (1.0 - EXPLAINED) * variance;
         let name = survey.access_points.names()[ap as usize].clone();
-        is_hotspot.then_some(Finding::Hotspot { ap, name, dbm, places: own.len() })
+        is_hotspot.then_some(Finding::Hotspot { ap, name, dbm, places: places.len() })
     };
     let found: Vec<Finding> = (0..).zip(&heard).filter_map(hotspot).collect();
-    let most = MOST * heard.iter().filter(|own| !own.is_empty()).count() as f64;
+    let most = MOST * heard.iter().filter(|places| !places.is_empty()).count() as f64;
     if found.len() as f64 <= most { found } else { Vec::new() }
 }
 

@@ -6,10 +6,12 @@ mod drift;
 mod evidence;
 mod files;
 mod finding;
+mod guesses;
 mod heal;
 mod holdout;
 mod hotspots;
 mod matching;
+mod mislabelled;
 mod newer;
 mod outliers;
 mod repeats;
@@ -20,7 +22,8 @@ use std::borrow::Cow;
 pub use comparison::Progress;
 pub use drift::{Drift, FEWEST_SCANS, Loss, Verdict, drift};
 pub use finding::{Finding, spelled};
-pub use heal::{Healed, guesses, heal};
+pub use guesses::with_guesses;
+pub use heal::{Healed, heal};
 use holdout::Holdouts;
 pub use newer::up_to_date;
 pub use survey;
@@ -30,16 +33,17 @@ use survey::Survey;
 pub fn audit(survey: &Survey) -> Vec<Finding> {
     // Each step would be misled by what the steps before it find.
     let mut findings = Vec::from_iter(rotating::find(survey));
+    let lift = survey.lift();
     if !survey.has_positions() {
+        findings.extend(mislabelled::find(&repair(survey, &findings), lift));
         let scans = survey.records.iter().filter(|record| !record.is_usable()).count();
         findings.extend((scans > 0).then_some(Finding::Unusable { scans }));
         return findings;
     }
     findings.extend(repeats::find(survey));
-    let lift = survey.lift();
     findings.extend(hotspots::find(&repair(survey, &findings), lift));
     let holdouts = Holdouts::new(&repair(survey, &findings), lift);
-    match files::find(&holdouts) {
+    match files::find(&holdouts).or_else(|| mislabelled::find(survey, lift)) {
         Some(misaligned) => findings.push(misaligned),
         None => findings.extend(outliers::find(&holdouts)),
     }
@@ -62,7 +66,10 @@ pub fn repair<'a>(survey: &'a Survey, findings: &[Finding]) -> Cow<'a, Survey> {
             Finding::Outlier { position, level, .. } => {
                 outliers.extend([(position.key(), level, None)])
             }
-            Finding::Misaligned { .. } | Finding::FarOff { .. } | Finding::Unusable { .. } => {}
+            Finding::Misaligned { .. }
+            | Finding::FarOff { .. }
+            | Finding::Mislabelled { .. }
+            | Finding::Unusable { .. } => {}
         }
     }
     let mut repaired = survey.filter(|i, record| {

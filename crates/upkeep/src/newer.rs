@@ -46,7 +46,8 @@ pub fn up_to_date(survey: &Survey) -> Option<Healed> {
         let is_whole = drift.seen >= COVERED;
         let is_one_file = older.iter().all(|&record| file(record) == file(newer.records[0]));
         // New access points that are known in one corner alone would pull there every scan that hears them.
-        let would_pull = !is_whole && comparison.unknown_share() > UNKNOWN;
+        let is_within = comparison.matches.len() as f64 > COVERED * newer.records.len() as f64;
+        let would_pull = is_within && !is_whole && comparison.unknown_share() > UNKNOWN;
         if !(would_pull || drift.verdict == Verdict::Stale) || is_whole && is_one_file {
             continue;
         }

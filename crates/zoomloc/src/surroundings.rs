@@ -69,8 +69,8 @@ impl Surroundings {
 
 /// The survey's own spelling of the floor that is called `name`.
 fn level(name: Option<&str>, levels: &[Level]) -> Result<Level> {
-    let is_same = |own: &survey::Label, name: &str| {
-        own.as_deref().map(str::to_lowercase)
+    let is_same = |label: &survey::Label, name: &str| {
+        label.as_deref().map(str::to_lowercase)
             == survey::label(&name.to_lowercase()).as_deref().map(Into::into)
     };
     let named = |level: &Level| match name {
@@ -100,7 +100,7 @@ fn read(path: &Path, level: Level, survey: &Survey) -> Result<Plan> {
     ensure!(picture.len() <= Plan::LARGEST, survey::NotAPlan::TooLarge);
     let endings = ["pgw", "jgw", "pngw", "jpgw", "jpegw", "wld"]
         .into_iter()
-        .flat_map(|own| [own.into(), own.to_uppercase()]);
+        .flat_map(|ending| [ending.into(), ending.to_uppercase()]);
     let Some(world) =
         endings.map(|ending| path.with_extension(ending)).find(|world| world.is_file())
     else {

@@ -70,37 +70,38 @@ impl Assembler {
         for cells in block.picked.chunk_by(|a, b| a.0 == b.0) {
             targets[cells[0].0 as usize].inspect(|&(part, _)| builder.reserve(part, cells.len()));
         }
-        let mut add = |row: usize, column: usize, own: Option<u32>, value: Result<f32, Error>| {
-            let Some((part, named)) = targets[row] else { return Ok(()) };
-            let ap = own.or(named);
-            match value.and_then(|value| Ok(builder.add(part, ap, value)?)) {
-                Ok(true) if ap.is_none() => Err(Error::new(
-                    "a reading without an access point",
-                    "Fill in the address, or remove the line.",
-                )),
-                added => {
-                    added.map(drop).map_err(|error| block::under(&plan.headers[column], error))
+        let mut add =
+            |row: usize, column: usize, column_ap: Option<u32>, value: Result<f32, Error>| {
+                let Some((part, named)) = targets[row] else { return Ok(()) };
+                let ap = column_ap.or(named);
+                match value.and_then(|value| Ok(builder.add(part, ap, value)?)) {
+                    Ok(true) if ap.is_none() => Err(Error::new(
+                        "a reading without an access point",
+                        "Fill in the address, or remove the line.",
+                    )),
+                    added => {
+                        added.map(drop).map_err(|error| block::under(&plan.headers[column], error))
+                    }
                 }
-            }
-            .map_err(|error| error.at(block.lines[row]))
-        };
+                .map_err(|error| error.at(block.lines[row]))
+            };
         let aps: Vec<_> =
             (0..plan.headers.len()).map(|column| plan.readings.get(&column).copied()).collect();
         for &(row, column, value) in &block.picked {
             add(row as usize, column as usize, aps[column as usize], Ok(value))?;
         }
         for (column, values) in values {
-            let own = aps[*column];
+            let column_ap = aps[*column];
             if values.dtype().is_primitive_numeric() {
                 for (row, value) in values.cast(&DataType::Float32)?.f32()?.iter().enumerate() {
-                    add(row, *column, own, Ok(value.unwrap_or(f32::NAN)))?;
+                    add(row, *column, column_ap, Ok(value.unwrap_or(f32::NAN)))?;
                 }
             } else {
                 for (row, cell) in block::text(values)?.iter().enumerate() {
                     add(
                         row,
                         *column,
-                        own,
+                        column_ap,
                         block::value(cell.unwrap_or_default(), word.as_deref(), &plan.headers),
                     )?;
                 }

@@ -229,7 +229,7 @@ impl Dialect {
 impl fmt::Display for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = ["tabs", "semicolons", "bars", "commas", "spaces"];
-        let name = names[SEPARATORS.iter().position(|&own| own == self.separator).unwrap_or(0)];
+        let name = names[SEPARATORS.iter().position(|&known| known == self.separator).unwrap_or(0)];
         match self.headers {
             Some(_) => write!(f, "text separated by {name}, with the header on line {}", self.line),
             None => write!(f, "text separated by {name}, with no header"),

@@ -21,11 +21,11 @@ pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
     let scan = |part: usize| &parts[part].scan;
     let mut sources: Vec<Vec<usize>> = sources.into_values().collect();
     let mut scans: Vec<Vec<usize>> = if ids.is_empty() {
-        for own in &mut sources {
-            own.sort_by(|&a, &b| seconds(scan(a)).total_cmp(&seconds(scan(b))));
+        for source in &mut sources {
+            source.sort_by(|&a, &b| seconds(scan(a)).total_cmp(&seconds(scan(b))));
         }
         // One scan shares access points with the next, and one part of a sweep shares none.
-        let steps = || sources.iter().flat_map(|own| own.windows(2));
+        let steps = || sources.iter().flat_map(|source| source.windows(2));
         let apart = steps().filter(|pair| !overlap(scan(pair[0]), scan(pair[1]))).count();
         if 2 * apart <= steps().count() {
             return (0..parts.len()).map(|part| vec![part]).collect();
@@ -35,7 +35,7 @@ pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
             quantile(steps().map(|pair| seconds(scan(pair[1])) - seconds(scan(pair[0]))), 0.5);
         let longest =
             step.filter(|&step| step >= 2.0).map_or(stale::BAND_SECONDS, |step| 100.0 * step);
-        sources.iter().flat_map(|own| sweeps(own, parts, longest)).collect()
+        sources.iter().flat_map(|source| sweeps(source, parts, longest)).collect()
     } else {
         let restarts = ids.len() < sources.len();
         let is_same = |&a: &usize, &b: &usize| {
@@ -44,7 +44,7 @@ pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
             let is_whole_again = gap != 0.0 && shared(scan(a), scan(b)) >= 3;
             b == a + 1 || !(gap > ANOTHER_VISIT || is_whole_again || restarts && is_again)
         };
-        sources.iter().flat_map(|own| own.chunk_by(is_same)).map(Vec::from).collect()
+        sources.iter().flat_map(|source| source.chunk_by(is_same)).map(Vec::from).collect()
     };
     scans.sort_by_cached_key(|scan| scan.iter().min().copied());
     scans
@@ -62,7 +62,7 @@ fn overlap(a: &Scan, b: &Scan) -> bool {
 fn shared(a: &Scan, b: &Scan) -> usize {
     a.readings()
         .iter()
-        .filter(|own| b.readings().binary_search_by_key(&own.ap, |other| other.ap).is_ok())
+        .filter(|reading| b.readings().binary_search_by_key(&reading.ap, |other| other.ap).is_ok())
         .count()
 }
 
@@ -75,13 +75,14 @@ pub(super) fn moving_scan(parts: &[Observation]) -> Option<usize> {
     }
     let mut moving = Vec::new();
     let mut restarting = 0;
-    for own in by_id.values() {
-        let Some(&elsewhere) = own.iter().find(|&&part| parts[part].truth != parts[own[0]].truth)
+    for same_id in by_id.values() {
+        let Some(&elsewhere) =
+            same_id.iter().find(|&&part| parts[part].truth != parts[same_id[0]].truth)
         else {
             continue;
         };
         let mut heard = HashSet::new();
-        if own
+        if same_id
             .iter()
             .flat_map(|&part| parts[part].scan.readings())
             .all(|reading| heard.insert(reading.ap))

@@ -27,9 +27,9 @@ pub(crate) fn read_pair(
     for (observation, place) in
         table.recording.observations.iter_mut().zip(places.recording.observations)
     {
-        let own = std::mem::take(&mut observation.scan.tags);
+        let given = std::mem::take(&mut observation.scan.tags);
         let mut tags = place.scan.tags;
-        if let Some((here, there)) = own
+        if let Some((here, there)) = given
             .id
             .as_ref()
             .zip(tags.id.as_ref())
@@ -42,13 +42,13 @@ pub(crate) fn read_pair(
             );
             return Err(Error::new(cause, "Sort both files by scan."));
         }
-        (tags.device, tags.walk) = (tags.device.or(own.device), tags.walk.or(own.walk));
-        (tags.time, tags.id) = (tags.time.or(own.time), tags.id.or(own.id));
-        let own = std::mem::take(&mut observation.truth);
+        (tags.device, tags.walk) = (tags.device.or(given.device), tags.walk.or(given.walk));
+        (tags.time, tags.id) = (tags.time.or(given.time), tags.id.or(given.id));
+        let given = std::mem::take(&mut observation.truth);
         let mut truth = place.truth;
-        truth.level.building = truth.level.building.or(own.level.building);
-        truth.level.floor = truth.level.floor.or(own.level.floor);
-        truth.room = truth.room.or(own.room);
+        truth.level.building = truth.level.building.or(given.level.building);
+        truth.level.floor = truth.level.floor.or(given.level.floor);
+        truth.room = truth.room.or(given.room);
         (observation.scan.tags, observation.truth) = (tags, truth);
     }
     (table.recording.frame, table.unit) = (places.recording.frame, places.unit);

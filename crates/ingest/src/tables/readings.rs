@@ -83,7 +83,9 @@ impl Plan {
         self.readings
             .iter()
             .for_each(|(&column, &ap)| columns[ap as usize].push(&self.headers[column]));
-        let Some(first) = columns.iter().find(|own| own.len() > 1).filter(|_| displaced > 2) else {
+        let Some(first) =
+            columns.iter().find(|same_name| same_name.len() > 1).filter(|_| displaced > 2)
+        else {
             return Ok(());
         };
         let readings = recording.scans().flat_map(|scan| scan.readings());

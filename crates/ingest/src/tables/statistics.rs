@@ -65,13 +65,13 @@ impl Statistic {
 pub(super) fn one_for_each(headers: &[String], columns: Vec<usize>) -> Vec<(usize, String)> {
     let all: Vec<_> = columns.iter().map(|&column| Statistic::of(&headers[column])).collect();
     let mut by_subject: HashMap<&str, Vec<&Statistic>> = HashMap::new();
-    all.iter().for_each(|own| by_subject.entry(&own.subject).or_default().push(own));
+    all.iter().for_each(|column| by_subject.entry(&column.subject).or_default().push(column));
     let keep = |(&column, Statistic { subject, rank, .. }): (&usize, &Statistic)| {
         let group = &by_subject[subject.as_str()];
-        if subject.is_empty() || group.len() == 1 || !group.iter().any(|own| own.is_sure) {
+        if subject.is_empty() || group.len() == 1 || !group.iter().any(|column| column.is_sure) {
             return Some((column, headers[column].clone()));
         }
-        (rank.is_some() && *rank == group.iter().filter_map(|own| own.rank).min())
+        (rank.is_some() && *rank == group.iter().filter_map(|column| column.rank).min())
             .then(|| (column, subject.clone()))
     };
     columns.iter().zip(&all).filter_map(keep).collect()

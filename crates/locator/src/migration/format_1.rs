@@ -79,7 +79,12 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
     *archive = Archive::default();
     archive.put_json(
         "report",
-        &Report { sources: TrainingFile::all(&survey), findings: Vec::new(), held_out },
+        &Report {
+            sources: TrainingFile::all(&survey),
+            findings: Vec::new(),
+            has_learned_in_use: false,
+            held_out,
+        },
     );
     archive.put("plans", b"[]");
     runtime.save(&PackedSurvey::new(&survey), archive);

@@ -63,7 +63,10 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
     };
     let predictor = Predictor::new(fitted, &survey)?.into();
     Runtime { conventions, predictor, calibration }.save(&packed, archive);
-    archive.put_json("report", &Report { sources, findings, held_out });
+    // Joining a newer survey also counted as healing, and left a finding.
+    let is_joined = findings.iter().any(|finding| finding.contains("newer survey"));
+    let has_learned_in_use = archive.has("original.scans.rooms") && !is_joined;
+    archive.put_json("report", &Report { sources, findings, held_out, has_learned_in_use });
     Ok(())
 }
 

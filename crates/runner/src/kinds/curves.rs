@@ -75,12 +75,14 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         let tested = tested.collect::<Result<Sample, Error>>()?;
         let late = QUANTITIES.map(|(_, quantity)| curves.late(quantity).show(2)).to_vec();
         summary.push([row![series.name], late, row![curves.crossing(), tested.show(2)]].concat());
-        let own = [&QUANTITIES.map(|(_, quantity)| curves.late(quantity))[..], &[tested]].concat();
+        let figures =
+            [&QUANTITIES.map(|(_, quantity)| curves.late(quantity))[..], &[tested]].concat();
         if let Some(first) = &first {
-            let differences = own.iter().zip(first).map(|(own, first)| own.minus(first).show(2));
+            let differences =
+                figures.iter().zip(first).map(|(figures, first)| figures.minus(first).show(2));
             paired.push([row![series.name], differences.collect()].concat());
         }
-        first.get_or_insert(own);
+        first.get_or_insert(figures);
         metrics.extend(QUANTITIES.map(|(name, quantity)| {
             (format!("{} {name}", series.name), curves.late(quantity).mean())
         }));

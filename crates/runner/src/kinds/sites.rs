@@ -94,9 +94,9 @@ fn tracking(
         let errors = [0, 1].map(|way| grid.sample(site, method, &|m| m.along()?.own[way].mean));
         let coverages =
             [0, 1].map(|way| grid.sample(site, method, &|m| m.along()?.own[way].coverage).mean());
-        let own = [0, 1].map(|way| errors[way].mean() / single.mean());
-        ratios.iter_mut().zip(own).for_each(|(all, own)| all.push(own));
-        let pairs = [own, coverages].map(|[track, smooth]| format!("{track:.2}, {smooth:.2}"));
+        let gains = [0, 1].map(|way| errors[way].mean() / single.mean());
+        ratios.iter_mut().zip(gains).for_each(|(all, gain)| all.push(gain));
+        let pairs = [gains, coverages].map(|[track, smooth]| format!("{track:.2}, {smooth:.2}"));
         table.push(
             [
                 row![site],

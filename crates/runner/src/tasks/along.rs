@@ -60,7 +60,7 @@ fn kalman(model: &Model, single: &Evaluation, smooths: bool) -> Score {
             tracked
                 .iter()
                 .zip(points)
-                .map(|(own, (at, truth))| (Some(own.point.map_or(at, |own| own.0)), truth)),
+                .map(|(step, (at, truth))| (Some(step.point.map_or(at, |point| point.0)), truth)),
         );
     }
     Score::of(pairs)

@@ -6,14 +6,14 @@ use std::time::Instant;
 const SLOW: f64 = 30.0;
 /// No backlog is this many seconds old, so such a time comes from a clock that was never set.
 const OLDEST: f64 = 7.0 * 86_400.0;
-/// The network may shift a scan's arrival by this many seconds.
-const JITTER: f64 = 0.25;
+/// Scans come at their own pace if the time between their arrivals is within this factor of that on their clock.
+const PACE: f64 = 1.4;
 
 #[derive(Clone)]
 pub(super) struct Clock {
     /// The time of the newest scan.
     pub newest: Option<f64>,
-    /// The time of the scan that came last, and when it came.
+    /// The time of the scan that ended the last batch, and when it came.
     last: Option<(f64, Instant)>,
     /// By how many seconds it is behind ours.
     delay: f64,
@@ -34,15 +34,14 @@ impl Default for Clock {
 }
 
 impl Clock {
-    /// Notes a scan that says it was taken at so many `seconds`.
-    pub fn read(&mut self, seconds: f64) -> Timing {
+    /// Notes a scan that says it was taken at so many `seconds`. Of scans that come together, only the one that
+    /// `ends_batch` shows their pace.
+    pub fn read(&mut self, seconds: f64, ends_batch: bool) -> Timing {
         let now = crate::shared::now();
         // A backlog comes faster than it was scanned. Scans that come at their own pace are new, whatever the clock says.
-        let is_live = self.last.replace((seconds, Instant::now())).is_some_and(|(before, came)| {
-            let step = seconds - before;
-            step > 0.0
-                && (0.5 * step - JITTER..2.0 * step + JITTER)
-                    .contains(&came.elapsed().as_secs_f64())
+        let last = if ends_batch { self.last.replace((seconds, Instant::now())) } else { None };
+        let is_live = last.is_some_and(|(before, came)| {
+            (1.0 / PACE..PACE).contains(&(came.elapsed().as_secs_f64() / (seconds - before)))
         });
         // A time that has yet to come says only that the clock was wrong.
         let is_late =

@@ -91,10 +91,11 @@ impl Devices {
         seconds: f64,
         readings: &Readings,
         sweep: Option<u64>,
+        ends_batch: bool,
     ) -> (Timing, bool) {
         let text = json!(strongest(readings)).to_string();
         self.update(name, |device| {
-            let timing = device.clock.read(seconds);
+            let timing = device.clock.read(seconds, ends_batch);
             let is_repeat = sweep.is_some() && device.sweep == sweep;
             if !timing.is_late {
                 device.renew(timing.age);
@@ -117,7 +118,8 @@ impl Devices {
             if is_other_walk || device.seen.elapsed().as_secs_f64() > SILENT {
                 device.clock = Clock::default();
             }
-            let is_late = scan.seconds().is_some_and(|seconds| device.clock.read(seconds).is_late);
+            let is_late =
+                scan.seconds().is_some_and(|seconds| device.clock.read(seconds, true).is_late);
             if !is_late {
                 device.renew(0.0);
             }

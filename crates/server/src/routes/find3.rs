@@ -144,8 +144,11 @@ pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
             scans.sort_by(|a, b| a.posted.seconds.total_cmp(&b.posted.seconds));
             let taken = scans.len();
             let mut recorded = 0;
-            for scan in scans {
-                recorded += usize::from(take_scan(&app, scan)?);
+            let devices = scans.iter().map(|scan| scan.posted.device.clone());
+            let last_of: BTreeMap<String, usize> = devices.zip(0..).collect();
+            for (number, scan) in scans.into_iter().enumerate() {
+                let ends_batch = last_of[&scan.posted.device] == number;
+                recorded += usize::from(take_scan(&app, scan, ends_batch)?);
             }
             Ok(
                 json!({ "message": "posted data", "success": true, "taken": taken, "recorded": recorded, "unreadable": left }),
@@ -163,10 +166,14 @@ fn sweep(readings: &Readings) -> Option<u64> {
 }
 
 /// Tells whether the scan was stored for the survey.
-fn take_scan(app: &App, Checked { mut posted, wifi }: Checked) -> Result<bool, Failure> {
+fn take_scan(
+    app: &App,
+    Checked { mut posted, wifi }: Checked,
+    ends_batch: bool,
+) -> Result<bool, Failure> {
     let sweep = sweep(&wifi).or_else(|| sweep(&posted.readings));
     let (timing, is_repeat) =
-        app.devices.heard(&posted.device, posted.seconds, &posted.readings, sweep);
+        app.devices.heard(&posted.device, posted.seconds, &posted.readings, sweep, ends_batch);
     posted.age = (!is_repeat).then_some(timing.age);
     let is_recorded = app.site()?.record(&posted)?;
     let Some(served) = app.models.current() else { return Ok(is_recorded) };

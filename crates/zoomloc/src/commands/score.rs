@@ -55,28 +55,36 @@ impl Args {
             all.push((name, evaluation));
         }
         if let Some(path) = &self.plot {
-            let scores: Vec<_> =
-                all.iter().map(|(name, own)| (name.as_str(), own.score(|_| true))).collect();
+            let scores: Vec<_> = all
+                .iter()
+                .map(|(name, evaluation)| (name.as_str(), evaluation.score(|_| true)))
+                .collect();
             Figure::new("Errors of the predictions", 1, vec![cdf(&scores, survey.frame.unit())])
                 .save_for(path, &guard::readers(self.predictions.iter().chain([&self.survey])))?;
         }
         let text = if self.json {
             locator::evaluate::side_by_side(&all).iter().map(|line| format!("{line}\n")).collect()
         } else {
-            let table =
-                figures(all.iter().map(|(name, own)| (name.clone(), own.summary(|_| true))));
+            let table = figures(
+                all.iter().map(|(name, evaluation)| (name.clone(), evaluation.summary(|_| true))),
+            );
             if !survey.has_positions() {
                 return Ok(std::io::stdout().write_all(printable(table).as_bytes())?);
             }
-            let comparisons: String = all[1..].iter().map(|own| compare(own, &all[0])).collect();
+            let comparisons: String =
+                all[1..].iter().map(|other| compare(other, &all[0])).collect();
             printable(format!("{table}\nErrors are in {}.\n{comparisons}", survey.frame.unit()))
         };
         Ok(std::io::stdout().write_all(text.as_bytes())?)
     }
 }
 
-fn compare((name, own): &(String, Evaluation), (first, baseline): &(String, Evaluation)) -> String {
-    let Some(Comparison { difference, interval, by, groups, scans }) = own.compared_with(baseline)
+fn compare(
+    (name, evaluation): &(String, Evaluation),
+    (first, baseline): &(String, Evaluation),
+) -> String {
+    let Some(Comparison { difference, interval, by, groups, scans }) =
+        evaluation.compared_with(baseline)
     else {
         return format!("{name} and {first} answer no scan in common.\n");
     };
