@@ -95,14 +95,14 @@ fn iw(interface: Option<&str>, _: fn(&str)) -> Result<String> {
     run("iw", &arguments)
 }
 
-fn wpa_cli(interface: Option<&str>, warn: fn(&str)) -> Result<String> {
+fn wpa_cli(interface: Option<&str>, _: fn(&str)) -> Result<String> {
     let adapter = interface.map_or(Vec::new(), |name| vec!["-i", name]);
     let ask = |command: &[&str]| run("wpa_cli", &[&adapter, command].concat());
     // Left to itself it takes any adapter, even one that is only for Wi-Fi Direct and hears nothing.
     let flushed = ask(&["bss_flush", "0"])?;
     if let (None, Some((_, name))) = (interface, flushed.split_once("Selected interface 'p2p-dev-"))
     {
-        return wpa_cli(name.split('\'').next(), warn);
+        return wpa_cli(name.split('\'').next(), |_| {});
     }
     let before = ask(&["scan_results"])?;
     let answer = ask(&["scan", "only_new=1"])?;

@@ -58,7 +58,7 @@ impl Site {
 
     /// Every visit, with its `scans` and, while it goes on, how many are `wanted`.
     pub fn visits(&self) -> Value {
-        self.all_visits().to_json()
+        self.all_visits().listed()
     }
 
     /// Has the next so many scans of a device recorded, and gives the visit's number.

@@ -158,7 +158,7 @@ impl Visits {
         self.all.iter().filter(|visit| visit.x.is_some()).map(Visit::level).collect()
     }
 
-    pub fn to_json(&mut self) -> Value {
+    pub fn listed(&mut self) -> Value {
         self.end(|_| false);
         let shown = |visit: &Visit| {
             let mut json = json!(visit);

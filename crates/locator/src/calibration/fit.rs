@@ -16,7 +16,7 @@ const POOREST: f64 = 0.05;
 const FAMILIAR_SHARE: f64 = 0.63;
 /// Scans that are held out by time span their whole room, and the next room differs little more.
 /// There a scan may differ this many times as much as those do.
-const DIFFERENCE_FACTOR: f64 = 1.5;
+const DIFFERENCE_FACTOR: f64 = 1.3;
 /// What they are taken to differ by where every one has a twin.
 const LEAST_DIFFERENCE: f64 = 0.05 / DIFFERENCE_FACTOR;
 const WORST_PLACES: usize = 5;
