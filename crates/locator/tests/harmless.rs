@@ -128,6 +128,7 @@ fn a_dead_receiver_is_named_and_done_without() {
     let model = knn(&survey).unwrap();
     let later = without(flat.walks(600, 2));
     assert!(error(&model, &later) < 1.15 * error(&knn(&without(survey.clone())).unwrap(), &later));
+    assert!(summary(&model, &later, Tracking::Off).unfamiliar < 6);
     let drift = model.drift(everyday(later), &|_| {}).unwrap();
     assert_eq!(
         (drift.verdict, &drift.gone[..]),

@@ -54,7 +54,7 @@ impl Predictor {
     /// resolution if a `finer` one is asked for.
     pub fn predict(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Prediction>, Error> {
         let completed = self.ubiquitous.completed(scan);
-        let Some(Found { mut evidence, closest, path }) =
+        let Some(Found { mut evidence, mut closest, path }) =
             self.fitted.find(&self.layout, completed.as_ref().unwrap_or(scan), finer)?
         else {
             return Ok(None);
@@ -64,6 +64,15 @@ impl Predictor {
             let neighbours = std::mem::replace(&mut evidence.points, vec![(answer.centre, 1.0)]);
             let distances = neighbours.iter().map(|(point, _)| point.distance(answer.centre));
             disagreement = survey::mean(distances).unwrap_or_default();
+        }
+        // What was filled in counts neither for the fit nor against it.
+        let is_filled_in = |ap| {
+            completed
+                .as_ref()
+                .is_some_and(|all| all.reading(ap).is_some() && scan.reading(ap).is_none())
+        };
+        if completed.is_some() {
+            closest = closest.renumber(|ap| (!is_filled_in(ap)).then_some(ap));
         }
         let resemblance = self.familiarity.compare(scan, &closest);
         Ok(Some(Prediction { evidence, resemblance, path, disagreement }))
