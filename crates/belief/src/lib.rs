@@ -16,5 +16,5 @@ pub use belief::{Belief, Component, Estimate};
 pub use layout::{Evidence, Layout};
 pub use motion::{Gait, Motion};
 pub use survey;
-pub use track::{Measurement, Track, Tracked, filter, smooth};
+pub use track::{Measurement, Track, Tracked, filter, likeliest, smooth};
 pub use windows::SearchWindow;

@@ -143,9 +143,9 @@ impl Track {
         self.length += 1;
         // A scan that follows the last at once still counts for something.
         let gap = gap.max(0.1 * motion.interval);
-        let cell = best(&self.shares);
+        let cell = likeliest(&self.shares);
         self.advance_cells(motion, measurement, gap);
-        let went = self.advance_point(motion, measurement, gap, best(&self.shares) != cell);
+        let went = self.advance_point(motion, measurement, gap, likeliest(&self.shares) != cell);
         self.foresight = self.foresight.and(self.last_foresight);
         went
     }
@@ -292,6 +292,7 @@ fn normalise(shares: &mut [f64]) {
     shares.iter_mut().for_each(|share| *share /= total);
 }
 
-fn best(shares: &[f64]) -> Option<usize> {
+/// The number of the cell with the largest of these `shares`.
+pub fn likeliest(shares: &[f64]) -> Option<usize> {
     (0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b]))
 }

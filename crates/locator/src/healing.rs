@@ -1,7 +1,7 @@
 //! Whether a model's survey is stale, and the model as it would be today.
 
 use rayon::prelude::*;
-use runtime::{Query, Runtime};
+use runtime::Runtime;
 use serde_json::{Value, json};
 use survey::{Recording, Scan, Survey, mean};
 use upkeep::{Drift, Healed, Loss, Verdict};
@@ -93,7 +93,7 @@ fn explained(runtime: &Runtime, scans: &Recording) -> Result<f64, Error> {
     };
     let explained = |whole: &Scan| {
         let known = runtime.conventions.scan(scans.access_points.named(whole))?;
-        let found = runtime.predict(&known, Query::default().resolution)?;
+        let found = runtime.predict(&known, None)?;
         let likeness = found.map_or(0.0, |(prediction, _)| prediction.resemblance.familiarity);
         Ok(likeness * signal(&known) / signal(whole).max(1.0))
     };

@@ -66,12 +66,8 @@ impl Predictor {
             disagreement = survey::mean(distances).unwrap_or_default();
         }
         // What was filled in counts neither for the fit nor against it.
-        let is_filled_in = |ap| {
-            completed
-                .as_ref()
-                .is_some_and(|all| all.reading(ap).is_some() && scan.reading(ap).is_none())
-        };
-        if completed.is_some() {
+        if let Some(completed) = completed {
+            let is_filled_in = |ap| completed.reading(ap).is_some() && scan.reading(ap).is_none();
             closest = closest.renumber(|ap| (!is_filled_in(ap)).then_some(ap));
         }
         let resemblance = self.familiarity.compare(scan, &closest);

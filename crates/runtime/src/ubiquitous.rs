@@ -10,7 +10,7 @@ const EXAMPLES: usize = 256;
 const NEIGHBOURS: usize = 8;
 
 /// Those transmitters, and how they sound together.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ubiquitous {
     transmitters: Vec<u32>,
     /// For each example, the dBm of each transmitter.

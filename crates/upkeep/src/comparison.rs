@@ -20,7 +20,7 @@ const BATCH: usize = 1024;
 const HELD_OUT_ONE_IN: usize = 8;
 /// A scan is from somewhere that was not surveyed if its distance is this many times the usual one.
 const STRAY_FACTOR: f64 = 2.0;
-/// No scan is that is nearer than this.
+/// A scan that is nearer than this never is.
 const STRAY_DISTANCE: f64 = 0.45;
 
 /// Told the share of the work that is done.
@@ -28,7 +28,11 @@ pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 
 pub(crate) struct Comparison<'a> {
     pub survey: &'a Survey,
-    pub places: ByLabel,
+    places: ByLabel,
+    /// Whether the survey has heard each access point.
+    is_surveyed: Vec<bool>,
+    /// Those that it heard everywhere, and no later scan has.
+    pub silent: Vec<u32>,
     /// The distinct later scans that heard anything.
     pub later: Vec<&'a Observation>,
     /// Their readings.
@@ -63,13 +67,16 @@ impl<'a> Comparison<'a> {
             survey.places_hearing().iter().map(|&places| places > 0).collect();
         is_surveyed.resize(access_points, false);
         let places = ByLabel::of(survey);
+        let scans: Vec<&Scan> = later.iter().map(|observation| &observation.scan).collect();
         let mut comparison = Self {
             survey,
-            scans: later.iter().map(|observation| &observation.scan).collect(),
+            silent: fallen_silent(survey, &scans),
+            scans,
             later,
             matches: Vec::new(),
             changes: Vec::new(),
             trusted: is_surveyed.clone(),
+            is_surveyed,
             misfit: 0.0,
             lift: survey.lift(),
             reach: places.reach(survey),
@@ -82,7 +89,7 @@ impl<'a> Comparison<'a> {
             if round >= ROUNDS / 2 {
                 comparison.drop_strays();
             }
-            comparison.judge(&is_surveyed);
+            comparison.judge();
         }
         for ap in carried::find(
             &comparison.scans,
@@ -143,31 +150,16 @@ impl<'a> Comparison<'a> {
         self.matches.retain(|found| found.distance <= farthest);
     }
 
-    fn judge(&mut self, is_surveyed: &[bool]) {
+    fn judge(&mut self) {
         (self.changes, self.misfit) =
-            evidence::changes(self.survey, &self.scans, &self.matches, is_surveyed.len());
-        for ap in self.fallen_silent() {
+            evidence::changes(self.survey, &self.scans, &self.matches, self.is_surveyed.len());
+        for &ap in &self.silent {
             self.changes[ap as usize] = Change::Gone;
         }
         let is_trusted = |(change, &is_surveyed)| {
             is_surveyed && matches!(change, &Change::Same | &Change::Unknown)
         };
-        self.trusted = self.changes.iter().zip(is_surveyed).map(is_trusted).collect();
-    }
-
-    /// The access points that the survey heard everywhere and no later scan has, though its radio could have.
-    /// That takes no knowledge of where the scans were taken.
-    pub fn fallen_silent(&self) -> Vec<u32> {
-        let weakest = self.scans.iter().filter_map(|scan| scan.weakest()).reduce(f32::min);
-        let is_audible = |ap: u32| {
-            let readings = self.survey.records.iter().filter_map(|record| record.scan.reading(ap));
-            weakest.is_some_and(|weakest| {
-                readings.into_iter().any(|reading| reading.dbm > weakest + AUDIBLE)
-            })
-        };
-        let is_silent =
-            |&ap: &u32| self.scans.iter().all(|scan| scan.reading(ap).is_none()) && is_audible(ap);
-        self.survey.heard_everywhere().into_iter().filter(is_silent).collect()
+        self.trusted = self.changes.iter().zip(&self.is_surveyed).map(is_trusted).collect();
     }
 
     /// How far a surveyed scan usually is from those of the other places and walks, by the trusted access points.
@@ -201,9 +193,7 @@ impl<'a> Comparison<'a> {
 
     /// The share of those that are of access points which the survey never heard.
     pub fn unknown_share(&self) -> f64 {
-        let hearing = self.survey.places_hearing();
-        let is_unknown =
-            |reading: &Reading| hearing.get(reading.ap as usize).is_none_or(|&places| places == 0);
+        let is_unknown = |reading: &Reading| !self.is_surveyed[reading.ap as usize];
         mean(self.matched_readings().map(is_unknown).map(f64::from)).unwrap_or(0.0)
     }
 
@@ -212,4 +202,19 @@ impl<'a> Comparison<'a> {
         let scans = self.matches.iter().map(|found| (self.scans[found.scan], found.gain));
         BySignal::new(scans, &self.trusted, self.lift)
     }
+}
+
+/// The access points that the `survey` heard everywhere and none of the later `scans` has, though its radio could have.
+/// That takes no knowledge of where the scans were taken.
+fn fallen_silent(survey: &Survey, scans: &[&Scan]) -> Vec<u32> {
+    let Some(weakest) = scans.iter().filter_map(|scan| scan.weakest()).reduce(f32::min) else {
+        return Vec::new();
+    };
+    let is_audible = |ap: u32| {
+        let mut readings = survey.records.iter().filter_map(|record| record.scan.reading(ap));
+        readings.any(|reading| reading.dbm > weakest + AUDIBLE)
+    };
+    let is_silent =
+        |&ap: &u32| scans.iter().all(|scan| scan.reading(ap).is_none()) && is_audible(ap);
+    survey.heard_everywhere().into_iter().filter(is_silent).collect()
 }

@@ -174,7 +174,7 @@ impl Comparison<'_> {
         // A weak transmitter has little of the signal, but may be one of very few.
         let readings =
             mean(self.survey.records.iter().map(|record| record.scan.readings().len() as f64));
-        let silent = self.fallen_silent().len() as f64 / readings.unwrap_or(1.0);
+        let silent = self.silent.len() as f64 / readings.unwrap_or(1.0);
         let hit = places.iter().filter(|place| place.share >= HIT_SHARE).count();
         let has_changed = loss.max(silent) >= STALE_LOSS
             || self.share_of_scans(&[New]) * seen >= STALE_GAIN

@@ -101,10 +101,7 @@ fn miss(motion: Motion, walks: &[Vec<Step>]) -> f64 {
 
 /// [`Motion::surprises`], from how often the answer changes along the `walks`.
 fn surprises(walks: &[Vec<Step>]) -> f64 {
-    let answer = |step: &Step| {
-        let shares = &step.measurement.shares;
-        (0..shares.len()).max_by(|&a, &b| shares[a].total_cmp(&shares[b]))
-    };
+    let answer = |step: &Step| belief::likeliest(&step.measurement.shares);
     let pairs = walks.iter().flat_map(|walk| walk.windows(2));
     let changes = mean(pairs.map(|pair| f64::from(answer(&pair[0]) != answer(&pair[1]))));
     // Another day brings more of them than the survey's own does.
