@@ -9,6 +9,7 @@ mod layout;
 mod motion;
 mod normal;
 mod room_map;
+mod strays;
 mod track;
 mod windows;
 

@@ -5,6 +5,7 @@ use survey::Point;
 use crate::Motion;
 use crate::foresight::Foresight;
 use crate::gaits::{Filters, Smoothers};
+use crate::strays::Strays;
 
 /// A device is elsewhere after this many outliers in a row.
 const OUTLIERS: usize = 3;
@@ -84,6 +85,10 @@ pub struct Track {
     last_foresight: Foresight,
     /// How well it has foreseen all of them. This outlasts a leap, but not a long gap.
     foresight: Foresight,
+    /// How likely its last scan, and how often its recent ones, were not where it expected them.
+    strays: Strays,
+    /// The same for their floor or room.
+    cell_strays: Strays,
 }
 
 impl Track {
@@ -121,6 +126,8 @@ impl Track {
             doubt: (MOST_LEAD - 1.0) * measurement.vote(),
             last_foresight: self.last_foresight,
             foresight: self.foresight,
+            strays: self.strays.cleared(),
+            cell_strays: self.cell_strays.cleared(),
             ..Self::default()
         };
     }
@@ -136,6 +143,8 @@ impl Track {
         let gap = self.gap(motion, measurement);
         self.waited = 0.0;
         self.last_foresight = Foresight::default();
+        self.strays = self.strays.cleared();
+        self.cell_strays = self.cell_strays.cleared();
         if self.length == 0 || gap < 0.0 || self.shares.len() != measurement.shares.len() {
             return Some(0);
         }
@@ -162,6 +171,7 @@ impl Track {
         let chance = spread(&self.habit, 0.5);
         self.last_foresight.cells =
             Foresight::of_cells(&self.shares, &chance, &measurement.shares, motion.surprises);
+        self.cell_strays = self.cell_strays.after(self.last_foresight.cells);
         for (habit, heard) in self.habit.iter_mut().zip(&measurement.shares) {
             *habit += HABIT_GAIN * (heard - *habit);
         }
@@ -190,6 +200,10 @@ impl Track {
         } else {
             let (for_walker, for_leader) = filter.update(motion, point);
             self.last_foresight.point = Foresight::of_point(for_leader / motion.miss);
+            self.strays = self.strays.after(self.last_foresight.point);
+            if self.strays.has_leapt() {
+                return Some(0);
+            }
             if for_walker > OUTLYING {
                 self.outliers += 1;
                 self.since_outlier += 1;
@@ -214,6 +228,11 @@ impl Track {
     ) -> Tracked {
         let deviation = measurement.point.map_or(0.0, |point| motion.gaits[0].noise * point.1);
         let point = point.filter(|point| !measurement.is_repeat || point.1 < 1.5 * deviation);
+        let point = point.zip(measurement.point).map(|((tracked, narrow), (scanned, _))| {
+            let share = self.strays.alone();
+            (tracked.towards(scanned, share), narrow + share * (deviation - narrow))
+        });
+        let shares = if self.cell_strays.has_leapt() { measurement.shares.clone() } else { shares };
         Tracked { shares, point, is_unfamiliar: self.doubt > 0.0 }
     }
 }

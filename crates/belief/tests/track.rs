@@ -25,6 +25,8 @@ fn filtered(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
 fn a_device_that_cannot_move_is_at_the_mean_of_its_scans() {
     let motion =
         only(Gait { speed: 1e-9, noise: 1.0, white_share: 1.0, ..Motion::walking(1.0).gaits[1] });
+    // It expects to miss by so much that no scan looks like a stray.
+    let motion = Motion { miss: 1e6, ..motion };
     let xs = [1.0, 3.0, -1.0, 2.0, 0.0];
     let measurements: Vec<_> = (0..).zip(xs).map(|(turn, x)| seen(f64::from(turn), x)).collect();
     let is_mean = |tracked: &Tracked, count: usize| {
