@@ -43,6 +43,7 @@ fn main() {
                 "../evaluate/src",
                 "../runtime/src",
                 "../upkeep/src",
+                "../zoom/matcher.safetensors",
                 "../zoom/src",
                 "../locator/src",
             ],

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use locator::{Method, Model, Query, Settings};
 use site::{Posted, Site, Visit};
-use survey::{Record, Recording, Score, Simulation, Survey, Truth, mix};
+use survey::{Point, Record, Recording, Score, Simulation, Survey, Truth, label, mix};
 use zoomloc_tests::Folder;
 
 /// Two floors, each with two wings.
@@ -14,6 +14,18 @@ const DAY: f64 = 86_400.0;
 fn is_in(wing: usize, record: &Record) -> bool {
     record.level.floor.as_deref() == Some(["0", "1"][wing / 2])
         && (record.position.x < 20.0) == wing.is_multiple_of(2)
+}
+
+/// The scans of a `wing`. If they are `in_rooms`, they name its western or eastern half and have no positions.
+fn part(survey: &Survey, wing: usize, in_rooms: bool) -> Survey {
+    let mut part = survey.filter(|_, record| is_in(wing, record));
+    for record in part.records.iter_mut().filter(|_| in_rooms) {
+        record.room =
+            label(&format!("room {}", (record.position.x / 10.0).floor().clamp(0.0, 3.0)));
+        record.position = Point::default();
+        record.is_unplaced = true;
+    }
+    part
 }
 
 fn read(files: &[PathBuf], _: Option<f32>) -> Result<Recording, String> {
@@ -34,6 +46,7 @@ struct History {
     site: Option<Site>,
     model: Model,
     building: Simulation,
+    in_rooms: bool,
     rounds: Vec<Round>,
     seconds: f64,
     /// What the next scans are drawn with.
@@ -41,7 +54,7 @@ struct History {
 }
 
 impl History {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, in_rooms: bool) -> Self {
         let building = Simulation {
             floors: 2,
             width: 40.0,
@@ -60,6 +73,7 @@ impl History {
             site,
             model,
             building,
+            in_rooms,
             rounds: Vec::new(),
             seconds: 1.8e9,
             seed: 1000 * seed,
@@ -74,7 +88,7 @@ impl History {
 
     fn scans(&mut self, wing: usize) -> Survey {
         self.seed += 1;
-        self.building.walks(2000, self.seed).filter(|_, record| is_in(wing, record))
+        part(&self.building.walks(2000, self.seed), wing, self.in_rooms)
     }
 
     fn keep(&mut self, model: Model) {
@@ -89,14 +103,15 @@ impl History {
     fn survey(&mut self, wing: usize) {
         self.seed += 1;
         self.seconds += [2.0, 45.0][mix(self.seed) as usize % 2] * DAY;
-        let scans = self.building.survey(480, self.seed).filter(|_, record| is_in(wing, record));
+        let scans = part(&self.building.survey(480, self.seed), wing, self.in_rooms);
         let mut visits = Vec::new();
         for place in scans.places() {
             let floor = place.level.floor.as_deref().map(Into::into);
             let tap = Visit {
                 device: "phone".into(),
-                x: Some(place.position.x),
-                y: Some(place.position.y),
+                x: Some(place.position.x).filter(|_| !self.in_rooms),
+                y: Some(place.position.y).filter(|_| !self.in_rooms),
+                room: scans.records[place.records[0]].room.as_deref().map(Into::into),
                 floor,
                 ..Visit::default()
             };
@@ -149,6 +164,7 @@ impl History {
     }
 
     /// The error in each wing that has not changed since it was surveyed, over that of plain KNN on the real scans.
+    /// For rooms it is a tenth, plus the share of the answers that are wrong or not `ok`.
     fn harms(&mut self) -> Vec<f64> {
         let mut real = self.rounds[0].scans.clone();
         self.rounds[1..].iter().for_each(|round| real.extend(round.scans.clone()).unwrap());
@@ -157,6 +173,16 @@ impl History {
         let wings: Vec<usize> = unchanged.map(|round| round.wing).collect();
         let harm = |wing: usize| {
             let test = self.scans(wing).aligned_with(&real).unwrap();
+            if self.in_rooms {
+                let error = |model: &Model| {
+                    let all =
+                        model.evaluate(test.clone(), Query::default()).unwrap().summary(|_| true);
+                    1.1 - all.room_hit.unwrap() + all.unfamiliar as f64 / all.scans as f64
+                };
+                let mut undated = real.clone();
+                undated.records.iter_mut().for_each(|record| record.scan.tags = Default::default());
+                return error(&self.model) / error(&self.model.settings.fit(&undated).unwrap());
+            }
             let without = Score::of(
                 test.records
                     .iter()
@@ -172,8 +198,8 @@ impl History {
 #[test]
 fn what_was_surveyed_and_has_not_changed_is_answered_as_well_after_every_step() {
     let mut healed = 0;
-    for seed in 0..8 {
-        let mut history = History::new(seed);
+    for seed in 0..14 {
+        let mut history = History::new(seed, seed >= 8);
         let mut steps = Vec::new();
         for step in 0..10 {
             let draw = mix(100 * seed + step) as usize;

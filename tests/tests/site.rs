@@ -380,3 +380,28 @@ fn stray_taps_do_not_cost_a_home_its_rooms() {
     train(&server);
     assert_eq!(folder.run("zoomloc inspect site/site.model --json").json()["rooms"], 3);
 }
+
+#[test]
+fn a_model_without_its_network_answers_while_the_whole_one_trains() {
+    let folder = Folder::default();
+    std::fs::create_dir_all(folder.path("site/surveys")).unwrap();
+    folder.run("zoomloc simulate -o site/surveys/all.csv --scans 400").ok();
+    let survey = Simulation::default().survey(100, 1);
+    let mut old = locator::Settings::parse("zoom.networks = 0").unwrap().fit(&survey).unwrap();
+    // A training that never ends.
+    old.settings = locator::Settings::parse("zoom.steps = 100000000").unwrap();
+    old.save(folder.path("site/site.model")).unwrap();
+
+    for _ in 0..2 {
+        let server = Serving::start(folder.command(SITE));
+        server.ask("POST /v1/train", NONE);
+        let status = server.wait(|status| status["job"]["progress"].as_f64() > Some(0.0));
+        assert_eq!([&status["model"]["preliminary"], &status["job"]["running"]], [true, true]);
+        let scan = json!({ "readings": readings(&survey, &survey.records[0]) });
+        assert_eq!(server.ask("POST /v1/locate", &scan).1["status"], "ok");
+    }
+    let scans = |name| {
+        folder.run(&format!("zoomloc inspect site/{name}.model --json")).json()["scans"].take()
+    };
+    assert_eq!(["site", "previous"].map(scans), [400, 100]);
+}

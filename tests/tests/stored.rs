@@ -36,6 +36,15 @@ fn agrees(found: &Value, expected: &Value) -> bool {
     }
 }
 
+/// Whether the answer that was `found` is as `expected`, but for a position within that one's radius.
+fn is_within_the_radius(found: &Value, expected: &Value) -> bool {
+    let moved = |axis: &str| found[axis].as_f64().unwrap() - expected[axis].as_f64().unwrap();
+    ["status", "floor", "building", "scan", "time", "walk"]
+        .iter()
+        .all(|&key| found[key] == expected[key])
+        && Some(moved("x").hypot(moved("y"))) < expected["radius"].as_f64()
+}
+
 /// The rows of a CSV file that has no quotes, by their headers.
 fn rows(text: &str) -> Vec<HashMap<&str, &str>> {
     let header = text.lines().next().unwrap();
@@ -46,8 +55,7 @@ fn rows(text: &str) -> Vec<HashMap<&str, &str>> {
 #[test]
 fn models_in_format_1_open_whole_and_answer_as_they_did() {
     let folder = stored(1);
-    // `knn` and `paper` give the same positions, now to the millimetre. `zoom` keeps its network, and is fused in today's way.
-    for (method, moved) in [("zoom", 1.5), ("paper", 7.1e-4), ("knn", 7.1e-4)] {
+    for method in ["zoom", "paper", "knn"] {
         let found = folder.run(&format!("zoomloc locate {method}.model scans.csv")).ok();
         let expected = folder.text(&format!("{method}.csv"));
         assert_eq!(rows(&found).len(), rows(&expected).len());
@@ -64,6 +72,8 @@ fn models_in_format_1_open_whole_and_answer_as_they_did() {
                 };
                 let ([x, old_x], [y, old_y], [radius, old_radius]) =
                     (both("x"), both("y"), both("radius"));
+                // `zoom` keeps its network, and gets the matcher. The others answer the same, now to the millimetre.
+                let moved = if method == "zoom" { old_radius } else { 7.1e-4 };
                 assert!((x - old_x).hypot(y - old_y) < moved, "{method}: {found:?}");
                 radii = (radii.0 + radius, radii.1 + old_radius);
                 assert!(!found["room"].is_empty() && !found["lat"].is_empty());
@@ -125,7 +135,8 @@ fn models_in_format_2_open_whole_and_answer_as_they_did() {
         let expected = lines(folder.text(&format!("{name}.jsonl")));
         assert_eq!((found.len(), expected.len()), (36, 36));
         for (found, expected) in found.iter().zip(&expected) {
-            assert!(agrees(found, expected), "{name}: {found} for {expected}");
+            let holds = if name == "zoom" { is_within_the_radius } else { agrees };
+            assert!(holds(found, expected), "{name}: {found} for {expected}");
         }
         let about = folder.run(&format!("zoomloc inspect {name}.model --json")).json();
         let mut expected: Value = folder.text(&format!("{name}.json")).parse().unwrap();

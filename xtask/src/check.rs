@@ -30,7 +30,7 @@ impl Args {
         let promises = folder.join("promises.toml");
         let library = progress::library(self.data);
         let mut files = experiments_in(&folder)?;
-        let has_sites = self.record || runner::has_sites(&library);
+        let has_sites = self.record || !library.sites().is_empty();
         files.retain(|file| {
             let is_on_sites =
                 file.file_stem().is_some_and(|name| name.to_string_lossy().starts_with(SITES));

@@ -15,6 +15,14 @@ use datasets::{Manifest, Part};
 use terminal::console::{self, note};
 use terminal::progress;
 
+/// The matcher shares out its work itself, and candle's threads would fight it for the cores. glibc would hand each
+/// tensor's memory back to the system. Either doubles the time.
+const FOR_CANDLE: [(&str, &str); 3] = [
+    ("RAYON_NUM_THREADS", "1"),
+    ("MALLOC_MMAP_THRESHOLD_", "30000000"),
+    ("MALLOC_TOP_PAD_", "100000000"),
+];
+
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
 enum Command {
@@ -25,6 +33,12 @@ enum Command {
     /// Measure speed, beside the peers
     #[command(disable_help_flag = true)]
     Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Train the matcher that every `zoom` model is given
+    #[command(disable_help_flag = true)]
+    Matcher {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
@@ -64,13 +78,16 @@ fn fetch(data: Option<PathBuf>) -> Result<()> {
     Ok(())
 }
 
-/// The benchmarks are a program of their own, so that drawing a figure builds no server.
-fn bench(arguments: &[String]) -> Result<()> {
+/// Runs a `program` of the workspace. It is not part of this one, so that drawing a figure does not build it.
+fn run(program: &str, arguments: &[String], variables: &[(&str, &str)]) -> Result<()> {
     let mut cargo = programs::command("cargo");
     cargo
-        .args(["run", "--release", "--bin", "zoomloc-bench", "--manifest-path"])
+        .args(["run", "--release", "--bin", program, "--manifest-path"])
         .arg(root().join("Cargo.toml"));
-    anyhow::ensure!(cargo.arg("--").args(arguments).status()?.success(), "the benchmark failed");
+    anyhow::ensure!(
+        cargo.envs(variables.iter().copied()).arg("--").args(arguments).status()?.success(),
+        "{program} failed"
+    );
     Ok(())
 }
 
@@ -79,7 +96,8 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Reproduce(args) => args.run(),
         Command::Check(args) => args.run(),
-        Command::Bench { arguments } => bench(&arguments),
+        Command::Bench { arguments } => run("zoomloc-bench", &arguments, &[]),
+        Command::Matcher { arguments } => run("zoomloc-matcher", &arguments, &FOR_CANDLE),
         Command::Data { data } => fetch(data),
         Command::Lint => lint::run(),
     };

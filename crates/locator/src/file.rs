@@ -62,9 +62,9 @@ impl Model {
 
     fn read(file: impl Read) -> Result<Self, Error> {
         let (mut archive, format) = Archive::read(file, KIND)?;
-        let settings: Settings = archive.get_json("settings")?;
+        let mut settings: Settings = archive.get_json("settings")?;
         settings.validate()?;
-        migration::upgrade(format, &settings, &mut archive)?;
+        migration::upgrade(format, &mut settings, &mut archive)?;
         let (runtime, packed) = Runtime::load(&mut archive)?;
         let mut model = Self::new(runtime, packed, settings, archive.get_json("report")?);
         if archive.has(&format!("{ORIGINAL}.rooms")) {

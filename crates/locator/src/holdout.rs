@@ -12,8 +12,6 @@ use crate::material::Material;
 use crate::method::{self, Progress};
 use crate::{Error, Settings};
 
-/// A copy of `zoom` trains for a quarter as long as the model, but for at least this many steps.
-const COPY_STEPS: usize = 1500;
 /// What another day does to a scan. A survey is mostly made in one, so its own scans never show how
 /// errors grow as the match gets worse.
 const AGEING: [Damage; 2] = [Damage::Noise(4.0), Damage::SwitchedOff(0.1)];
@@ -29,12 +27,10 @@ pub(crate) struct HeldOutScan {
     pub is_aged: bool,
 }
 
-/// The settings of a copy, which only measures errors and so need not be as good.
-pub(crate) fn copy_of(settings: &Settings, survey: &Survey) -> Settings {
-    let steps = settings.zoom.steps_for(survey);
+/// The settings of a copy. The matcher alone errs much as the whole method does, so a copy needs no network.
+pub(crate) fn copy_of(settings: &Settings) -> Settings {
     let mut copy = settings.clone();
-    copy.zoom.steps = Some((steps / 4).max(COPY_STEPS).min(steps));
-    copy.zoom.networks = 1;
+    copy.zoom.networks = 0;
     copy
 }
 

@@ -15,6 +15,9 @@ pub struct Report {
     pub held_out: HeldOut,
     /// Whether it has been healed from everyday scans, which no survey holds.
     pub has_learned_in_use: bool,
+    /// Whether it only stands in while its networks are being trained.
+    #[serde(default)]
+    pub is_preliminary: bool,
 }
 
 /// One of the surveys that a model was trained on.

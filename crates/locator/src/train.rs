@@ -105,7 +105,8 @@ fn fit(
     );
     let predictor = predictor?.into();
     let (calibration, held_out) = calibrated?;
-    let report = Report { sources, findings, held_out, has_learned_in_use: false };
+    let report =
+        Report { sources, findings, held_out, has_learned_in_use: false, is_preliminary: false };
     Ok(Model::new(
         Runtime { conventions, predictor, calibration },
         packed,
@@ -122,7 +123,7 @@ pub(crate) fn calibrate(
 ) -> Result<(Calibration, HeldOut), Error> {
     let real = &material.real;
     let folds = Folds::new(real, settings);
-    let copy = holdout::copy_of(settings, real);
+    let copy = holdout::copy_of(settings);
     let tell = in_parts(folds.folds.len(), progress);
     let try_fold = |(number, fold): (usize, &Fold)| {
         holdout::answers(&copy, material, fold, &|share| tell(number, share))

@@ -177,6 +177,12 @@ fn a_track_of_scans_that_are_no_path_gives_way_to_single_answers() {
     let cases = [
         ("shuffled", retimed(&|number, _| start + (mix(number as u64) % 2400) as f64)),
         ("two devices", retimed(&|number, _| start + (number % 600 * 2 + number / 600) as f64)),
+        (
+            "two devices in runs",
+            retimed(&|number, _| {
+                start + (number % 600 / 4 * 8 + number % 4 + number / 600 * 4) as f64
+            }),
+        ),
         ("set back", retimed(&|number, seconds| seconds - 20.0 * (number / 40) as f64)),
         ("stamped on arrival", retimed(&|number, _| start + 0.002 * number as f64)),
         ("whole minutes", retimed(&|_, seconds| (seconds / 60.0).floor() * 60.0)),
@@ -210,4 +216,24 @@ fn a_file_that_mixes_up_floors_or_rooms_is_refused_by_name() {
         let refusal = with(mixed_up).err().unwrap().to_string();
         assert!(refusal.starts_with("second does not fit"), "{refusal}");
     }
+}
+
+#[test]
+fn a_receiver_that_loses_packets_is_in_reach_everywhere_and_one_that_fades_away_is_not() {
+    let flat = Simulation { width: 16.0, height: 12.0, spacing: 2.0, access_points: 5, ..floor() };
+    let survey = flat.survey(960, 1);
+    let weak =
+        survey::quantile(survey.records.iter().map(|r| r.scan.strength(0).into()), 0.15).unwrap();
+    let lossy = changed(survey, |number, record| {
+        let is_faint = f64::from(record.scan.strength(0)) < weak;
+        let is_lost = |ap: u32| {
+            if ap == 0 {
+                is_faint
+            } else {
+                mix(5 * number as u64 + u64::from(ap)).is_multiple_of(8)
+            }
+        };
+        record.scan = record.scan.renumber(|ap| (!is_lost(ap)).then_some(ap));
+    });
+    assert_eq!(lossy.heard_everywhere(), [1, 2, 3, 4]);
 }

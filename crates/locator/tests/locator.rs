@@ -281,14 +281,14 @@ fn a_model_file_that_lies_about_its_sizes_is_refused() {
     let survey = Simulation::default().survey(216, 1);
     let bytes = small(Method::Zoom).fit(&survey).unwrap().to_bytes().unwrap();
     let lies: [fn(&mut Archive); 10] = [
-        |a| a.put("map.rows", &[0, u32::MAX]),
-        |a| a.put("map.ap", &[u32::MAX]),
+        |a| a.put("map.places", &[u8::MAX; 99]),
+        |a| a.put("matcher.embed.0", &[0.0_f32; 3]),
         |a| a.put("graph.ends", &[u32::MAX; 3]),
         |a| a.put("calibration", b"{}"),
         |a| a.put("scans.labels", &[7_u32; 216]),
         |a| a.put("scans.positions", &[f64::NAN; 432]),
         |a| a.put("graph.children", &[0_u32; 10]),
-        |a| a.put("choices0", &[0.0_f32; 3]),
+        |a| a.put("network0.choices", &[0.0_f32; 3]),
         |a| a.put("zoom", b"{}"),
         |a| a.put("familiarity", &[1.0_f32]),
     ];

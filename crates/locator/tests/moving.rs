@@ -5,17 +5,18 @@ use std::time::Duration;
 use zoomloc_locator::survey::{Record, Recording, Scan, Simulation, Survey, Time, label};
 use zoomloc_locator::*;
 
-const FLAT: Simulation = Simulation {
-    width: 24.0,
-    height: 16.0,
-    floors: 1,
-    access_points: 8,
-    addresses: 1,
-    turnover: 0.0,
-    spacing: 2.0,
-    devices: 1,
-    layout: 3,
-};
+fn flat() -> Simulation {
+    Simulation {
+        width: 24.0,
+        height: 16.0,
+        floors: 1,
+        access_points: 8,
+        spacing: 2.0,
+        devices: 1,
+        layout: 3,
+        ..Simulation::default()
+    }
+}
 
 fn knn() -> Settings {
     Settings { method: Method::Knn, ..Settings::default() }
@@ -49,8 +50,8 @@ fn summary(model: &Model, test: &Survey, tracking: Tracking) -> Summary {
 
 #[test]
 fn rooms_are_as_often_right_as_they_are_said_to_be_with_positions_or_without() {
-    let train = FLAT.survey(600, 1);
-    let test = FLAT.survey(960, 2);
+    let train = flat().survey(600, 1);
+    let test = flat().walks(960, 2);
     for label in [with_rooms, rooms_alone] {
         let model = knn().fit(&label(train.clone())).unwrap();
         let learned = Settings::default().fit(&rooms_alone(train.clone())).unwrap();
@@ -72,8 +73,8 @@ fn rooms_are_as_often_right_as_they_are_said_to_be_with_positions_or_without() {
 
 #[test]
 fn many_scans_of_one_room_do_not_drown_out_the_others() {
-    let train = rooms_alone(FLAT.survey(9600, 1));
-    let test = rooms_alone(FLAT.survey(960, 2));
+    let train = rooms_alone(flat().survey(9600, 1));
+    let test = rooms_alone(flat().survey(960, 2));
     let [even, crowded] = [false, true].map(|crowds| {
         let train =
             train.filter(|scan, record| scan % 33 == 0 || crowds && record.room == label("B0"));
@@ -87,7 +88,7 @@ fn many_scans_of_one_room_do_not_drown_out_the_others() {
 
 #[test]
 fn a_method_that_needs_coordinates_and_a_survey_of_one_room_say_so() {
-    let survey = rooms_alone(FLAT.survey(200, 1));
+    let survey = rooms_alone(flat().survey(200, 1));
     let refusal =
         |settings: Settings, survey: &Survey| settings.fit(survey).err().unwrap().to_string();
     assert!(refusal(Settings { method: Method::Paper, ..knn() }, &survey).contains("coordinates"));
@@ -135,10 +136,10 @@ fn tracking_lowers_the_error_and_keeps_the_radius_true() {
 
 #[test]
 fn tracked_rooms_stop_flapping() {
-    let model = Settings::default().fit(&rooms_alone(FLAT.survey(600, 1))).unwrap();
+    let model = Settings::default().fit(&rooms_alone(flat().survey(600, 1))).unwrap();
     // A minute at each of some places.
-    let mut test = rooms_alone(FLAT.survey(96 * 30, 2));
-    let stays = with_rooms(FLAT.survey(96 * 30, 2))
+    let mut test = rooms_alone(flat().survey(96 * 30, 2));
+    let stays = with_rooms(flat().survey(96 * 30, 2))
         .places()
         .into_iter()
         .step_by(7)
@@ -148,15 +149,16 @@ fn tracked_rooms_stop_flapping() {
         model.evaluate_along(test.clone(), own, Query::default()).unwrap().room_changes().unwrap()
     });
     assert!(
-        2 * tracked.answered < single.answered && tracked.answered <= 2 * tracked.real,
+        single.answered > single.real
+            && 2 * tracked.answered.abs_diff(tracked.real) < single.answered - single.real,
         "{single:?} {tracked:?}"
     );
 }
 
 #[test]
 fn answers_follow_time_not_the_file_and_a_stream_gives_the_same() {
-    let model = knn().fit(&FLAT.walks(600, 1)).unwrap();
-    let mut walks = scans(&FLAT.walks(60, 2));
+    let model = knn().fit(&flat().walks(600, 1)).unwrap();
+    let mut walks = scans(&flat().walks(60, 2));
     let query = Query::default();
     let tracked = model.locate_along(&walks, Tracking::Track, query).unwrap();
     let trackers = Trackers::new(2);
@@ -175,8 +177,8 @@ fn answers_follow_time_not_the_file_and_a_stream_gives_the_same() {
 
 #[test]
 fn a_silent_or_a_repeated_scan_is_no_evidence() {
-    let model = knn().fit(&FLAT.walks(600, 1)).unwrap();
-    let walk = scans(&FLAT.walks(10, 2));
+    let model = knn().fit(&flat().walks(600, 1)).unwrap();
+    let walk = scans(&flat().walks(10, 2));
     let query = Query::default();
     let then = |extra: Vec<Scan>| {
         model.locate_along(&[walk.clone(), extra].concat(), Tracking::Track, query).unwrap()

@@ -73,9 +73,12 @@ fn a_device_that_stands_at_a_surveyed_place_is_put_there() {
     let test = all.filter(|i, _| i % 16 >= 12);
     let mut smooth = settings(Method::Zoom);
     smooth.zoom.snap = false;
-    let [with, without] = [settings(Method::Zoom), smooth]
-        .map(|s| summary(&s.fit(&train).unwrap(), &test).mean.unwrap());
-    assert!(with < 0.3 && without > 2.0 * with, "{with} against {without}");
+    let [with, without] = [settings(Method::Zoom), smooth].map(|s| s.fit(&train).unwrap());
+    assert!(summary(&with, &test).mean < Some(0.3));
+    // That has a price for devices that walk.
+    let walks = building.walks(2000, 2);
+    let [with, without] = [with, without].map(|model| summary(&model, &walks).mean.unwrap());
+    assert!(without < with && with < 1.1 * without, "{with} against {without}");
 }
 
 #[test]

@@ -35,4 +35,3 @@ pub use experiment::Experiment;
 pub use overrides::Overrides;
 pub use runner::{Finished, Runner};
 pub use shard::Shard;
-pub use sites::has_sites;

@@ -69,7 +69,7 @@ pub struct Movement {
 pub struct Sharp {
     /// The belief.
     pub belief: Belief,
-    /// How far its evidence is from agreeing.
+    /// How far its evidence is from agreeing, plus the deviation that the method gives.
     pub spread: f64,
     /// How many times the usual mismatch its scan has.
     pub misfit: f64,
@@ -85,7 +85,7 @@ impl Tempering {
     pub fn sharp(self, layout: &Layout, prediction: &Prediction, mismatch: f64) -> Option<Sharp> {
         let misfit = prediction.resemblance.misfit(mismatch);
         let belief = layout.belief(&prediction.evidence, |share| self.weight(share, misfit))?;
-        Some(Sharp { spread: belief.spread() + prediction.disagreement, belief, misfit })
+        Some(Sharp { spread: belief.spread() + prediction.deviation, belief, misfit })
     }
 }
 

@@ -1,5 +1,12 @@
+use std::cell::RefCell;
+
 use kernels::{Dropout, Entry, Panels, Rows, Scratch, Width};
 use store::Archive;
+
+thread_local! {
+    /// An answer passes through many small networks, and their memory would cost as much as their arithmetic.
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
 
 /// A trained network: fully connected layers with ReLU between them. Each has a row of weights for each
 /// input, and then a row of biases.
@@ -10,12 +17,27 @@ impl Layers {
     pub fn predict(&self, input: impl IntoIterator<Item = Entry>) -> Vec<f32> {
         let mut rows = Rows::default();
         rows.push(input);
-        let mut scratch = Scratch::default();
-        scratch.begin(&rows, self.0[0].shape().rows - 1, self.0.len());
+        self.predict_rows(&rows)
+    }
+
+    /// The outputs for several dense `inputs`. Both lie row after row.
+    pub fn predict_dense(&self, inputs: &[f32]) -> Vec<f32> {
+        let mut rows = Rows::default();
+        for row in inputs.chunks(self.0[0].shape().rows - 1) {
+            rows.push((0..row.len() as u32).zip(row.iter().copied()));
+        }
+        self.predict_rows(&rows)
+    }
+
+    fn predict_rows(&self, rows: &Rows) -> Vec<f32> {
+        let mut scratch = SCRATCH.take();
+        scratch.begin(rows, self.0[0].shape().rows - 1, self.0.len());
         for (number, layer) in self.0.iter().enumerate() {
             scratch.pass(Width::widest(), number, layer.shape(), layer.values(), Dropout::NONE);
         }
-        scratch.output
+        let output = std::mem::take(&mut scratch.output);
+        SCRATCH.set(scratch);
+        output
     }
 
     /// How many outputs it has.

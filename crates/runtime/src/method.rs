@@ -1,14 +1,14 @@
 //! The one place that runs the methods. Each turns a scan into evidence over a layout.
 
-use belief::{Evidence, Layout};
+use belief::Layout;
 use serde::{Deserialize, Serialize};
 use store::Archive;
-use survey::{Scan, Survey, Window};
+use survey::{Scan, Survey};
 
 use crate::paper::{Observer, Policy, Rules};
 use crate::rooms::Voters;
 use crate::zoom::Zoom;
-use crate::{Error, Knn, Layers};
+use crate::{Error, Found, Knn, Layers};
 
 /// A trained method.
 pub enum Fitted {
@@ -32,35 +32,28 @@ enum Stored {
     Knn(knn_init::Settings),
 }
 
-/// What a method makes of a scan.
-pub(crate) struct Found {
-    pub evidence: Evidence,
-    /// The surveyed fingerprint that is most like the scan.
-    pub closest: Scan,
-    /// The method's windows, if it searches by moves of its own.
-    pub path: Option<Vec<Window>>,
-}
-
 impl Fitted {
     /// `None` if the scan heard no known access point.
-    pub(crate) fn find(
-        &self,
-        layout: &Layout,
-        scan: &Scan,
-        finer: Option<f64>,
-    ) -> Result<Option<Found>, Error> {
-        let found = match self {
-            Self::Zoom(zoom) => zoom.evidence(layout, scan),
-            Self::Rooms(_, knn) | Self::Paper(_, knn) | Self::Knn(knn) => knn.evidence(scan)?,
+    pub(crate) fn find(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Found>, Error> {
+        let knn = match self {
+            Self::Zoom(zoom) => return Ok(zoom.find(scan)),
+            Self::Rooms(_, knn) | Self::Paper(_, knn) | Self::Knn(knn) => knn,
         };
-        let Some((mut evidence, closest)) = found else { return Ok(None) };
-        let mut path = None;
-        match self {
-            Self::Rooms(voters, _) => evidence.cells = voters.vote(scan),
-            Self::Paper(policy, _) => path = Some(policy.search(scan, finer)?),
-            Self::Zoom(_) | Self::Knn(_) => {}
+        let Some((evidence, closest)) = knn.evidence(scan)? else { return Ok(None) };
+        let mut found = Found { evidence, closest, deviation: 0.0, path: None };
+        if let Self::Rooms(voters, _) = self {
+            found.evidence.cells = voters.vote(scan);
         }
-        Ok(Some(Found { evidence, closest, path }))
+        if let Self::Paper(policy, _) = self {
+            let path = policy.search(scan, finer)?;
+            // The agent gives a single point. How far the nearest neighbours lie from it says how much to trust it.
+            let answer = path[path.len() - 1].centre;
+            let neighbours = std::mem::replace(&mut found.evidence.points, vec![(answer, 1.0)]);
+            let distances = neighbours.iter().map(|(point, _)| point.distance(answer));
+            found.deviation = survey::mean(distances).unwrap_or_default();
+            found.path = Some(path);
+        }
+        Ok(Some(found))
     }
 
     pub(crate) fn save(&self, archive: &mut Archive) {

@@ -5,6 +5,7 @@ use store::Archive;
 use survey::{Cell, Numbering, Point, Record, Scan, Survey, group_of};
 
 use crate::Conventions;
+use crate::leb128::{read, write};
 
 /// A survey's scans, in a few bytes for each reading.
 pub struct PackedSurvey {
@@ -111,24 +112,4 @@ impl PackedSurvey {
             && packed.values.iter().all(|&dbm| dbm <= 0.0);
         store::Error::unless(is_sound, "survey").map(|()| packed)
     }
-}
-
-fn write(bytes: &mut Vec<u8>, mut number: u32) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-}
-
-fn read(bytes: &mut impl Iterator<Item = u8>) -> Option<u32> {
-    let mut number = 0;
-    for shift in (0..32).step_by(7) {
-        let byte = bytes.next()?;
-        number |= u32::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            break;
-        }
-    }
-    Some(number)
 }

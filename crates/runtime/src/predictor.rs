@@ -4,9 +4,8 @@ use belief::{Evidence, Layout};
 use store::Archive;
 use survey::{Scan, Survey, Window};
 
-use crate::method::Found;
 use crate::ubiquitous::Ubiquitous;
-use crate::{Error, Familiarity, Fitted, Resemblance};
+use crate::{Error, Familiarity, Fitted, Found, Resemblance};
 
 /// What a method says about a scan, before calibration.
 pub struct Prediction {
@@ -16,8 +15,8 @@ pub struct Prediction {
     pub resemblance: Resemblance,
     /// The method's windows, if it searches by moves of its own.
     pub path: Option<Vec<Window>>,
-    /// For such a method, which gives a single point: how far the nearest neighbours lie from it.
-    pub disagreement: f64,
+    /// How far from its points the device may be, if the method can tell, and otherwise 0.
+    pub deviation: f64,
 }
 
 /// An uncalibrated model. Held-out scans are answered by one that was trained without them.
@@ -50,28 +49,27 @@ impl Predictor {
         self.layout
     }
 
+    /// The transmitters that should be heard anywhere on the site, and are not. Answers are made without them.
+    pub fn silent(&self, is_heard: impl Fn(u32) -> bool) -> Vec<u32> {
+        self.ubiquitous.silent(is_heard)
+    }
+
     /// `None` if the scan heard no known access point. The paper's agent goes on past its usual
     /// resolution if a `finer` one is asked for.
     pub fn predict(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Prediction>, Error> {
         let completed = self.ubiquitous.completed(scan);
-        let Some(Found { mut evidence, mut closest, path }) =
-            self.fitted.find(&self.layout, completed.as_ref().unwrap_or(scan), finer)?
+        let Some(Found { evidence, mut closest, deviation, path }) =
+            self.fitted.find(completed.as_ref().unwrap_or(scan), finer)?
         else {
             return Ok(None);
         };
-        let mut disagreement = 0.0;
-        if let Some(answer) = path.as_ref().and_then(|path| path.last()) {
-            let neighbours = std::mem::replace(&mut evidence.points, vec![(answer.centre, 1.0)]);
-            let distances = neighbours.iter().map(|(point, _)| point.distance(answer.centre));
-            disagreement = survey::mean(distances).unwrap_or_default();
-        }
         // What was filled in counts neither for the fit nor against it.
         if let Some(completed) = completed {
             let is_filled_in = |ap| completed.reading(ap).is_some() && scan.reading(ap).is_none();
             closest = closest.renumber(|ap| (!is_filled_in(ap)).then_some(ap));
         }
         let resemblance = self.familiarity.compare(scan, &closest);
-        Ok(Some(Prediction { evidence, resemblance, path, disagreement }))
+        Ok(Some(Prediction { evidence, resemblance, path, deviation }))
     }
 
     pub(crate) fn load(

@@ -10,7 +10,7 @@ function quality(model, drift) {
     model.held_out_mean !== null && `the mean error is ${length(model.held_out_mean)}`,
     model.held_out_room_hit !== null && `the room is right for ${percent(model.held_out_room_hit)}`,
   ];
-  return `${model.healed ? "Healed. " : ""}On held-out scans${drift?.stale ? " from before the change" : ""}, ${figures.filter(Boolean).join(", and ")}.`;
+  return `${model.preliminary ? "A first model, without its network. " : ""}${model.healed ? "Healed. " : ""}On held-out scans${drift?.stale ? " from before the change" : ""}, ${figures.filter(Boolean).join(", and ")}.`;
 }
 
 export function update() {

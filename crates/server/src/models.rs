@@ -160,7 +160,7 @@ impl Slot {
 
     /// Has the model that `make` gives take over, if any. In a site it first gets the plans and anchors, which may
     /// have changed since it was made, and is stored. `keeps_old` is whether the one that it replaces can be
-    /// brought back.
+    /// brought back. A preliminary one never is, so that the one before it stays.
     pub fn install(
         &self,
         keeps_old: bool,
@@ -170,6 +170,7 @@ impl Slot {
         let old = self.current();
         let old = old.as_ref().map(|old| &old.model);
         let Some(mut model) = make(old) else { return Ok(()) };
+        let keeps_old = keeps_old && old.is_some_and(|old| !old.report.is_preliminary);
         if let Some(site) = &self.site {
             model = site.with_plans_and_anchors(model)?;
         }

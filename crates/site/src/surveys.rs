@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use locator::{Backend, Model, Progress};
+use locator::{Backend, Method, Model, Progress, Settings};
 use survey::Recording;
 
 use crate::visits::{PLACES, ROOMS};
@@ -34,17 +34,35 @@ impl Site {
         current: Option<&Model>,
         progress: Progress,
     ) -> Result<(Model, Vec<String>), Error> {
-        let mut settings = current.map(|model| model.settings.clone()).unwrap_or_default();
-        // The model may come from a machine with a GPU.
-        for backend in [&mut settings.zoom.backend, &mut settings.paper.learner.backend] {
-            if backend.check().is_err() {
-                *backend = Backend::default();
-            }
+        self.train_with(&settings_of(current), current, progress)
+    }
+
+    /// The model without the networks that [`Self::train`] would give it, which takes about a second. `None` if
+    /// that would have none either.
+    pub fn train_preliminary(&self, current: Option<&Model>) -> Result<Option<Model>, Error> {
+        let settings = settings_of(current);
+        if settings.method != Method::Zoom || settings.zoom.networks == 0 {
+            return Ok(None);
         }
+        let mut quick = settings.clone();
+        quick.zoom.networks = 0;
+        let (mut model, _) = self.train_with(&quick, current, &|_| true)?;
+        // Should the server stop meanwhile, the next training must still be a whole one.
+        model.settings = settings;
+        model.report.is_preliminary = true;
+        Ok(model.runtime.layout().has_positions().then_some(model))
+    }
+
+    fn train_with(
+        &self,
+        settings: &Settings,
+        current: Option<&Model>,
+        progress: Progress,
+    ) -> Result<(Model, Vec<String>), Error> {
         let (scans, left_out) = self.scans(settings.missing)?;
         let healed = current.filter(|model| model.report.has_learned_in_use);
         let first = if healed.is_some() { 0.5 } else { 1.0 };
-        let model = locator::train(scans, &settings, &|share| progress(first * share))?;
+        let model = locator::train(scans, settings, &|share| progress(first * share))?;
         let mut notes = [Vec::from_iter(left_out), model.report.findings.clone()].concat();
         let Some(old) = healed else { return Ok((model, notes)) };
         // The folder has the scans as they were heard. What healing has learned since lies in the model alone.
@@ -92,6 +110,18 @@ impl Site {
         };
         Ok((read(&[imported, used].concat())?, (!unused.is_empty()).then(|| note.into())))
     }
+}
+
+/// The settings that a site with this `current` model trains with.
+fn settings_of(current: Option<&Model>) -> Settings {
+    let mut settings = current.map(|model| model.settings.clone()).unwrap_or_default();
+    // The model may come from a machine with a GPU.
+    for backend in [&mut settings.zoom.backend, &mut settings.paper.learner.backend] {
+        if backend.check().is_err() {
+            *backend = Backend::default();
+        }
+    }
+    settings
 }
 
 /// Whether a file manager or a spreadsheet left it there.

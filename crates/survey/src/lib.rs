@@ -47,11 +47,13 @@ pub use names::{
 pub use nearby::{Nearby, usual_gap};
 pub use numbering::{Numbering, factorise, group_of};
 pub use plan::{NotAPlan, Plan};
+#[cfg(feature = "random")]
+pub use propagation::Propagation;
 pub use recording::{Observation, Prediction, Recording, Truth};
 pub use scan::{FLOOR_DBM, Reading, Scan, Tags};
 pub use score::{Score, mean, quantile};
 #[cfg(feature = "random")]
-pub use simulation::Simulation;
+pub use simulation::{Simulation, Visit};
 pub use survey::{Mismatch, Place, Record, Survey};
 pub use time::Time;
 pub use transform::Transform;

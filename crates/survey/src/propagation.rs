@@ -6,23 +6,57 @@ use rand::seq::SliceRandom;
 use crate::random::{self, Random, normal};
 use crate::{AccessPoints, Nearby, Point, Simulation, mix};
 
-/// Log-distance path loss: dBm at one metre, and the exponent.
+/// The dBm of a radio at one metre.
 const POWER_AT_1M: f64 = -36.0;
-const EXPONENT: f64 = 2.6;
-/// The side of a room and the height of a storey, in metres, and the dB lost in passing through.
-const ROOM: f64 = 8.0;
-const WALL_LOSS: f64 = 3.0;
+/// The height of a storey, in metres.
 const STOREY: f64 = 3.5;
-const FLOOR_LOSS: f64 = 12.0;
-/// Shadowing's deviation in dB, and the metres over which it stays alike.
-const SHADOWING: f64 = 5.0;
-const SHADOW_LENGTH: f64 = 5.0;
-/// The deviation in dB from one scan to the next.
-const FADING: f64 = 3.0;
-/// Half of the readings at this strength are lost.
-const NOISE_FLOOR: f64 = -88.0;
 /// More distant radios than this many are below the noise floor at any usual density.
 const IN_RANGE: usize = 256;
+
+/// How signals fade in a simulated building, and how they are heard. Lengths are in metres, and the rest in dB.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Propagation {
+    /// The exponent of the log-distance path loss.
+    pub exponent: f64,
+    /// The side of a room.
+    pub room: f64,
+    /// What is lost in passing through a wall.
+    pub wall_loss: f64,
+    /// What is lost in passing through a floor.
+    pub floor_loss: f64,
+    /// Each kind of shadow: its deviation, and the length over which it stays alike.
+    pub shadows: Vec<(f64, f64)>,
+    /// The deviation from one scan to the next.
+    pub fading: f64,
+    /// Half of the readings at this dBm are lost.
+    pub noise_floor: f64,
+    /// The share of the strong readings that are heard.
+    pub reliability: f64,
+    /// The largest gain of a device.
+    pub gain: f64,
+    /// The deviation by which the way a device is held shifts each radio, for a whole walk or stay.
+    pub posture: f64,
+    /// The share of a scan's readings that a phone repeats from the scan before.
+    pub cached: f64,
+}
+
+impl Default for Propagation {
+    fn default() -> Self {
+        Self {
+            exponent: 2.6,
+            room: 8.0,
+            wall_loss: 3.0,
+            floor_loss: 12.0,
+            shadows: vec![(5.0, 5.0)],
+            fading: 3.0,
+            noise_floor: -88.0,
+            reliability: 0.97,
+            gain: 4.0,
+            posture: 3.0,
+            cached: 0.3,
+        }
+    }
+}
 
 struct Radio {
     /// Its number among all radios that the building ever has.
@@ -52,7 +86,8 @@ impl<'a> Radios<'a> {
         let mut radios: Vec<Radio> = (0..count)
             .map(|number| Radio { number, position: anywhere(random), floor: number % floors })
             .collect();
-        let gains = (0..devices.max(1)).map(|_| random.random_range(-4.0..4.0)).collect();
+        let gain = building.propagation.gain;
+        let gains = (0..devices.max(1)).map(|_| random.random_range(-gain..gain)).collect();
         // Always in one order, so that a larger turnover is a later month of the same building.
         let mut order: Vec<usize> = (0..count).collect();
         order.shuffle(random);
@@ -73,19 +108,23 @@ impl<'a> Radios<'a> {
 
     /// The number and mean dBm of each radio in range of a place.
     pub fn signals(&self, at: Point, floor: usize) -> Vec<(usize, f64)> {
+        let Propagation { exponent, room, wall_loss, floor_loss, ref shadows, .. } =
+            self.building.propagation;
         let signal = |(near, _): (usize, f64)| {
             let Radio { number, position: from, floor: storey } = self.radios[near];
             let floors = storey.abs_diff(floor) as f64;
             let distance = from.distance(at).hypot(floors * STOREY).max(1.0);
-            let crossed = |a: f64, b: f64| ((a / ROOM).floor() - (b / ROOM).floor()).abs();
+            let crossed = |a: f64, b: f64| ((a / room).floor() - (b / room).floor()).abs();
             let walls = crossed(from.x, at.x) + crossed(from.y, at.y);
             let field =
                 mix(mix(self.building.layout) ^ (number * self.building.floors + floor) as u64);
             let mean = POWER_AT_1M
-                - 10.0 * EXPONENT * distance.log10()
-                - walls * WALL_LOSS
-                - floors * FLOOR_LOSS;
-            (number, mean + SHADOWING * shadow(field, at))
+                - 10.0 * exponent * distance.log10()
+                - walls * wall_loss
+                - floors * floor_loss;
+            let shade =
+                |(kind, &(db, length)): (u64, &(f64, f64))| db * shadow(field ^ kind, at, length);
+            (number, mean + (0..).zip(shadows).map(shade).sum::<f64>())
         };
         self.nearby.nearest(at, IN_RANGE).into_iter().map(signal).collect()
     }
@@ -97,11 +136,12 @@ impl<'a> Radios<'a> {
         gain: f64,
         random: &mut Random,
     ) -> Vec<(u32, f32)> {
+        let Propagation { fading, noise_floor, reliability, .. } = self.building.propagation;
         let mut heard = Vec::new();
         let addresses = self.building.addresses;
         for &(radio, mean) in signals {
-            let dbm = mean + gain + FADING * f64::from(normal(random));
-            let chance = 0.97 / (1.0 + ((NOISE_FLOOR - dbm) / 1.5).exp());
+            let dbm = mean + gain + fading * f64::from(normal(random));
+            let chance = reliability / (1.0 + ((noise_floor - dbm) / 1.5).exp());
             let sending =
                 (radio * addresses..).take(addresses).filter(|_| random.random_bool(chance));
             heard.extend(sending.map(|ap| (ap as u32, dbm.round().min(-10.0) as f32)));
@@ -111,9 +151,9 @@ impl<'a> Radios<'a> {
 }
 
 /// A smooth random field of unit variance, interpolated between the corners of a lattice.
-fn shadow(field: u64, at: Point) -> f64 {
-    let x = at.x / SHADOW_LENGTH;
-    let y = at.y / SHADOW_LENGTH;
+fn shadow(field: u64, at: Point, length: f64) -> f64 {
+    let x = at.x / length;
+    let y = at.y / length;
     let mut sum = 0.0;
     let mut squares = 0.0;
     for (dx, dy) in [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {

@@ -1,6 +1,6 @@
 use rand::Rng;
 
-use crate::propagation::Radios;
+use crate::propagation::{Propagation, Radios};
 use crate::random::{self, Random, normal};
 use crate::{Frame, Level, Point, Record, Scan, Survey, Tags, Time, label};
 
@@ -12,10 +12,6 @@ const STEP_METRES: f64 = 1.5;
 const WALK_EVERY: f64 = 120.0;
 /// Noon on the first day of 2026.
 const FIRST_WALK: f64 = 1_767_268_800.0;
-/// How a walker holds the device shifts each radio for a whole walk, with this deviation in dB.
-const POSTURE: f64 = 3.0;
-/// The share of a scan's readings that a moving phone repeats from the scan before.
-const CACHED: f64 = 0.3;
 
 /// An office building whose radio signals follow textbook propagation.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +34,19 @@ pub struct Simulation {
     pub devices: usize,
     /// Decides where the access points hang, and the shadows. Surveys of one layout are comparable.
     pub layout: u64,
+    /// How signals fade.
+    pub propagation: Propagation,
+}
+
+/// A walk or a stay in a simulated building.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Visit {
+    /// The storey, from 0.
+    pub floor: usize,
+    /// The device, from 0.
+    pub device: usize,
+    /// Where each scan is taken.
+    pub path: Vec<Point>,
 }
 
 impl Default for Simulation {
@@ -52,6 +61,7 @@ impl Default for Simulation {
             spacing: 4.0,
             devices: 3,
             layout: 0,
+            propagation: Propagation::default(),
         }
     }
 }
@@ -93,36 +103,67 @@ impl Simulation {
         let random = &mut random::stream(seed, "walks", 0);
         let mut records = Vec::with_capacity(scans);
         for walk in 0..scans.div_ceil(WALK) {
-            let floor = walk % self.floors;
             let device = random.random_range(0..radios.gains.len());
             let posture = random.random();
-            let mut before = Scan::default();
-            for (step, position) in
-                self.path(WALK.min(scans - records.len()), random).into_iter().enumerate()
+            let path = self.path(WALK.min(scans - records.len()), random);
+            let visit = Visit { floor: walk % self.floors, device, path };
+            for (step, mut record) in
+                self.visit(&radios, &visit, posture, random).into_iter().enumerate()
             {
-                let mut signals = radios.signals(position, floor);
-                for (radio, dbm) in &mut signals {
-                    *dbm += POSTURE
-                        * f64::from(normal(&mut random::stream(posture, "", *radio as u64)));
-                }
-                let mut heard = radios.hear(&signals, radios.gains[device], random);
-                let cache = random.random();
-                for (ap, dbm) in &mut heard {
-                    let radio = *ap as usize / self.addresses;
-                    let is_cached = random::stream(cache, "", radio as u64).random_bool(CACHED);
-                    let old = before.readings().iter().find(|old| is_cached && old.ap == *ap);
-                    *dbm = old.map_or(*dbm, |old| old.dbm);
-                }
                 let seconds = FIRST_WALK + walk as f64 * WALK_EVERY + step as f64 * STEP_SECONDS;
-                let walk = label(&(walk + 1).to_string());
-                let time = Some(Time::new(&seconds.to_string()));
-                let record =
-                    record(heard, position, floor, Tags { walk, time, ..by_device(device) });
-                before = record.scan.clone();
+                record.scan.tags.walk = label(&(walk + 1).to_string());
+                record.scan.tags.time = Some(Time::new(&seconds.to_string()));
                 records.push(record);
             }
         }
         Survey { access_points: radios.access_points(), records, frame: Frame::Plane }
+    }
+
+    /// Takes the scans of some `visits`. Those of one that moves are named as a walk.
+    pub fn visits(&self, visits: &[Visit], seed: u64) -> Survey {
+        let radios = Radios::new(self);
+        let random = &mut random::stream(seed, "visits", 0);
+        let mut records = Vec::new();
+        for (number, visit) in visits.iter().enumerate() {
+            let moves = visit.path.first() != visit.path.last();
+            for mut record in self.visit(&radios, visit, random.random(), random) {
+                record.scan.tags.walk = label(&number.to_string()).filter(|_| moves);
+                records.push(record);
+            }
+        }
+        Survey { access_points: radios.access_points(), records, frame: Frame::Plane }
+    }
+
+    /// The scans of a `visit` share their errors: the seed of a `posture`, and readings that the phone repeats.
+    fn visit(
+        &self,
+        radios: &Radios,
+        visit: &Visit,
+        posture: u64,
+        random: &mut Random,
+    ) -> Vec<Record> {
+        let Visit { floor, device, ref path } = *visit;
+        let mut records: Vec<Record> = Vec::new();
+        for stay in path.chunk_by(|a, b| a == b) {
+            let mut signals = radios.signals(stay[0], floor);
+            for (radio, dbm) in &mut signals {
+                let shift = normal(&mut random::stream(posture, "", *radio as u64));
+                *dbm += self.propagation.posture * f64::from(shift);
+            }
+            for &position in stay {
+                let mut heard = radios.hear(&signals, radios.gains[device], random);
+                let cache = random.random();
+                for (ap, dbm) in &mut heard {
+                    let radio = (*ap as usize / self.addresses) as u64;
+                    let is_cached =
+                        random::stream(cache, "", radio).random_bool(self.propagation.cached);
+                    let old = records.last().and_then(|before| before.scan.reading(*ap));
+                    *dbm = old.filter(|_| is_cached).map_or(*dbm, |old| old.dbm);
+                }
+                records.push(record(heard, position, floor, by_device(device)));
+            }
+        }
+        records
     }
 
     /// Whether every device and address in `survey` is one that a simulation gives.

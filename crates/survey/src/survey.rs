@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use crate::{
     AccessPoints, Bounds, Cell, FLOOR_DBM, Frame, Label, Level, Point, Scan, Spellings, factorise,
+    mean,
 };
 
 /// A weak radio's survey is raised until only this share of its readings lies below this level,
@@ -10,6 +11,10 @@ const WEAKEST_SHARE: f64 = 0.001;
 const WEAKEST_DBM: f32 = -100.0;
 /// An access point that is heard everywhere is missed by at most one of so many scans.
 const ONE_MISS_IN: usize = 30;
+/// Fixed receivers lose packets in any room, and may be missed by one of so many.
+const ONE_LOSS_IN: usize = 4;
+/// One that is this many dB weaker just after a miss was out of reach, and lost no packet.
+const FADED_DB: f64 = 3.0;
 
 /// A scan taken at a known position, or in a known room.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -164,16 +169,38 @@ impl Survey {
         counts
     }
 
-    /// The access points that nearly every scan heard. There are none if the scans are too few to tell.
+    /// The access points that are in reach everywhere: those that nearly every scan heard, or, where most are only
+    /// missed by chance as fixed receivers are, all of those. There are none if the scans are too few to tell.
     pub fn heard_everywhere(&self) -> Vec<u32> {
         let mut counts = vec![0; self.access_points.len()];
         for reading in self.records.iter().flat_map(|record| record.scan.readings()) {
             counts[reading.ap as usize] += 1;
         }
         let scans = self.records.len();
-        let is_everywhere =
-            |&ap: &u32| scans >= ONE_MISS_IN && scans - counts[ap as usize] <= scans / ONE_MISS_IN;
-        (0..counts.len() as u32).filter(is_everywhere).collect()
+        let missed_by_one_in = |many: usize| -> Vec<u32> {
+            let is_often_heard =
+                |&ap: &u32| scans >= ONE_MISS_IN && scans - counts[ap as usize] <= scans / many;
+            (0..counts.len() as u32).filter(is_often_heard).collect()
+        };
+        let mut receivers = missed_by_one_in(ONE_LOSS_IN);
+        receivers.retain(|&ap| !self.is_missed_where_weak(ap));
+        let heard = counts.iter().filter(|&&count| count > 0).count();
+        let mut all = missed_by_one_in(ONE_MISS_IN);
+        if 2 * receivers.len() > heard {
+            all.extend(receivers);
+            all.sort_unstable();
+            all.dedup();
+        }
+        all
+    }
+
+    fn is_missed_where_weak(&self, ap: u32) -> bool {
+        let dbm = |record: &Record| Some(f64::from(record.scan.reading(ap)?.dbm));
+        let after_misses = self.records.windows(2).filter(|pair| dbm(&pair[0]).is_none());
+        let after = mean(after_misses.filter_map(|pair| dbm(&pair[1])));
+        after
+            .zip(mean(self.records.iter().filter_map(dbm)))
+            .is_some_and(|(after, usual)| after < usual - FADED_DB)
     }
 
     /// The decibels by which methods must raise every reading to hear nearly all of them. It is 0

@@ -1,6 +1,8 @@
 //! A survey as it would be today. Each of its scans loses what is gone, and takes what is new or has moved from
 //! a later scan of the same spot. No position is ever guessed, so errors have nothing to build on.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 use survey::{Observation, Reading, Record, Recording, Scan, Survey, Tags, mix};
 
@@ -14,6 +16,8 @@ use crate::matching::{ByLabel, Spot};
 const SAME_SPOT_FACTOR: f64 = 1.5;
 /// It may be this much farther still.
 const SAME_SPOT_MARGIN: f64 = 0.05;
+/// A surveyed scan learns from one of this many later ones.
+const DONORS: usize = 2;
 /// An access point is learned if this share of the scans that would take it have a later one of their spot. Known
 /// in one corner alone, it would pull there every scan that hears it.
 pub(crate) const COVERED: f64 = 2.0 / 3.0;
@@ -167,20 +171,33 @@ impl Comparison<'_> {
         let by_label =
             ByLabel::new(spots.enumerate().filter_map(|(number, spot)| Some((number, spot?))));
         let by_signal = self.index();
+        let records = &self.survey.records;
+        let alike: Vec<_> =
+            records.par_iter().map(|record| by_signal.nearest(&record.scan, 0.0)).collect();
+        // How often each match is among those that are like a surveyed scan: of each place, and of any.
+        let mut by_place: HashMap<_, f64> = HashMap::new();
+        let mut by_any = vec![0.0; self.matches.len()];
+        for (record, alike) in records.iter().zip(&alike) {
+            for &(number, _) in alike {
+                *by_place.entry((record.place(), number)).or_default() += 1.0;
+                by_any[number] += 1.0;
+            }
+        }
         let farthest = SAME_SPOT_FACTOR * self.usual_distance().unwrap_or(0.0) + SAME_SPOT_MARGIN;
-        let donor = |(number, record): (usize, &Record)| {
+        let donor = |(number, (record, alike)): (usize, (&Record, &Vec<(usize, f64)>))| {
             let mut same_spot = by_label.nearest(Spot::of(record), self.reach);
-            let alike = if same_spot.is_empty() {
-                by_signal.nearest(&record.scan, 0.0)
-            } else {
-                Vec::new()
-            };
-            same_spot.extend(alike.iter().filter(|near| near.1 <= farthest).map(|near| near.0));
+            if same_spot.is_empty() {
+                // A scan of the next place may be as alike, but then that place's scans claim it too.
+                let claim = |number: usize| by_place[&(record.place(), number)] / by_any[number];
+                same_spot.extend(alike.iter().filter(|near| near.1 <= farthest).map(|near| near.0));
+                same_spot.sort_by(|&a, &b| claim(b).total_cmp(&claim(a)));
+                same_spot.truncate(DONORS);
+            }
             // One of several at random, so that a spot's scans vary as real ones do.
             let drawn = same_spot.get(mix(number as u64) as usize % same_spot.len().max(1));
             let number = *drawn.or(alike.first().map(|best| &best.0))?;
             Some(Donor { number, is_of_same_spot: drawn.is_some() })
         };
-        self.survey.records.par_iter().enumerate().map(donor).collect()
+        records.par_iter().zip(&alike).enumerate().map(donor).collect()
     }
 }

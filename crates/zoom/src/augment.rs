@@ -2,7 +2,7 @@
 
 use rand::Rng;
 use survey::random::{Random, normal};
-use survey::{Point, Reading, mix};
+use survey::{Point, Reading, Record, mix};
 
 use crate::Settings;
 use crate::places::{Places, ReferencePoint};
@@ -23,8 +23,8 @@ pub(crate) struct Example {
     pub level: usize,
 }
 
-fn any_scan<'a>(place: &'a ReferencePoint, random: &mut Random) -> &'a [Reading] {
-    place.scans[random.random_range(0..place.scans.len())].readings()
+fn any_record<'a>(place: &'a ReferencePoint, random: &mut Random) -> &'a Record {
+    place.records[random.random_range(0..place.records.len())]
 }
 
 /// Places are drawn evenly, however many scans each has. `radios` has each access point's radio.
@@ -35,15 +35,16 @@ pub(crate) fn draw(
     random: &mut Random,
 ) -> Example {
     let place = &places.all[random.random_range(0..places.all.len())];
-    let scan = any_scan(place, random);
-    let mut position = place.position;
+    let record = any_record(place, random);
+    let scan = record.scan.readings();
+    let mut position = record.position;
     let mut readings = if random.random_bool(settings.blend) {
         // Nearer partners are likelier, or the network would learn to blur what it can tell apart.
         let rank = random.random::<f64>().powi(2) * place.partners.len() as f64;
-        let other = &places.all[place.partners[rank as usize]];
+        let other = any_record(&places.all[place.partners[rank as usize]], random);
         let share = random.random_range(-BEYOND..1.0 + BEYOND);
         position = position.towards(other.position, f64::from(share));
-        blend(scan, any_scan(other, random), share, random)
+        blend(scan, other.scan.readings(), share, random)
     } else {
         scan.to_vec()
     };
@@ -52,7 +53,7 @@ pub(crate) fn draw(
     // Another device has another gain, for the whole scan.
     let offset = settings.offset * normal(random);
     readings.iter_mut().for_each(|reading| reading.dbm += offset);
-    Example { readings, position, level: place.level }
+    Example { readings, position, level: place.cell }
 }
 
 /// Switches some radios off and lets the others fade, each with all of its addresses.

@@ -7,12 +7,15 @@ mod places;
 mod radios;
 pub mod rooms;
 mod settings;
+mod shipped;
 mod training;
 mod trees;
+mod unit;
 mod windows;
 
 pub use model::{Answer, Model};
 pub use settings::Settings;
+pub use shipped::MATCHER_KIND;
 pub use {belief, survey};
 
 /// Why a model cannot be trained or used.

@@ -1,25 +1,25 @@
 //! What is taken from a survey without training: how readings enter, and the radio map.
 
-use std::collections::BTreeMap;
-
-use runtime::zoom::{Input, MappedPlace, RadioMap, Row};
+use runtime::zoom::{Fingerprint, Input, MappedPlace, RadioMap};
 use survey::{Scan, Survey, mean};
 
-use crate::places::Places;
+use crate::places::{Places, ReferencePoint};
 
 /// The power is 2 for scans of up to this many readings, and 3 from four times as many. Hundreds of
 /// weak readings would drown the few strong ones, which say most about the place.
 const FEW_READINGS: f64 = 50.0;
 /// A place's scans are averaged into at most this many fingerprints, which keeps apart the devices
 /// and directions that it was surveyed with.
-const PLACE_FINGERPRINTS: usize = 4;
+const PLACE_FINGERPRINTS: usize = 8;
+/// Each is of this many scans at least, where the place has them.
+const FINGERPRINT_SCANS: usize = 2;
 /// A large survey gets fewer, so as to stay near this many in all.
 const TOTAL_FINGERPRINTS: usize = 16_000;
 
-/// An access point counts fully once it was heard at `trusted_at` of the survey's `places`.
-pub(crate) fn input(survey: &Survey, places: usize, trusted_at: usize) -> Input {
+/// An access point counts fully once it was heard at `trusted_at` of the survey's places.
+pub(crate) fn input(survey: &Survey, trusted_at: usize) -> Input {
     // On a small survey every access point is heard at few places.
-    let enough = (trusted_at as f32).min(places as f32 / 20.0).max(1.0);
+    let enough = (trusted_at as f32).min(survey.places().len() as f32 / 20.0).max(1.0);
     let trust = |hearing: usize| (hearing as f32 / enough).min(1.0).powi(2);
     let readings = mean(survey.records.iter().map(|r| r.scan.readings().len() as f64));
     let power =
@@ -34,27 +34,40 @@ pub(crate) fn input(survey: &Survey, places: usize, trusted_at: usize) -> Input 
 
 pub(crate) fn radio_map(places: &Places, input: &Input) -> RadioMap {
     let most = (TOTAL_FINGERPRINTS / places.all.len()).clamp(1, PLACE_FINGERPRINTS);
-    let mut rows = Vec::new();
-    let mut owners = Vec::new();
-    for (number, place) in (0..).zip(&places.all) {
-        for scans in place.scans.chunks(place.scans.len().div_ceil(most)) {
-            rows.push(fingerprint(scans, input));
-            owners.push(number);
+    let mapped = |place: &ReferencePoint| {
+        let scans: Vec<&Scan> = place.records.iter().map(|record| &record.scan).collect();
+        let count = (scans.len() / FINGERPRINT_SCANS).clamp(1, most);
+        MappedPlace {
+            position: place.position,
+            cell: place.cell,
+            scans: scans.len() as u32,
+            fingerprints: fingerprints(scans, count),
         }
-    }
-    let mapped = places.all.iter().map(|place| MappedPlace {
-        position: place.position,
-        level: place.level,
-        scans: place.scans.len() as u32,
-    });
-    RadioMap::new(mapped.collect(), rows, owners)
+    };
+    let cells = places.layout.cells().len();
+    RadioMap::new(places.all.iter().map(mapped).collect(), cells, places.unit, &input.trust)
 }
 
-/// The mean of some `scans`.
-fn fingerprint(scans: &[&Scan], input: &Input) -> Row {
-    let mut mean = BTreeMap::<u32, f32>::new();
-    for (ap, value) in scans.iter().flat_map(|scan| input.values(scan.readings())) {
-        *mean.entry(ap).or_default() += value / scans.len() as f32;
+/// So many fingerprints, each of equally many `scans` that are alike. The scans are lined up between the two that
+/// differ most, and that line is cut in two again and again.
+fn fingerprints(mut scans: Vec<&Scan>, count: usize) -> Vec<Fingerprint> {
+    if count == 1 {
+        return vec![Fingerprint::of(scans.into_iter())];
     }
-    mean.into_iter().map(|(ap, value)| (ap, f64::from(value))).collect()
+    let farthest = |from: &Scan| scans.iter().copied().max_by_key(|scan| difference(from, scan));
+    let first = farthest(scans[0]).unwrap_or(scans[0]);
+    let last = farthest(first).unwrap_or(first);
+    scans.sort_by_cached_key(|scan| difference(first, scan) - difference(last, scan));
+    let rest = scans.split_off(scans.len() * (count / 2) / count);
+    let mut all = fingerprints(scans, count / 2);
+    all.extend(fingerprints(rest, count - count / 2));
+    all
+}
+
+/// The sum of the differences between two scans' squared strengths.
+fn difference(a: &Scan, b: &Scan) -> i64 {
+    let signal = |strength: f32| (strength * strength) as i64;
+    let total = |scan: &Scan| scan.readings().iter().map(|r| signal(r.strength())).sum::<i64>();
+    let shared = a.readings().iter().map(|r| signal(r.strength().min(b.strength(r.ap))));
+    total(a) + total(b) - 2 * shared.sum::<i64>()
 }

@@ -2,12 +2,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use belief::{Belief, Layout};
 use rayon::prelude::*;
-use runtime::zoom::{Fusion, Graph, Input, Scorer, Zoom};
+use runtime::zoom::{Graph, Input, Proposer, Scorer, Zoom};
 use survey::{Level, Point, Scan, Survey, Window};
 
 use crate::places::Places;
-use crate::training::Training;
-use crate::{Error, Settings, map, radios, windows};
+use crate::training::{self, Training};
+use crate::{Error, Settings, map, radios, shipped, windows};
 
 /// Where a scan was taken, before calibration.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,28 +42,14 @@ impl Settings {
         seed: u64,
         progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Model, Error> {
-        self.validate()?;
         let places = Places::new(survey)?;
-        let input = map::input(survey, places.all.len(), self.trusted_at);
-        let graph = windows::top_down(&places);
-        let graph = if self.flat { windows::flattened(graph) } else { graph };
-        let steps = self.steps_for(survey);
-        let training = Training {
-            settings: self,
-            places: &places,
-            input: &input,
-            radios: &radios::find(&places, input.trust.len()),
-            graph: &graph,
-            steps,
-        };
+        let proposer = self.train(survey, &places, seed, progress)?;
+        Ok(Model { zoom: self.with_matcher(proposer), layout: places.layout })
+    }
 
-        let done = AtomicUsize::new(1);
-        let tick = || {
-            progress(done.fetch_add(1, Ordering::Relaxed) as f64 / (self.networks * steps) as f64)
-        };
-        let train = |number| training.run(seed, number, &tick);
-        let scorers = (0..self.networks).into_par_iter().map(train).collect::<Result<_, _>>()?;
-        Ok(self.assemble(places, input, graph, scorers))
+    /// The site's part of the method alone. The matcher learns from what these propose.
+    pub fn fit_proposer(&self, survey: &Survey, seed: u64) -> Result<Proposer, Error> {
+        self.train(survey, &Places::new(survey)?, seed, &|_| true)
     }
 
     /// The method with networks that have been trained on `survey` already.
@@ -73,15 +59,53 @@ impl Settings {
         input: Input,
         graph: Graph,
         scorers: Vec<Scorer>,
-    ) -> Result<Model, Error> {
-        Ok(self.assemble(Places::new(survey)?, input, graph, scorers))
+    ) -> Result<Zoom, Error> {
+        let map = map::radio_map(&Places::new(survey)?, &input);
+        Ok(self.with_matcher(Proposer { input, graph, scorers, beam: self.beam, map }))
     }
 
-    fn assemble(&self, places: Places, input: Input, graph: Graph, scorers: Vec<Scorer>) -> Model {
-        let map = map::radio_map(&places, &input);
-        let fusion = Fusion::new(places.reach, places.layout.gap(), self.map_share, self.snap);
-        let zoom = Zoom { input, graph, scorers, beam: self.beam, map, fusion };
-        Model { zoom, layout: places.layout }
+    fn with_matcher(&self, proposer: Proposer) -> Zoom {
+        Zoom {
+            proposer,
+            matcher: shipped::matcher(),
+            map_share: self.map_share,
+            may_stand: self.snap,
+        }
+    }
+
+    fn train(
+        &self,
+        survey: &Survey,
+        places: &Places,
+        seed: u64,
+        progress: &(dyn Fn(f64) -> bool + Sync),
+    ) -> Result<Proposer, Error> {
+        self.validate()?;
+        let input = map::input(survey, self.trusted_at);
+        let map = map::radio_map(places, &input);
+        if self.networks == 0 {
+            return Ok(Proposer {
+                input,
+                graph: Graph::default(),
+                scorers: Vec::new(),
+                beam: self.beam,
+                map,
+            });
+        }
+        let graph = windows::top_down(places);
+        let graph = if self.flat { windows::flattened(graph) } else { graph };
+        let steps = self.steps.unwrap_or_else(|| training::usual_steps(places));
+        let radios = &radios::find(places, input.trust.len());
+        let training =
+            Training { settings: self, places, input: &input, radios, graph: &graph, steps };
+
+        let done = AtomicUsize::new(1);
+        let tick = || {
+            progress(done.fetch_add(1, Ordering::Relaxed) as f64 / (self.networks * steps) as f64)
+        };
+        let train = |number| training.run(seed, number, &tick);
+        let scorers = (0..self.networks).into_par_iter().map(train).collect::<Result<_, _>>()?;
+        Ok(Proposer { input, graph, scorers, beam: self.beam, map })
     }
 }
 
@@ -94,7 +118,7 @@ impl Model {
             path: self.layout.search(&belief).into_iter().map(|step| step.window).collect(),
             belief,
         };
-        let found = self.zoom.evidence(&self.layout, scan);
-        Ok(found.and_then(|(evidence, _)| self.layout.belief(&evidence, |share| share)).map(answer))
+        let found = self.zoom.find(scan);
+        Ok(found.and_then(|found| self.layout.belief(&found.evidence, |share| share)).map(answer))
     }
 }

@@ -1,10 +1,15 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use belief::Layout;
-use survey::{Level, Nearby, Point, Scan, Survey, quantile};
+use survey::{Draws, Nearby, Point, Record, Survey, quantile};
 
-use crate::Error;
+use crate::{Error, unit};
 
+/// Places that lie within this share of the allowed error are merged. No scan could tell them apart.
+const MERGED: f64 = 0.4;
+/// The unit is at least this share of the usual reach. Where places come in tight clusters, KNN's error is that within
+/// a cluster, and windows of that size would have to cover the ground between them.
+const LEAST_UNIT: f64 = 1.0 / 8.0;
 /// A place's neighbourhood is this many places of its floor.
 const NEIGHBOURS: usize = 8;
 /// Scans are blended across this many reaches, with at most this many neighbourhoods of places. On a
@@ -12,17 +17,17 @@ const NEIGHBOURS: usize = 8;
 const PARTNER_REACHES: f64 = 4.0;
 const PARTNER_NEIGHBOURHOODS: usize = 12;
 
-/// A surveyed place, with what training needs to know of its surroundings.
+/// A surveyed place, or several that were merged, with what training needs to know of its surroundings.
+#[derive(Default)]
 pub(crate) struct ReferencePoint<'a> {
     pub position: Point,
-    /// Its floor's index in the layout.
-    pub level: usize,
+    /// Its index in the layout.
+    pub cell: usize,
     /// Its distinct scans, none of them empty.
-    pub scans: Vec<&'a Scan>,
+    pub records: Vec<&'a Record>,
     /// The places that its scans are blended with, nearest first, itself among them.
     pub partners: Vec<usize>,
-    /// How far its neighbourhood reaches. Every length in the method is a multiple of this, so the
-    /// survey's units and density need no setting.
+    /// How far its neighbourhood reaches.
     pub reach: f64,
 }
 
@@ -30,59 +35,85 @@ pub(crate) struct ReferencePoint<'a> {
 pub(crate) struct Places<'a> {
     pub all: Vec<ReferencePoint<'a>>,
     pub layout: Layout,
-    /// The median reach.
-    pub reach: f64,
+    /// The error that the site allows.
+    pub unit: f64,
+    /// The share of the scans that were taken along walks.
+    pub walked: f64,
 }
 
 impl<'a> Places<'a> {
     pub fn new(survey: &'a Survey) -> Result<Self, Error> {
-        let levels = survey.levels();
-        let numbers: HashMap<&Level, usize> = levels.iter().zip(0..).collect();
-        let mut all = Vec::new();
-        let mut by_level = vec![Vec::new(); levels.len()];
+        let layout = Layout::of(survey).ok_or(Error::Empty)?;
+        let (_, cell_of_record) = survey.cells();
+        let mut by_cell: Vec<Vec<ReferencePoint>> =
+            layout.cells().iter().map(|_| Vec::new()).collect();
         for place in survey.places() {
-            // A scanner that is polled faster than it scans repeats itself.
+            // A scanner that is polled faster than it scans repeats itself. A few readings may agree by chance.
             let mut seen = HashSet::new();
-            let scans = place.records.iter().map(|&record| &survey.records[record].scan);
-            let scans: Vec<&Scan> =
-                scans.filter(|scan| !scan.is_empty() && seen.insert(scan.key())).collect();
-            if !scans.is_empty() {
-                let position = place.position;
-                let level = numbers[&place.level];
-                by_level[level].push(all.len());
-                all.push(ReferencePoint {
-                    position,
-                    level,
-                    scans,
-                    partners: Vec::new(),
-                    reach: 0.0,
-                });
-            }
+            let mut records: Vec<&Record> =
+                place.records.iter().map(|&r| &survey.records[r]).collect();
+            records.retain(|Record { scan, .. }| {
+                !scan.is_empty() && (!scan.is_distinctive() || seen.insert(scan.key()))
+            });
+            let cell = cell_of_record[place.records[0]];
+            let point =
+                ReferencePoint { position: place.position, cell, records, ..Default::default() };
+            by_cell[cell].extend(Some(point).filter(|point| !point.records.is_empty()));
         }
-        by_level.iter().for_each(|members| link(&mut all, members));
+        if by_cell.iter().all(Vec::is_empty) {
+            return Err(Error::Empty);
+        }
 
-        let bounds =
-            survey::Bounds::of(all.iter().map(|place| place.position)).ok_or(Error::Empty)?;
+        let draws = Draws::of(survey);
+        let unit = unit::allowed_error(survey, &draws).unwrap_or(0.0).max(layout.gap());
+        let mut all = Vec::new();
+        for floor in by_cell {
+            let first = all.len();
+            all.extend(merged(floor, MERGED * unit));
+            link(&mut all[first..], first);
+        }
         let reaches = all.iter().map(|place| place.reach).filter(|&reach| reach > 0.0);
-        let extent = bounds.window(0.0).radius;
-        let reach = quantile(reaches, 0.5).unwrap_or(if extent > 0.0 { extent / 8.0 } else { 1.0 });
+        let reach = quantile(reaches, 0.5).unwrap_or(unit);
         for place in &mut all {
             place.reach = place.reach.clamp(reach / 4.0, reach * 3.0);
         }
-        Ok(Self { all, layout: Layout::of(survey).ok_or(Error::Empty)?, reach })
+        let walked =
+            draws.walks.iter().map(Vec::len).sum::<usize>() as f64 / survey.records.len() as f64;
+        Ok(Self { all, layout, unit: unit.max(LEAST_UNIT * reach), walked })
     }
 }
 
-/// Finds the reach and the partners of each of one floor's places.
-fn link(all: &mut [ReferencePoint], members: &[usize]) {
-    let nearby = Nearby::new(members.iter().map(|&place| all[place].position));
+/// Each of one floor's `places` in turn takes in those within the `radius` that are still free.
+fn merged(mut places: Vec<ReferencePoint>, radius: f64) -> Vec<ReferencePoint> {
+    let nearby = Nearby::new(places.iter().map(|place| place.position));
+    let mut all = Vec::new();
+    for number in 0..places.len() {
+        let ReferencePoint { position, cell, .. } = places[number];
+        if places[number].records.is_empty() {
+            continue;
+        }
+        let mut near: Vec<usize> =
+            nearby.within(position, radius).iter().map(|near| near.0).collect();
+        near.retain(|&near| !places[near].records.is_empty());
+        near.sort_unstable();
+        let position =
+            Point::mean(near.iter().map(|&near| (places[near].position, 1.0))).unwrap_or(position);
+        let records =
+            near.iter().flat_map(|&near| std::mem::take(&mut places[near].records)).collect();
+        all.push(ReferencePoint { position, cell, records, ..Default::default() });
+    }
+    all
+}
+
+/// Finds the reach and the partners of each of one floor's `places`, which are numbered from `first`.
+fn link(places: &mut [ReferencePoint], first: usize) {
+    let nearby = Nearby::new(places.iter().map(|place| place.position));
     // On a floor of few places, the eighth nearest is at the other end.
-    let rank = (members.len() / 6).clamp(1, NEIGHBOURS);
-    for &place in members {
-        let nearest = nearby.nearest(all[place].position, PARTNER_NEIGHBOURHOODS * rank + 1);
-        let reach = nearest[rank.min(nearest.len() - 1)].1;
-        let close =
-            nearest.into_iter().filter(|&(_, distance)| distance <= PARTNER_REACHES * reach);
-        (all[place].reach, all[place].partners) = (reach, close.map(|(i, _)| members[i]).collect());
+    let rank = (places.len() / 6).clamp(1, NEIGHBOURS);
+    for place in places {
+        let nearest = nearby.nearest(place.position, PARTNER_NEIGHBOURHOODS * rank + 1);
+        place.reach = nearest[rank.min(nearest.len() - 1)].1;
+        let close = nearest.iter().filter(|near| near.1 <= PARTNER_REACHES * place.reach);
+        place.partners = close.map(|near| first + near.0).collect();
     }
 }

@@ -1,6 +1,5 @@
 use nn::Backend;
 use serde::{Deserialize, Serialize};
-use survey::Survey;
 use survey::setting::{Invalid, within};
 
 /// The method's settings. One set of defaults serves every survey; `docs/zoom.md` says what they
@@ -8,7 +7,7 @@ use survey::setting::{Invalid, within};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// How many networks search, each trained by itself.
+    /// How many networks search, each trained by itself. With none, the matcher works from the radio map alone.
     pub networks: usize,
     /// Units in each hidden layer.
     pub hidden: Vec<usize>,
@@ -34,9 +33,9 @@ pub struct Settings {
     pub trusted_at: usize,
     /// Windows that each network follows at each depth. With 1, the search is greedy.
     pub beam: usize,
-    /// How much of the radio map's correction is taken.
+    /// The share of the belief that is the matcher's. The rest is the networks' own.
     pub map_share: f64,
-    /// Whether a scan that matches one place far better than any other is put at that place.
+    /// Whether devices may stand at surveyed places. Without it, the matcher expects them between places.
     pub snap: bool,
     /// Scores all the finest windows in one softmax, in place of the top-down search.
     pub flat: bool,
@@ -47,12 +46,12 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            networks: 2,
+            networks: 1,
             hidden: vec![256, 256],
-            code: 128,
+            code: 64,
             steps: None,
-            batch: 128,
-            learning_rate: 0.003,
+            batch: 256,
+            learning_rate: 0.004,
             blend: 0.8,
             drop: 0.4,
             fading: 3.0,
@@ -60,7 +59,7 @@ impl Default for Settings {
             offset: 5.0,
             trusted_at: 10,
             beam: 24,
-            map_share: 0.6,
+            map_share: 1.0,
             snap: true,
             flat: false,
             backend: Backend::Tuned,
@@ -71,7 +70,7 @@ impl Default for Settings {
 impl Settings {
     /// Fails on a value that is out of range.
     pub fn validate(&self) -> Result<(), Invalid> {
-        within("networks", self.networks, 1..=32)?;
+        within("networks", self.networks, 0..=32)?;
         within("hidden (the number of layers)", self.hidden.len(), 0..=16)?;
         self.hidden.iter().try_for_each(|&units| within("hidden", units, 1..=4096))?;
         within("code", self.code, 1..=1024)?;
@@ -86,17 +85,5 @@ impl Settings {
         within("trusted_at", self.trusted_at, 1..=10_000)?;
         within("beam", self.beam, 1..=1000)?;
         within("map_share", self.map_share, 0.0..=1.0)
-    }
-
-    /// The updates of each network on `survey`: eight for each place and one for every four scans. A place
-    /// of a walk gets a quarter of that, or the network would learn each walk's own errors by heart. Small
-    /// surveys need more, and very large ones gain little past the cap.
-    pub fn steps_for(&self, survey: &Survey) -> usize {
-        self.steps.unwrap_or_else(|| {
-            let places = survey.places().len();
-            let scans = survey.records.len();
-            let walked = places * survey.walks().concat().len() / scans.max(1);
-            (8 * places - 6 * walked + scans / 4).clamp((25 * places).clamp(500, 2500), 30_000)
-        })
     }
 }

@@ -1,6 +1,5 @@
 use nn::{Embedding, EmbeddingTrainer, Network, Rows, Trainer, softmax};
 use rand::Rng;
-use runtime::Layers;
 use runtime::zoom::{Graph, Input, Scorer};
 use survey::random::{Random, stream};
 
@@ -10,6 +9,20 @@ use crate::{Error, Settings};
 
 /// The share of the steps over which the learning rate rises from zero. It then falls back to zero.
 const WARM_UP: f64 = 0.05;
+
+/// No survey gains much from more updates than this.
+const MOST_STEPS: usize = 10_000;
+/// More scans of a place than this teach little more.
+const PLACE_SCANS: usize = 20;
+
+/// The updates of a network: eight for each place and one for every four scans. A place of a walk gets a quarter of
+/// that, or the network would learn each walk's own errors by heart. Small surveys need more.
+pub(crate) fn usual_steps(places: &Places) -> usize {
+    let count = places.all.len();
+    let scans: usize = places.all.iter().map(|place| place.records.len().min(PLACE_SCANS)).sum();
+    let for_places = ((8.0 - 6.0 * places.walked) * count as f64) as usize;
+    (for_places + scans / 4).clamp((25 * count).clamp(500, 2500), MOST_STEPS)
+}
 
 /// What a network learns from. A labelled scan tells which moves from any window keep its position
 /// in view, so every move teaches at once and nothing needs exploring.
@@ -61,7 +74,7 @@ impl Training<'_> {
                 return Err(Error::Stopped);
             }
         }
-        Ok(Scorer { encoder: Layers(encoder.weights()?), choices: vectors.vectors()? })
+        Ok(Scorer::new(&encoder.weights()?, &vectors.vectors()?))
     }
 }
 

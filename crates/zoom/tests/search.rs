@@ -119,3 +119,48 @@ fn plain_candle_and_a_flat_softmax_learn_what_the_tuned_search_does() {
         "{tuned} {plain} {flat}"
     );
 }
+
+#[test]
+fn the_matcher_alone_beats_knn() {
+    let building = Simulation::default();
+    let train = building.survey(900, 1);
+    let test = building.walks(900, 2);
+    let model = Settings { networks: 0, ..Settings::default() }.fit(&train, 1).unwrap();
+    let knn = knn_init::Settings::default().fit_survey(&train).unwrap();
+    let ours = error(&test, |scan| model.locate(scan).unwrap().map(|answer| answer.position));
+    let theirs = error(&test, |scan| knn.locate(scan).unwrap());
+    assert!(ours < 0.92 * theirs, "{ours} against {theirs}");
+}
+
+#[test]
+fn places_that_no_scan_could_tell_apart_cost_nothing() {
+    let size = |spacing: f64| {
+        let flat = Simulation {
+            floors: 1,
+            width: 12.0,
+            height: 8.0,
+            access_points: 6,
+            spacing,
+            ..Simulation::default()
+        };
+        let survey = flat.survey((96.0 / spacing.powi(2)) as usize, 1);
+        let proposer = Settings { steps: Some(1), ..quick() }.fit_proposer(&survey, 1).unwrap();
+        proposer.graph.windows.len()
+    };
+    // Sixty-four times as many places allow a somewhat smaller error, and so one more halving of the windows at most.
+    let [sparse, dense] = [0.5, 0.0625].map(size);
+    assert!(dense <= 4 * sparse, "{dense} windows against {sparse}");
+}
+
+#[test]
+fn places_in_tight_clusters_need_few_windows() {
+    let mut survey = Simulation { floors: 1, ..Simulation::default() }.survey(144, 1);
+    let twin = |r: &Record| Record {
+        position: Point::new(r.position.x + 1e-4, r.position.y),
+        ..r.clone()
+    };
+    survey.records =
+        survey.records.iter().flat_map(|r| [r.clone(), twin(r), twin(&twin(r))]).collect();
+    let proposer = Settings { steps: Some(1), ..quick() }.fit_proposer(&survey, 1).unwrap();
+    assert!(proposer.graph.windows.len() < 100 * survey.places().len());
+}

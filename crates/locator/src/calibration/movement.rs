@@ -19,6 +19,8 @@ const LAGS: [f64; 5] = [0.0, 0.5, 1.0, 1.5, 2.5];
 const MISSES: [f64; 9] = [0.04, 0.06, 0.09, 0.13, 0.2, 0.3, 0.45, 0.7, 1.0];
 /// The bounds of [`Motion::surprises`].
 const SURPRISES: [f64; 2] = [0.003, 0.45];
+/// A cell that is less likely than this is all but ruled out.
+const RULED_OUT: f64 = 0.1;
 /// The share of a sound walk's scans that must be tracked.
 const TRACKED_SHARE: f64 = 0.97;
 /// A [`Motion::miss`] for while the rest is fitted.
@@ -99,11 +101,13 @@ fn miss(motion: Motion, walks: &[Vec<Step>]) -> f64 {
     MISSES.into_iter().find(|&miss| tracked(miss) >= enough).unwrap_or(MISSES[MISSES.len() - 1])
 }
 
-/// [`Motion::surprises`], from how often the answer changes along the `walks`.
+/// [`Motion::surprises`], from how often a scan of the `walks` all but rules out the answer before it.
 fn surprises(walks: &[Vec<Step>]) -> f64 {
-    let answer = |step: &Step| belief::likeliest(&step.measurement.shares);
-    let pairs = walks.iter().flat_map(|walk| walk.windows(2));
-    let changes = mean(pairs.map(|pair| f64::from(answer(&pair[0]) != answer(&pair[1]))));
+    let is_surprise = |pair: &[Step]| {
+        let before = belief::likeliest(&pair[0].measurement.shares)?;
+        Some(f64::from(pair[1].measurement.shares[before] < RULED_OUT))
+    };
+    let changes = mean(walks.iter().flat_map(|walk| walk.windows(2)).filter_map(is_surprise));
     // Another day brings more of them than the survey's own does.
     (2.0 * changes.unwrap_or_default()).clamp(SURPRISES[0], SURPRISES[1])
 }

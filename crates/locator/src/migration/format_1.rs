@@ -1,18 +1,17 @@
 //! Format 1. The networks stay as they were trained. They depend on values that the format did not store,
 //! which therefore stand here and must never change.
 //!
-//! The format has no calibration of a belief, and its networks cannot be held out without training
-//! again. The width of the blur comes from the errors that the file stores. What measures scans against
-//! the survey, the floors' odds and the status, is calibrated anew with KNN, which needs no training.
+//! The format has no calibration of a belief, so one is made. The paper's agent cannot be held out without training
+//! again: KNN stands in for it, and the width of its blur comes from the errors that the file stores.
 
 use agent::env::Action;
-use runtime::zoom::{Graph, Input, Scorer};
+use runtime::zoom::{Graph, Input};
 use runtime::{Conventions, Fitted, PackedSurvey, Predictor, Runtime};
 use serde::Deserialize;
 use store::Archive;
 use survey::{Frame, Level, Point, Record, Score, Survey, Window, quantile};
 
-use super::format_2;
+use super::{format_2, networks};
 use crate::calibration::{COVERAGE, allowance, with_radius};
 use crate::holdout::aged;
 use crate::{Error, HeldOut, Method, Report, Settings, TrainingFile, train};
@@ -20,9 +19,6 @@ use crate::{Error, HeldOut, Method, Report, Settings, TrainingFile, train};
 const NO_MOVE: u32 = u32::MAX;
 /// Scans on which the blur is matched to the stored errors.
 const SAMPLE: usize = 200;
-/// The radio map now narrows `zoom`'s spread, which the stored errors were divided by. With this factor
-/// its radii stay as they were.
-const ZOOM_SPREAD: f64 = 1.2;
 
 #[derive(Deserialize)]
 struct Header {
@@ -46,22 +42,26 @@ struct StoredHeldOut {
     level_hit: f64,
 }
 
-pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), Error> {
+pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<(), Error> {
     let survey = survey(archive)?;
     let fitted = match settings.method {
-        Method::Zoom => Fitted::Zoom(zoom(&settings.zoom, &survey, archive)?.zoom.into()),
+        Method::Zoom => zoom(&mut settings.zoom, &survey, archive)?,
         Method::Paper | Method::Knn => format_2::by_neighbours(settings, &survey, archive)?,
     };
-    let knn = Settings { method: Method::Knn, ..settings.clone() };
+    let is_paper = settings.method == Method::Paper;
+    let quick = Settings {
+        method: if is_paper { Method::Knn } else { settings.method },
+        ..settings.clone()
+    };
     let mut runtime = Runtime {
         conventions: Conventions::of(&survey, settings.missing),
         predictor: Predictor::new(fitted, &survey)?.into(),
-        calibration: train::calibrate(&knn, &survey.clone().into(), &|_| true)?.0,
+        calibration: train::calibrate(&quick, &survey.clone().into(), &|_| true)?.0,
     };
 
     let StoredCalibration { held_out: StoredHeldOut { places, score, level_hit }, ratios } =
         archive.get_json("calibration")?;
-    if settings.method != Method::Knn {
+    if is_paper {
         runtime.calibration.scale.error = score.quantile(0.5).unwrap_or(f64::NAN).max(1e-9);
         // Aged, since a scan of the survey itself gives a far narrower belief than any later one.
         let sample = aged(&survey.filter(|i, _| i % survey.records.len().div_ceil(SAMPLE) == 0), 0);
@@ -69,9 +69,7 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
         for record in &sample.records {
             beliefs.extend(runtime.predict(&record.scan, None)?.map(|(_, sharp)| sharp));
         }
-        let spread = if settings.method == Method::Zoom { ZOOM_SPREAD } else { 1.0 };
-        let ratio =
-            spread * allowance(places) * quantile(ratios, COVERAGE).unwrap_or(f64::INFINITY);
+        let ratio = allowance(places) * quantile(ratios, COVERAGE).unwrap_or(f64::INFINITY);
         runtime.calibration.blur = with_radius(&beliefs, runtime.calibration.scale, ratio);
     }
 
@@ -83,6 +81,7 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
             sources: TrainingFile::all(&survey),
             findings: Vec::new(),
             has_learned_in_use: false,
+            is_preliminary: false,
             held_out,
         },
     );
@@ -92,18 +91,16 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
 }
 
 fn zoom(
-    settings: &zoom::Settings,
+    settings: &mut zoom::Settings,
     survey: &Survey,
     archive: &mut Archive,
-) -> Result<zoom::Model, Error> {
+) -> Result<Fitted, Error> {
     let places = survey.filter(|_, record| !record.scan.is_empty()).places().len();
     let enough = (settings.trusted_at as f32).min(places as f32 / 20.0).max(1.0);
     let trust = survey.places_hearing().into_iter().map(|n| (n as f32 / enough).min(1.0).powi(2));
     let input = Input { loudest: 80.0, typical: 35.0, power: 2.0, trust: trust.collect() };
     let graph = graph(archive)?;
-    let choices = graph.windows.len() + survey.levels().len();
-    let scorers = Scorer::load_all(input.trust.len(), choices, archive)?;
-    Ok(settings.with_networks(survey, input, graph, scorers)?)
+    networks::with_matcher(settings, survey, input, graph, archive)
 }
 
 /// The format has the first window, and for each window the one that each action leads to.

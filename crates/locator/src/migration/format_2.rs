@@ -1,15 +1,17 @@
-//! Format 2. It holds all that today's does, under other names, so nothing is fitted and no answer changes.
+//! Format 2. It holds all that today's does, under other names, but for the matcher. So only `zoom` is calibrated again.
 
 use agent::Agent;
 use belief::{Layout, Motion};
 use runtime::calibration::{Blur, Calibration, Movement, Scale, Tempering};
+use runtime::zoom::{Graph, Input};
 use runtime::{Conventions, Fitted, Knn, PackedSurvey, Predictor, Runtime};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use store::Archive;
 use survey::{AccessPoints, Cell, Frame, Label, Level, Survey};
 
-use crate::{Error, HeldOut, Method, Report, Settings, TrainingFile};
+use super::networks;
+use crate::{Error, HeldOut, Method, Report, Settings, TrainingFile, train};
 
 #[derive(Deserialize)]
 struct Header {
@@ -43,7 +45,7 @@ struct OfRooms {
     least_familiarity: f64,
 }
 
-pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), Error> {
+pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<(), Error> {
     let Header { access_points, frame, sources, findings, lift, is_healed, .. } =
         survey("", archive)?;
     if is_healed {
@@ -53,7 +55,7 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
     let conventions = Conventions { access_points, frame, missing: settings.missing, lift };
     let packed = PackedSurvey::load("scans", archive)?;
     let survey = conventions.lifted_survey(packed.unpack(&conventions));
-    let (calibration, held_out) = match survey.has_positions() {
+    let (mut calibration, held_out) = match survey.has_positions() {
         true => of_points(archive.get_json("calibration")?),
         false => of_rooms(archive.get_json("calibration")?),
     };
@@ -61,12 +63,24 @@ pub(super) fn upgrade(settings: &Settings, archive: &mut Archive) -> Result<(), 
         Method::Zoom => zoom(settings, &survey, archive)?,
         Method::Paper | Method::Knn => by_neighbours(settings, &survey, archive)?,
     };
+    if matches!(fitted, Fitted::Zoom(_)) {
+        // Only times show how devices move, and a model keeps none.
+        let Calibration { track, smooth, .. } = calibration;
+        calibration = Calibration {
+            track,
+            smooth,
+            ..train::calibrate(settings, &survey.clone().into(), &|_| true)?.0
+        };
+    }
     let predictor = Predictor::new(fitted, &survey)?.into();
     Runtime { conventions, predictor, calibration }.save(&packed, archive);
     // Joining a newer survey also counted as healing, and left a finding.
     let is_joined = findings.iter().any(|finding| finding.contains("newer survey"));
     let has_learned_in_use = archive.has("original.scans.rooms") && !is_joined;
-    archive.put_json("report", &Report { sources, findings, held_out, has_learned_in_use });
+    archive.put_json(
+        "report",
+        &Report { sources, findings, held_out, has_learned_in_use, is_preliminary: false },
+    );
     Ok(())
 }
 
@@ -104,17 +118,18 @@ fn of_rooms(old: OfRooms) -> (Calibration, HeldOut) {
     (calibration, old.held_out)
 }
 
-fn zoom(settings: &Settings, survey: &Survey, archive: &mut Archive) -> Result<Fitted, Error> {
+fn zoom(settings: &mut Settings, survey: &Survey, archive: &mut Archive) -> Result<Fitted, Error> {
     if survey.has_positions() {
-        let (_layout, input, mut fusion): (Value, Value, Map<String, Value>) =
-            archive.get_json("zoom")?;
-        fusion.insert("map_share".into(), settings.zoom.map_share.into());
-        fusion.insert("snap".into(), settings.zoom.snap.into());
-        archive.put_json("zoom", &(input, settings.zoom.beam, fusion));
-        archive.put_json("method", &"zoom");
-    } else {
-        archive.put_json("method", &json!({ "rooms": settings.knn }));
+        let (_layout, input, _fusion): (Value, Input, Value) = archive.get_json("zoom")?;
+        return networks::with_matcher(
+            &mut settings.zoom,
+            survey,
+            input,
+            Graph::load(archive)?,
+            archive,
+        );
     }
+    archive.put_json("method", &json!({ "rooms": settings.knn }));
     let layout = Layout::of(survey).ok_or(runtime::Error::Knn(knn_init::Error::Empty))?;
     Ok(Fitted::load(&layout, || survey.clone(), archive)?)
 }

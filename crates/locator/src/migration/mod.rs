@@ -2,15 +2,16 @@
 
 mod format_1;
 mod format_2;
+mod networks;
 
 use store::Archive;
 
-use crate::{Error, Model, Settings};
+use crate::{Error, Method, Model, Settings};
 
 /// Brings an `archive` in this `format`, of a model with these `settings`, up to [`store::FORMAT`].
 pub(crate) fn upgrade(
     format: u32,
-    settings: &Settings,
+    settings: &mut Settings,
     archive: &mut Archive,
 ) -> Result<(), Error> {
     match format {
@@ -23,6 +24,6 @@ pub(crate) fn upgrade(
 impl Model {
     /// Whether opening it took a calibration, which saving it spares the next time.
     pub fn was_fitted_again(&self) -> bool {
-        self.format == 1
+        self.format == 1 || self.format == 2 && self.settings.method == Method::Zoom
     }
 }

@@ -40,7 +40,8 @@ impl Graph {
         archive.put("graph.ends", &self.ends);
     }
 
-    pub(super) fn load(archive: &Archive) -> Result<Self, store::Error> {
+    /// Reads the windows in the `archive`.
+    pub fn load(archive: &Archive) -> Result<Self, store::Error> {
         let numbers: Vec<f64> = archive.get("graph.windows")?;
         let window = |&[x, y, radius]: &[f64; 3]| Window::new(Point::new(x, y), radius);
         let graph = Self {

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
-use survey::{FLOOR_DBM, Reading, Scan};
+use survey::Reading;
 
-/// How readings become the values that the network and the map compare: each one's strength,
+/// How readings become the values that the network takes: each one's strength,
 /// raised to a power so that strong ones count most, times the trust in its access point.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Input {
@@ -17,7 +17,8 @@ pub struct Input {
 }
 
 impl Input {
-    pub(super) fn is_sound(&self) -> bool {
+    /// Whether values that were read from a file can be used.
+    pub fn is_sound(&self) -> bool {
         [self.loudest, self.typical].iter().all(|db| (1.0..=200.0).contains(db))
             && (0.5..=5.0).contains(&self.power)
             && self.trust.iter().all(|trust| (0.0..=1.0).contains(trust))
@@ -32,15 +33,5 @@ impl Input {
             Some((reading.ap, raised * self.trust.get(reading.ap as usize)?))
         };
         readings.iter().filter_map(value).filter(|entry| entry.1 > 0.0)
-    }
-
-    /// The scan that has these `values`.
-    pub(super) fn scan(&self, values: &[(u32, f64)]) -> Scan {
-        let strength =
-            |ap: u32, value: f64| (value as f32 / self.trust[ap as usize]).powf(self.power.recip());
-        values
-            .iter()
-            .map(|&(ap, value)| (ap, (FLOOR_DBM + self.typical * strength(ap, value)).min(0.0)))
-            .collect()
     }
 }

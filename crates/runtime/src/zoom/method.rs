@@ -1,72 +1,66 @@
-use belief::{Evidence, Layout};
-use kernels::Entry;
+use std::sync::Arc;
+
+use belief::{Estimate, Evidence};
 use store::Archive;
-use survey::Scan;
+use survey::{Point, Scan};
 
-use super::{Fusion, Graph, Input, RadioMap, Scorer};
+use super::matcher::{Matcher, ROUNDING, Verdict};
+use super::{Proposal, Proposer};
+use crate::Found;
 
-/// The trained networks and the radio map.
+/// The trained method.
 pub struct Zoom {
-    /// How readings enter both.
-    pub input: Input,
-    /// The windows that the networks score.
-    pub graph: Graph,
-    /// The networks.
-    pub scorers: Vec<Scorer>,
-    /// Windows that each follows at each depth.
-    pub beam: usize,
-    /// What each surveyed place sounds like.
-    pub map: RadioMap,
-    /// How that corrects the networks.
-    pub fusion: Fusion,
+    /// What it knows of its site.
+    pub proposer: Proposer,
+    /// What it knows of all sites.
+    pub matcher: Arc<Matcher>,
+    /// The share of the belief that is the matcher's. The rest is the networks' own.
+    pub map_share: f64,
+    /// Whether devices may stand at surveyed places.
+    pub may_stand: bool,
 }
 
 impl Zoom {
-    /// What the networks and the map say about `scan`, and the surveyed fingerprint that is most like it.
-    /// `None` if it heard no known access point.
-    pub fn evidence(&self, layout: &Layout, scan: &Scan) -> Option<(Evidence, Scan)> {
-        let values: Vec<Entry> = self.input.values(scan.readings()).collect();
-        let (query, matches) = self.map.matches(&values);
-        let closest = self.input.scan(matches.first()?.row);
-        let mut evidence = self.search(&values, layout.cells().len());
-        self.fusion.fuse(layout, &mut evidence, &query, &matches);
-        Some((evidence, closest))
-    }
+    /// What it makes of a `scan`, or `None` if that heard no known access point.
+    pub fn find(&self, scan: &Scan) -> Option<Found> {
+        let network = self.proposer.search(scan);
+        let Proposal { origin, candidates, closest } =
+            self.proposer.propose(scan, network.as_ref(), self.may_stand)?;
+        let Verdict { points, votes, deviation } = self.matcher.judge(&candidates);
 
-    /// What the networks believe, on average.
-    fn search(&self, values: &[Entry], floors: usize) -> Evidence {
-        let mut points = Vec::new();
-        let mut cells = vec![0.0; floors];
-        let share = 1.0 / self.scorers.len() as f64;
-        for scorer in &self.scorers {
-            let (ends, floors) = scorer.search(&self.graph, values, self.beam);
-            let followed: f64 = ends.iter().map(|end| f64::from(end.1)).sum();
-            for (window, probability) in ends {
-                let centre = self.graph.windows[window as usize].centre;
-                points.push((centre, share * f64::from(probability) / followed));
-            }
-            for (cell, floor) in cells.iter_mut().zip(floors) {
-                *cell += share * f64::from(floor);
-            }
+        let share = if network.is_some() { self.map_share } else { 1.0 };
+        let unit = self.proposer.map.unit;
+        let mut evidence = Evidence {
+            points: Vec::new(),
+            cells: vec![0.0; self.proposer.map.cells.len()],
+            estimate: Estimate::Median { rounding: ROUNDING * unit },
+        };
+        for (candidate, vote) in candidates.iter().zip(votes) {
+            evidence.cells[candidate.cell] += share * f64::from(vote);
         }
-        Evidence { points, cells, estimate: self.fusion.estimate() }
+        for ([x, y], weight) in points {
+            let at = Point::new(origin.x + unit * f64::from(x), origin.y + unit * f64::from(y));
+            evidence.points.push((at, share * f64::from(weight)));
+        }
+        if let Some(Evidence { points, cells, .. }) = network.filter(|_| share < 1.0) {
+            evidence.points.extend(points.into_iter().map(|(at, p)| (at, (1.0 - share) * p)));
+            evidence.cells.iter_mut().zip(cells).for_each(|(sum, p)| *sum += (1.0 - share) * p);
+        }
+        Some(Found { evidence, closest, deviation: unit * f64::from(deviation), path: None })
     }
 
-    /// Stores all that decides an answer.
+    /// Stores all that decides an answer, the matcher too: later weights must change no stored model.
     pub fn save(&self, archive: &mut Archive) {
-        archive.put_json("zoom", &(&self.input, self.beam, &self.fusion));
-        self.graph.save(archive);
-        self.map.save(archive);
-        Scorer::save_all(&self.scorers, archive);
+        archive.put_json("zoom", &(self.map_share, self.may_stand));
+        self.proposer.save(archive);
+        self.matcher.save(archive);
     }
 
-    /// Takes that out of the `archive`, for a site of so many `floors`.
-    pub fn load(floors: usize, archive: &mut Archive) -> Result<Self, store::Error> {
-        let (input, beam, fusion): (Input, usize, Fusion) = archive.get_json("zoom")?;
-        store::Error::unless(input.is_sound() && fusion.is_sound() && beam > 0, "zoom")?;
-        let graph = Graph::load(archive)?;
-        let map = RadioMap::load(archive, input.trust.len(), floors)?;
-        let scorers = Scorer::load_all(input.trust.len(), graph.windows.len() + floors, archive)?;
-        Ok(Self { input, graph, scorers, beam, map, fusion })
+    /// Takes that out of the `archive`, for a site of so many `cells`.
+    pub fn load(cells: usize, archive: &mut Archive) -> Result<Self, store::Error> {
+        let (map_share, may_stand) = archive.get_json("zoom")?;
+        store::Error::unless((0.0..=1.0).contains(&map_share), "zoom")?;
+        let proposer = Proposer::load(cells, archive)?;
+        Ok(Self { proposer, matcher: Matcher::load(archive)?.into(), map_share, may_stand })
     }
 }

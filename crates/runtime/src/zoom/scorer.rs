@@ -1,41 +1,56 @@
 use kernels::{Entry, Panels, Rows, Width, softmax};
 use store::Archive;
 
-use super::Graph;
+use super::{Graph, coarse};
 use crate::Layers;
 
 /// A network. It encodes a scan once; a move's score is then the dot product of that code with a
 /// vector learned for the window that the move leads to. Floors are scored in the same way.
 pub struct Scorer {
     /// From a scan to its code.
-    pub encoder: Layers,
+    encoder: Layers,
     /// A row for each window, then for each floor.
-    pub choices: Panels,
+    choices: Panels,
 }
 
 impl Scorer {
-    /// Takes networks for so many `access_points` and `choices` out of the `archive`.
-    pub fn load_all(
-        access_points: usize,
-        choices: usize,
-        archive: &mut Archive,
-    ) -> Result<Vec<Self>, store::Error> {
-        let mut scorers = Vec::new();
-        while scorers.is_empty() || archive.has(&format!("choices{}", scorers.len())) {
-            let encoder =
-                Layers::load(&format!("encoder{}", scorers.len()), access_points, archive)?;
-            let vectors = archive.take_finite(&format!("choices{}", scorers.len()))?;
-            store::Error::unless(vectors.len() == choices * encoder.outputs(), "choices")?;
-            scorers.push(Self { choices: Panels::of(&vectors, encoder.outputs()), encoder });
+    /// From the layers of its `encoder`, and a row of `choices` for each window and then for each floor. The weights are
+    /// rounded to a byte each, as they are stored, which changes no error measurably.
+    pub fn new(encoder: &[Panels], choices: &Panels) -> Self {
+        Self {
+            encoder: Layers(encoder.iter().map(coarse::rounded).collect()),
+            choices: coarse::rounded(choices),
         }
-        Ok(scorers)
     }
 
-    pub(super) fn save_all(scorers: &[Self], archive: &mut Archive) {
-        for (number, scorer) in scorers.iter().enumerate() {
-            scorer.encoder.save(&format!("encoder{number}"), archive);
-            archive.put(&format!("choices{number}"), &scorer.choices.row_major());
+    pub(super) fn is_stored(number: usize, archive: &Archive) -> bool {
+        archive.has(&format!("network{number}.choices"))
+    }
+
+    /// Takes network `number`, for so many `inputs` and `choices`, out of the `archive`.
+    pub(super) fn load(
+        number: usize,
+        mut inputs: usize,
+        choices: usize,
+        archive: &mut Archive,
+    ) -> Result<Self, store::Error> {
+        let mut layers = Vec::new();
+        while layers.is_empty() || archive.has(&format!("network{number}.{}", layers.len())) {
+            let bytes = archive.take(&format!("network{number}.{}", layers.len()))?;
+            let layer = coarse::unpack(&bytes, inputs + 1)?;
+            inputs = layer.shape().columns;
+            layers.push(layer);
         }
+        let choices = coarse::unpack(&archive.take(&format!("network{number}.choices"))?, choices)?;
+        store::Error::unless(choices.shape().columns == inputs, "choices")?;
+        Ok(Self { encoder: Layers(layers), choices })
+    }
+
+    pub(super) fn save(&self, number: usize, archive: &mut Archive) {
+        for (depth, layer) in self.encoder.0.iter().enumerate() {
+            archive.put(&format!("network{number}.{depth}"), &coarse::pack(layer));
+        }
+        archive.put(&format!("network{number}.choices"), &coarse::pack(&self.choices));
     }
 
     /// Searches from the whole site down, and follows the `beam` likeliest windows at each depth.

@@ -18,6 +18,7 @@ pub(crate) async fn status(State(app): Shared) -> Json<Value> {
         json!({
             "checksum": served.checksum, "healed": served.model.is_healed(), "held_out_by": held.by,
             "held_out_mean": held.score.mean(), "held_out_room_hit": held.room_hit(),
+            "preliminary": served.model.report.is_preliminary,
         })
     });
     Json(json!({

@@ -28,9 +28,11 @@ fn start(State(app): Shared, kind: &'static str, make: Make) -> Accepted {
 pub(crate) async fn train(app: Shared) -> Result<Accepted, Failure> {
     app.site()?.check_surveyed()?;
     Ok(start(app, "training", |app, progress| {
-        Ok(app
-            .site()?
-            .train(app.models.current().as_ref().map(|served| &served.model), progress)?)
+        let served = app.models.current();
+        let current = served.as_ref().map(|served| &served.model);
+        let preliminary = app.site()?.train_preliminary(current)?;
+        app.models.install(true, |_| preliminary)?;
+        Ok(app.site()?.train(current, progress)?)
     }))
 }
 

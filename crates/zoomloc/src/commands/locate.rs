@@ -127,10 +127,8 @@ fn silent<'a>(model: &'a Model, scans: &Recording) -> Option<&'a str> {
     let named = scans.scans().flat_map(|scan| scans.access_points.named(scan));
     let names = &model.runtime.conventions.access_points;
     let heard: HashSet<u32> = named.filter_map(|(name, _)| names.find(name)).collect();
-    let everywhere = model.survey().heard_everywhere();
-    let silent: Vec<&u32> = everywhere.iter().filter(|ap| !heard.contains(ap)).collect();
-    let first = silent.first().filter(|_| 2 * silent.len() <= everywhere.len())?;
-    Some(&names.names()[**first as usize])
+    let silent = model.runtime.predictor.silent(|ap| heard.contains(&ap));
+    names.names().get(*silent.first()? as usize).map(String::as_str)
 }
 
 /// Enough of an `input` to notice a change by, if it has enough.
