@@ -392,9 +392,12 @@ fn a_model_without_its_network_answers_while_the_whole_one_trains() {
     old.settings = locator::Settings::parse("zoom.steps = 100000000").unwrap();
     old.save(folder.path("site/site.model")).unwrap();
 
-    for _ in 0..2 {
+    // After a kill, the training goes on unasked.
+    for is_asked in [true, false] {
         let server = Serving::start(folder.command(SITE));
-        server.ask("POST /v1/train", NONE);
+        if is_asked {
+            server.ask("POST /v1/train", NONE);
+        }
         let status = server.wait(|status| status["job"]["progress"].as_f64() > Some(0.0));
         assert_eq!([&status["model"]["preliminary"], &status["job"]["running"]], [true, true]);
         let scan = json!({ "readings": readings(&survey, &survey.records[0]) });

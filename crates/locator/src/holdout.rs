@@ -27,10 +27,11 @@ pub(crate) struct HeldOutScan {
     pub is_aged: bool,
 }
 
-/// The settings of a copy. The matcher alone errs much as the whole method does, so a copy needs no network.
+/// The settings of a copy. The matcher alone errs much as the whole method does, so a copy needs no network
+/// unless that has a share of the belief to itself.
 pub(crate) fn copy_of(settings: &Settings) -> Settings {
     let mut copy = settings.clone();
-    copy.zoom.networks = 0;
+    copy.zoom.networks = copy.zoom.networks.min(usize::from(copy.zoom.map_share < 1.0));
     copy
 }
 

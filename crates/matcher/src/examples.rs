@@ -123,9 +123,8 @@ impl Site {
         let is_at_place = self.places.contains(&record.position.key());
         let may_stand = is_at_place || !random.random_bool(TOLD_BETWEEN);
         let network = self.proposer.search(&record.scan);
-        let Proposal { origin, candidates, .. } =
+        let Proposal { origin, unit, candidates, .. } =
             self.proposer.propose(&record.scan, network.as_ref(), may_stand)?;
-        let unit = self.proposer.map.unit();
         let in_units = |length: f64| (length / unit) as f32;
         let knn = self.knn.predict(&record.scan, None).ok()??.evidence;
         let error = knn.estimate.of(&knn.points).map_or(0.0, |at| at.distance(record.position));

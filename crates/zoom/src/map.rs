@@ -44,8 +44,7 @@ pub(crate) fn radio_map(places: &Places, input: &Input) -> RadioMap {
             fingerprints: fingerprints(scans, count),
         }
     };
-    let cells = places.layout.cells().len();
-    RadioMap::new(places.all.iter().map(mapped).collect(), cells, places.unit, &input.trust)
+    RadioMap::new(places.all.iter().map(mapped).collect(), places.units.clone(), &input.trust)
 }
 
 /// So many fingerprints, each of equally many `scans` that are alike. The scans are lined up between the two that

@@ -35,8 +35,10 @@ pub(crate) struct ReferencePoint<'a> {
 pub(crate) struct Places<'a> {
     pub all: Vec<ReferencePoint<'a>>,
     pub layout: Layout,
-    /// The error that the site allows.
-    pub unit: f64,
+    /// The error that the site allows in each cell.
+    pub units: Vec<f64>,
+    /// The least of those that windows need to show.
+    pub finest: f64,
     /// The share of the scans that were taken along walks.
     pub walked: f64,
 }
@@ -65,22 +67,27 @@ impl<'a> Places<'a> {
         }
 
         let draws = Draws::of(survey);
-        let unit = unit::allowed_error(survey, &draws).unwrap_or(0.0).max(layout.gap());
+        let mut units = unit::of_cells(survey, &draws, layout.gap());
         let mut all = Vec::new();
-        for floor in by_cell {
+        for (floor, unit) in by_cell.into_iter().zip(&mut units) {
             let first = all.len();
-            all.extend(merged(floor, MERGED * unit));
+            all.extend(merged(floor, MERGED * *unit));
             link(&mut all[first..], first);
+            *unit = unit.max(LEAST_UNIT * usual_reach(&all[first..]).unwrap_or(0.0));
         }
-        let reaches = all.iter().map(|place| place.reach).filter(|&reach| reach > 0.0);
-        let reach = quantile(reaches, 0.5).unwrap_or(unit);
+        let least = units.iter().copied().fold(f64::INFINITY, f64::min);
+        let reach = usual_reach(&all).unwrap_or(least);
         for place in &mut all {
             place.reach = place.reach.clamp(reach / 4.0, reach * 3.0);
         }
         let walked =
             draws.walks.iter().map(Vec::len).sum::<usize>() as f64 / survey.records.len() as f64;
-        Ok(Self { all, layout, unit: unit.max(LEAST_UNIT * reach), walked })
+        Ok(Self { all, layout, units, finest: least.max(LEAST_UNIT * reach), walked })
     }
+}
+
+fn usual_reach(places: &[ReferencePoint]) -> Option<f64> {
+    quantile(places.iter().map(|place| place.reach).filter(|&reach| reach > 0.0), 0.5)
 }
 
 /// Each of one floor's `places` in turn takes in those within the `radius` that are still free.

@@ -2,15 +2,33 @@
 //! its density needs a setting.
 
 use knn_init::{Distance, Inverted};
-use survey::{Draws, Point, Scan, Survey, quantile};
+use survey::{Cell, Draws, Level, Point, Scan, Survey, quantile, usual_gap};
 
 /// The scans that are located, and the most that they are located from.
 const TRIED: usize = 300;
 const KNOWN: usize = 20_000;
 const NEIGHBOURS: usize = 5;
 
-/// The median error of KNN on scans of the `survey`, each without its own walk or place.
-pub(crate) fn allowed_error(survey: &Survey, draws: &Draws) -> Option<f64> {
+/// A floor's own figure is of few scans, so it counts only if it differs from the site's by more than this factor.
+const UNLIKE: f64 = 2.5;
+
+/// For each cell of the `survey`: the median error of KNN, and at least the usual `gap` between places.
+pub(crate) fn of_cells(survey: &Survey, draws: &Draws, gap: f64) -> Vec<f64> {
+    let errors = errors(survey, draws);
+    let site = quantile(errors.iter().map(|error| error.1), 0.5).unwrap_or(0.0).max(gap);
+    let places = survey.places();
+    let of_cell = |Cell { level, .. }: &Cell| {
+        let here = places.iter().filter(|place| place.level == *level);
+        let gap = usual_gap(&here.map(|place| place.position).collect::<Vec<_>>())?;
+        let errors = errors.iter().filter(|error| error.0 == level).map(|error| error.1);
+        let own = quantile(errors, 0.5).unwrap_or(0.0).max(gap);
+        (own > 0.0 && (own / site).max(site / own) > UNLIKE).then_some(own)
+    };
+    survey.cells().0.iter().map(|cell| of_cell(cell).unwrap_or(site)).collect()
+}
+
+/// The levels and the errors of KNN for some scans of the `survey`, each without its own walk or place.
+fn errors<'a>(survey: &'a Survey, draws: &Draws) -> Vec<(&'a Level, f64)> {
     let groups = draws.walks.iter().chain(draws.places.iter().map(|place| &place.records));
     let all = groups.enumerate().flat_map(|(group, records)| {
         records.iter().map(move |&record| (group, &survey.records[record]))
@@ -32,7 +50,7 @@ pub(crate) fn allowed_error(survey: &Survey, draws: &Draws) -> Option<f64> {
             others.select_nth_unstable(NEIGHBOURS);
         }
         let nearest = others.iter().take(NEIGHBOURS).map(|&(_, row)| (known[row].1.position, 1.0));
-        Some(Point::mean(nearest)?.distance(record.position))
+        Some((&record.level, Point::mean(nearest)?.distance(record.position)))
     };
-    quantile((0..known.len()).step_by(known.len().div_ceil(TRIED).max(1)).filter_map(error), 0.5)
+    (0..known.len()).step_by(known.len().div_ceil(TRIED).max(1)).filter_map(error).collect()
 }

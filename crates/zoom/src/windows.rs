@@ -24,7 +24,7 @@ pub(crate) fn top_down(places: &Places) -> Graph {
         let (place, distance) = nearby.nearest(window.centre, 1)[0];
         distance <= std::f64::consts::SQRT_2 * window.radius + places.all[place].reach / 2.0
     };
-    let site = Bounds::of(positions()).expect("there are places").window(places.unit);
+    let site = Bounds::of(positions()).expect("there are places").window(places.finest);
     let mut graph = Graph::of(vec![site]);
     // The windows of one depth, by their centres in radii from the middle of the site.
     let mut centres = vec![(0_i64, 0_i64)];
@@ -33,7 +33,7 @@ pub(crate) fn top_down(places: &Places) -> Graph {
         let mut next = HashMap::new();
         for (number, (x, y)) in (first..).zip(std::mem::take(&mut centres)) {
             let window = graph.windows[number];
-            let is_leaf = depth == DEEPEST || window.radius <= LEAF * places.unit;
+            let is_leaf = depth == DEEPEST || window.radius <= LEAF * places.finest;
             let mut children = Vec::new();
             for action in Action::ALL {
                 let child = action.apply(window, ALPHA);

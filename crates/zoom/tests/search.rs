@@ -164,3 +164,36 @@ fn places_in_tight_clusters_need_few_windows() {
     let proposer = Settings { steps: Some(1), ..quick() }.fit_proposer(&survey, 1).unwrap();
     assert!(proposer.graph.windows.len() < 100 * survey.places().len());
 }
+
+#[test]
+fn a_sparse_building_takes_nothing_from_a_dense_one() {
+    let flat = Simulation {
+        floors: 1,
+        width: 12.0,
+        height: 8.0,
+        access_points: 12,
+        spacing: 1.0,
+        ..Simulation::default()
+    };
+    let alone = flat.survey(96 * 4, 1);
+    let hall = Simulation {
+        floors: 1,
+        width: 120.0,
+        height: 90.0,
+        spacing: 15.0,
+        ..Simulation::default()
+    };
+    let mut both = alone.clone();
+    for mut record in hall.survey(48 * 10, 1).records {
+        record.level.building = survey::label("hall");
+        record.scan =
+            record.scan.renumber(|ap| Some(both.access_points.add(&format!("hall {ap}"))));
+        both.records.push(record);
+    }
+    let test = flat.walks(1000, 2);
+    let [alone, both] = [alone, both].map(|survey| {
+        let model = Settings { networks: 0, ..Settings::default() }.fit(&survey, 1).unwrap();
+        error(&test, |scan| model.locate(scan).unwrap().map(|answer| answer.position))
+    });
+    assert!(both < 1.1 * alone, "{both} against {alone}");
+}

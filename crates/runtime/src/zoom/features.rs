@@ -27,6 +27,8 @@ const LARGEST: f32 = 8.0;
 pub struct Proposal {
     /// The position of the first.
     pub origin: Point,
+    /// The length that they are measured in.
+    pub unit: f64,
     /// The one that sounds most like the scan comes first.
     pub candidates: Vec<Candidate>,
     /// Its fingerprint.
@@ -62,7 +64,7 @@ impl<'a> Comparer<'a> {
         for &(near, _) in places.iter().flat_map(|&place| &map.surroundings[place]) {
             self.view(near as usize);
         }
-        let unit = map.unit;
+        let unit = map.units[map.places[places[0]].cell];
         let in_units =
             |at: Point| [(at.x - origin.x) / unit, (at.y - origin.y) / unit].map(|v| v as f32);
         let positions: Vec<Vector> =
@@ -138,7 +140,7 @@ impl<'a> Comparer<'a> {
             Candidate { leads: [by_kriging, by_network], ..candidate }
         };
         let candidates = places.iter().enumerate().map(candidate).collect();
-        Some(Proposal { origin, candidates, closest: fingerprints[0].scan() })
+        Some(Proposal { origin, unit, candidates, closest: fingerprints[0].scan() })
     }
 
     /// The places that sound most like the scan, the likest first, and those that the network believes in most.
@@ -193,12 +195,12 @@ impl<'a> Comparer<'a> {
     /// How well a place was surveyed: its scans, how far its nearest and its farthest neighbour are, how far it lies
     /// from their middle, and its cell's share of the places.
     fn setting(&self, place: usize) -> [f32; 5] {
-        let RadioMap { places, surroundings, cells, unit, .. } = self.map;
+        let RadioMap { places, surroundings, cells, units, .. } = self.map;
         let here = &places[place];
         let around = &surroundings[place];
         let distance = |rank: usize| around[rank.min(around.len() - 1)].1.ln_1p();
         let middle = Point::mean(around.iter().map(|near| (places[near.0 as usize].position, 1.0)));
-        let outside = middle.map_or(0.0, |at| at.distance(here.position) / unit);
+        let outside = middle.map_or(0.0, |at| at.distance(here.position) / units[here.cell]);
         let share = (cells[here.cell].0.len() * cells.len()) as f32 / places.len() as f32;
         [
             (here.scans.min(32) as f32).ln() / 2.0,

@@ -25,8 +25,8 @@ pub struct MappedPlace {
 
 /// The places, indexed by their signals and by their positions.
 pub struct RadioMap {
-    /// The length that all others are measured in: the error that the site allows.
-    pub(super) unit: f64,
+    /// For each cell, the length that all others are measured in: the error that the site allows there.
+    pub(super) units: Vec<f64>,
     pub(super) places: Vec<MappedPlace>,
     pub(super) weights: Vec<Weight>,
     /// The numbers of each cell's places, and those places by position.
@@ -39,8 +39,8 @@ pub struct RadioMap {
 }
 
 impl RadioMap {
-    /// A map of `places` in so many `cells`, with the `trust` in each access point.
-    pub fn new(places: Vec<MappedPlace>, cells: usize, unit: f64, trust: &[f32]) -> Self {
+    /// A map of `places` in cells with these `units`, and the `trust` in each access point.
+    pub fn new(places: Vec<MappedPlace>, units: Vec<f64>, trust: &[f32]) -> Self {
         let fingerprints = || places.iter().flat_map(|place| &place.fingerprints);
         let mut hearing = vec![0.0; trust.len()];
         for heard in fingerprints().flat_map(|fingerprint| &fingerprint.0) {
@@ -64,7 +64,7 @@ impl RadioMap {
         let numbered = (0..).zip(&places);
         let owners = numbered.flat_map(|(number, place)| vec![number; place.fingerprints.len()]);
 
-        let mut members = vec![Vec::new(); cells];
+        let mut members = vec![Vec::new(); units.len()];
         for (number, place) in places.iter().enumerate() {
             members[place.cell].push(number);
         }
@@ -76,15 +76,12 @@ impl RadioMap {
         let around = |place: &MappedPlace| {
             let (members, nearby) = &cells[place.cell];
             let nearest = nearby.nearest(place.position, SURROUNDINGS).into_iter();
-            nearest.map(|(near, length)| (members[near] as u32, (length / unit) as f32)).collect()
+            nearest
+                .map(|(near, length)| (members[near] as u32, (length / units[place.cell]) as f32))
+                .collect()
         };
         let surroundings = places.iter().map(around).collect();
-        Self { unit, owners: owners.collect(), places, weights, cells, surroundings, index }
-    }
-
-    /// The length that all others are measured in.
-    pub fn unit(&self) -> f64 {
-        self.unit
+        Self { units, owners: owners.collect(), places, weights, cells, surroundings, index }
     }
 
     /// The numbers of at most so many places that sound most like the `query`, in no order.
@@ -114,7 +111,7 @@ impl RadioMap {
             place.fingerprints.iter().for_each(|fingerprint| fingerprint.write(&mut bytes));
         }
         let positions = self.places.iter().flat_map(|place| [place.position.x, place.position.y]);
-        archive.put_json("map.unit", &self.unit);
+        archive.put_json("map.units", &self.units);
         archive.put("map.positions", &positions.collect::<Vec<_>>());
         archive.put("map.places", &bytes);
     }
@@ -124,7 +121,7 @@ impl RadioMap {
         cells: usize,
         trust: &[f32],
     ) -> Result<Self, store::Error> {
-        let unit: f64 = archive.get_json("map.unit")?;
+        let units: Vec<f64> = archive.get_json("map.units")?;
         let positions: Vec<f64> = archive.get("map.positions")?;
         let bytes = &mut archive.take("map.places")?.into_iter();
         let place = |&position: &[f64; 2]| {
@@ -138,8 +135,9 @@ impl RadioMap {
         let places: Vec<MappedPlace> = positions.as_chunks().0.iter().map_while(place).collect();
         let is_sound = positions.len() == 2 * places.len()
             && positions.iter().all(|coordinate| coordinate.abs() < 1e13)
-            && (1e-12..1e14).contains(&unit);
+            && units.len() == cells
+            && units.iter().all(|&unit| unit > 0.0 && unit < 1e14);
         store::Error::unless(is_sound, "radio map")?;
-        Ok(Self::new(places, cells, unit, trust))
+        Ok(Self::new(places, units, trust))
     }
 }

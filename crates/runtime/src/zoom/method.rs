@@ -24,12 +24,11 @@ impl Zoom {
     /// What it makes of a `scan`, or `None` if that heard no known access point.
     pub fn find(&self, scan: &Scan) -> Option<Found> {
         let network = self.proposer.search(scan);
-        let Proposal { origin, candidates, closest } =
+        let Proposal { origin, unit, candidates, closest } =
             self.proposer.propose(scan, network.as_ref(), self.may_stand)?;
         let Verdict { points, votes, deviation } = self.matcher.judge(&candidates);
 
         let share = if network.is_some() { self.map_share } else { 1.0 };
-        let unit = self.proposer.map.unit;
         let mut evidence = Evidence {
             points: Vec::new(),
             cells: vec![0.0; self.proposer.map.cells.len()],

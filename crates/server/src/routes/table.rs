@@ -20,6 +20,7 @@ impl<M: Into<Models>> Service<M> {
 }
 
 pub(crate) fn router(app: Arc<App>) -> Router {
+    training::resume(axum::extract::State(app.clone()));
     let mut guarded = Router::new()
         .route("/v1/locate", post(locate::locate))
         .route("/v1/smooth", post(locate::smooth))

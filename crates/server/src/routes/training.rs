@@ -27,13 +27,23 @@ fn start(State(app): Shared, kind: &'static str, make: Make) -> Accepted {
 
 pub(crate) async fn train(app: Shared) -> Result<Accepted, Failure> {
     app.site()?.check_surveyed()?;
-    Ok(start(app, "training", |app, progress| {
-        let served = app.models.current();
-        let current = served.as_ref().map(|served| &served.model);
-        let preliminary = app.site()?.train_preliminary(current)?;
-        app.models.install(true, |_| preliminary)?;
-        Ok(app.site()?.train(current, progress)?)
-    }))
+    Ok(start(app, "training", trained))
+}
+
+/// Goes on with a training that the server was stopped in.
+pub(crate) fn resume(app: Shared) {
+    let is_preliminary = app.models.current().is_some_and(|own| own.model.report.is_preliminary);
+    if is_preliminary && app.site().is_ok() {
+        drop(start(app, "training", trained));
+    }
+}
+
+fn trained(app: &App, progress: Progress) -> Result<(Model, Vec<String>), Failure> {
+    let served = app.models.current();
+    let current = served.as_ref().map(|served| &served.model);
+    let preliminary = app.site()?.train_preliminary(current)?;
+    app.models.install(true, |_| preliminary)?;
+    Ok(app.site()?.train(current, progress)?)
 }
 
 pub(crate) async fn heal(app: Shared) -> Result<Accepted, Failure> {
