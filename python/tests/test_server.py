@@ -44,7 +44,9 @@ def test_the_page_shows_a_search_and_the_errors(page, serve, model, folder, test
         page.goto(url)
         page.get_by_label("Test scan", exact=True).fill("60")
         page.keyboard.press("Enter")
-        expect(page.locator("#answer")).to_contain_text(f"{fix.x:.1f}, {fix.y:.1f}")
+        expect(page.locator("#answer")).to_contain_text(
+            f"{round(fix.x, 3):.1f}, {round(fix.y, 3):.1f}"
+        )
         expect(page.locator("#map circle.estimate")).to_be_visible()
         expect(page.locator("#map image.heat")).to_be_visible()
         expect(page.locator("#answer")).to_contain_text(HOSTILE)
@@ -90,10 +92,14 @@ def test_what_is_on_show_belongs_together_on_a_phone(page, serve, model, folder,
             page.get_by_role("button", name="Next").click()
         expect(page.locator("#resolution")).to_be_hidden()
         page.get_by_role("button", name="Next").click()
-        expect(page.locator("#answer")).to_contain_text(f"{fixes.x[1]:.1f}, {fixes.y[1]:.1f}")
+        expect(page.locator("#answer")).to_contain_text(
+            f"{round(fixes.x[1], 3):.1f}, {round(fixes.y[1], 3):.1f}"
+        )
         waiting[0].continue_()
         page.reload()
-        expect(page.locator("#answer")).to_contain_text(f"{fixes.x[1]:.1f}, {fixes.y[1]:.1f}")
+        expect(page.locator("#answer")).to_contain_text(
+            f"{round(fixes.x[1], 3):.1f}, {round(fixes.y[1], 3):.1f}"
+        )
         expect(number).to_have_value("2")
 
         page.locator("#resolution").press("Home")
@@ -134,7 +140,7 @@ def test_the_page_asks_for_the_token_and_takes_a_pasted_scan_on_a_phone(page, se
         expect(page.locator("#map")).to_be_visible()
         page.reload()
         for text, where, words in [
-            (as_iw, "#answer", f"{fix.x:.1f}, {fix.y:.1f}"),
+            (as_iw, "#answer", f"{round(fix.x, 3):.1f}, {round(fix.y, 3):.1f}"),
             ("nonsense here", "#paste-problem", "Paste one scan"),
             (json.dumps({"readings": {"x": -50}}), "#answer", "no known access point"),
         ]:

@@ -112,7 +112,7 @@ def test_a_plan_is_scaled_tapped_trained_on_and_shows_the_device(page, serve, tm
         assert page.evaluate("document.documentElement.scrollWidth") == size[0]
 
 
-def test_rooms_need_no_map(page, serve, tmp_path):
+def test_rooms_need_no_map_and_scans_from_elsewhere_withdraw_the_error(page, serve, tmp_path):
     with serve("--site", tmp_path, token="secret") as url:
         post = scanner(url)
         post(0, 0)
@@ -132,21 +132,6 @@ def test_rooms_need_no_map(page, serve, tmp_path):
         expect(page.locator("#devices h3")).to_have_text("Kitchen")
         expect(page.locator("#map")).to_be_hidden()
 
-
-def test_scans_from_unsurveyed_ground_withdraw_the_error(page, serve, tmp_path):
-    with serve("--site", tmp_path, token="secret") as url:
-        post = scanner(url)
-        post(0, 0)
-        unlock(page, url)
-        for room, x in (("Kitchen", 2), ("Office", 18)):
-            page.get_by_label("Room").fill(room)
-            page.keyboard.press("Enter")
-            expect(page.locator("#visit-state")).to_contain_text("0 of 20 scans")
-            post(x, 5, 20)
-            expect(page.locator("#covered")).to_contain_text(room)
-        page.get_by_role("button", name="Train").click()
-        expect(page.locator("#quality")).to_contain_text("room is right", timeout=300_000)
-
         # One of the six routers is still heard, among thirty that the survey does not know.
         draw = random.Random(1)
         for _ in range(300):
@@ -155,4 +140,5 @@ def test_scans_from_unsurveyed_ground_withdraw_the_error(page, serve, tmp_path):
             urllib.request.urlopen(f"{url}/data", json.dumps(scan).encode())
         expect(page.locator("#stale-text")).to_contain_text("do not fit the survey", timeout=90_000)
         expect(page.locator("#quality")).to_contain_text("error is unknown")
+        expect(page.locator("#stale-text")).to_be_visible()
         expect(page.locator("#heal")).to_be_hidden()

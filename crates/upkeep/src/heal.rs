@@ -184,7 +184,8 @@ impl Comparison<'_> {
             }
         }
         let farthest = SAME_SPOT_FACTOR * self.usual_distance().unwrap_or(0.0) + SAME_SPOT_MARGIN;
-        let donor = |(number, (record, alike)): (usize, (&Record, &Vec<(usize, f64)>))| {
+        let donor = |(number, record): (usize, &Record)| {
+            let alike = &alike[number];
             let mut same_spot = by_label.nearest(Spot::of(record), self.reach);
             if same_spot.is_empty() {
                 // A scan of the next place may be as alike, but then that place's scans claim it too.
@@ -198,6 +199,6 @@ impl Comparison<'_> {
             let number = *drawn.or(alike.first().map(|best| &best.0))?;
             Some(Donor { number, is_of_same_spot: drawn.is_some() })
         };
-        records.par_iter().zip(&alike).enumerate().map(donor).collect()
+        records.par_iter().enumerate().map(donor).collect()
     }
 }

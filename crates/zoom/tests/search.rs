@@ -186,8 +186,9 @@ fn a_sparse_building_takes_nothing_from_a_dense_one() {
     let mut both = alone.clone();
     for mut record in hall.survey(48 * 10, 1).records {
         record.level.building = survey::label("hall");
-        record.scan =
-            record.scan.renumber(|ap| Some(both.access_points.add(&format!("hall {ap}"))));
+        let named = |ap: u32| format!("hall {ap}");
+        let readings = record.scan.readings().iter();
+        record.scan = readings.map(|r| (both.access_points.add(&named(r.ap)), r.dbm)).collect();
         both.records.push(record);
     }
     let test = flat.walks(1000, 2);
