@@ -1,7 +1,5 @@
 //! Chooses a scan's candidates, and describes each of them.
 
-use std::collections::HashMap;
-
 use belief::Evidence;
 use survey::{Point, Scan};
 
@@ -36,6 +34,7 @@ pub struct Proposal {
 }
 
 /// A place as one scan sees it.
+#[derive(Default)]
 struct View {
     mean: Profile,
     /// Its fingerprint that is most like the scan, as a profile and by number, and how far off that is.
@@ -48,12 +47,18 @@ struct View {
 pub(super) struct Comparer<'a> {
     map: &'a RadioMap,
     query: Query<'a>,
-    views: HashMap<usize, View>,
+    /// For each place, the number of its view. The first view is blank, and stands for none.
+    numbers: Vec<u32>,
+    views: Vec<View>,
+    /// Saves allocating one for each fingerprint.
+    spare: Profile,
 }
 
 impl<'a> Comparer<'a> {
     pub fn new(map: &'a RadioMap, scan: &Scan) -> Self {
-        Self { map, query: Query::new(scan, &map.weights), views: HashMap::new() }
+        let query = Query::new(scan, &map.weights);
+        let numbers = vec![0; map.places.len()];
+        Self { map, query, numbers, views: vec![View::default()], spare: Profile::default() }
     }
 
     /// `None` if the scan shares no access point with any place. `may_stand` is whether the device may be at one.
@@ -62,7 +67,7 @@ impl<'a> Comparer<'a> {
         let places = self.choose(network);
         let origin = map.places[*places.first()?].position;
         for &(near, _) in places.iter().flat_map(|&place| &map.surroundings[place]) {
-            self.view(near as usize);
+            self.look_at(near as usize, false);
         }
         let unit = map.units[map.places[places[0]].cell];
         let in_units =
@@ -73,7 +78,7 @@ impl<'a> Comparer<'a> {
         let believed: Vec<(Vector, f32)> =
             believed.map(|&(at, p)| (in_units(at), p as f32)).collect();
 
-        let best = |&place: &usize| &map.places[place].fingerprints[self.views[&place].fingerprint];
+        let best = |&place: &usize| &map.places[place].fingerprints[self.view(place).fingerprint];
         let fingerprints: Vec<_> = places.iter().map(best).collect();
         let similarities = Similarities::new(&self.query, &fingerprints, &map.weights);
         let kriged = NUGGETS.map(|nugget| similarities.weights(nugget));
@@ -84,6 +89,7 @@ impl<'a> Comparer<'a> {
             std::array::from_fn(|measure| of(measure).fold(f32::INFINITY, f32::min))
         });
 
+        let doubt = spread(&believed).ln_1p();
         let candidate = |(rank, &place): (usize, &usize)| {
             let mut candidate = Candidate {
                 position: positions[rank],
@@ -132,7 +138,7 @@ impl<'a> Comparer<'a> {
             features.extend(network.into_iter().flat_map(|evidence| {
                 let [near, area] = SUPPORTS.map(|width| (support(width) + 1e-3).ln() / 2.0 + 1.0);
                 let cell = (evidence.cells[candidate.cell] as f32 + 1e-3).ln() / 3.0;
-                [1.0, near, area, cell, length(by_network).ln_1p(), spread(&believed).ln_1p()]
+                [1.0, near, area, cell, length(by_network).ln_1p(), doubt]
             }));
             for (stored, feature) in candidate.features.iter_mut().zip(features) {
                 *stored = if feature.is_nan() { 0.0 } else { feature.clamp(-LARGEST, LARGEST) };
@@ -148,8 +154,9 @@ impl<'a> Comparer<'a> {
         let map = self.map;
         let mut places = map.likest(&self.query, SHORTLIST);
         let mut rank = |places: &mut [usize]| {
-            places
-                .sort_by_cached_key(|&place| (self.view(place).distance.max(0.0).to_bits(), place));
+            places.sort_by_cached_key(|&place| {
+                (self.look_at(place, true).distance.max(0.0).to_bits(), place)
+            });
         };
         rank(&mut places);
         if let Some(evidence) = network.filter(|_| !places.is_empty()) {
@@ -168,25 +175,37 @@ impl<'a> Comparer<'a> {
         places
     }
 
-    fn view(&mut self, place: usize) -> &View {
-        let Self { map, query, views } = self;
-        views.entry(place).or_insert_with(|| {
-            let fingerprints = map.places[place].fingerprints.iter();
-            let mut profiles: Vec<Profile> = fingerprints.map(|f| query.profile(f)).collect();
-            let distances = profiles.iter().map(|profile| query.rough_distance(profile));
-            let best = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-            let (fingerprint, distance) = best.unwrap_or_default();
-            let mean = Profile::mix(profiles.iter().map(|profile| (profile, 1.0)));
-            View { mean, best: profiles.swap_remove(fingerprint), fingerprint, distance }
-        })
+    fn view(&self, place: usize) -> &View {
+        &self.views[self.numbers[place] as usize]
+    }
+
+    /// Makes the view of a `place`, if there is none. Only one that may be a candidate `needs_best`.
+    fn look_at(&mut self, place: usize, needs_best: bool) -> &View {
+        if self.numbers[place] == 0 {
+            let fingerprints = &self.map.places[place].fingerprints;
+            let mut view = View::default();
+            for (number, fingerprint) in fingerprints.iter().enumerate() {
+                self.query.fill(&mut self.spare, fingerprint);
+                view.mean.add(&self.spare, 1.0 / fingerprints.len() as f32);
+                let distance = needs_best.then(|| self.query.rough_distance(&self.spare));
+                if let Some(distance) = distance.filter(|&own| number == 0 || own < view.distance) {
+                    std::mem::swap(&mut view.best, &mut self.spare);
+                    view.fingerprint = number;
+                    view.distance = distance;
+                }
+            }
+            self.numbers[place] = self.views.len() as u32;
+            self.views.push(view);
+        }
+        self.view(place)
     }
 
     /// The scan beside a place's mean, its best fingerprint, and its surroundings at both widths.
     fn compare(&self, place: usize) -> [Comparison; 4] {
-        let View { mean, best, .. } = &self.views[&place];
+        let View { mean, best, .. } = self.view(place);
         let [narrow, wide] = BLURS.map(|width| {
             Profile::mix(self.map.surroundings[place].iter().map(|&(near, distance)| {
-                (&self.views[&(near as usize)].mean, nearness([distance, 0.0], 2.0 * width).powi(2))
+                (&self.view(near as usize).mean, nearness([distance, 0.0], 2.0 * width).powi(2))
             }))
         });
         [mean, best, &narrow, &wide].map(|profile| self.query.compare(profile))

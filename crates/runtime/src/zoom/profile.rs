@@ -51,7 +51,7 @@ pub(super) fn least(a: f32, b: f32) -> f32 {
 }
 
 /// A fingerprint or a mix of them, as one scan sees it.
-#[derive(Clone)]
+#[derive(Default)]
 pub(super) struct Profile {
     /// For each access point that the scan heard.
     values: Vec<Powers>,
@@ -63,16 +63,20 @@ impl Profile {
     /// The mean of some profiles, each with its weight. There must be one.
     pub fn mix<'a>(parts: impl Iterator<Item = (&'a Self, f32)> + Clone) -> Self {
         let all: f32 = parts.clone().map(|(_, weight)| weight).sum();
-        let mut mixed = Self { values: Vec::new(), total: [0.0; 4] };
-        for (part, weight) in parts {
-            let share = weight / all;
-            mixed.values.resize(part.values.len(), [0.0; 4]);
-            for (sum, &value) in mixed.values.iter_mut().zip(&part.values) {
-                *sum = plus(*sum, value, share);
-            }
-            mixed.total = plus(mixed.total, part.total, share);
-        }
+        let mut mixed = Self::default();
+        parts.for_each(|(part, weight)| mixed.add(part, weight / all));
         mixed
+    }
+
+    /// Adds a `share` of an `other`.
+    pub fn add(&mut self, other: &Self, share: f32) {
+        self.total = plus(self.total, other.total, share);
+        if self.values.is_empty() {
+            self.values.extend(other.values.iter().map(|&value| plus([0.0; 4], value, share)));
+            return;
+        }
+        let sums = self.values.as_flattened_mut().iter_mut();
+        sums.zip(other.values.as_flattened()).for_each(|(sum, value)| *sum += share * value);
     }
 }
 
@@ -112,9 +116,12 @@ impl<'a> Query<'a> {
         Self { weights, aps, values, total, columns }
     }
 
-    pub fn profile(&self, fingerprint: &Fingerprint) -> Profile {
+    /// Makes a `profile` that of a `fingerprint`.
+    pub fn fill(&self, profile: &mut Profile, fingerprint: &Fingerprint) {
         // What the scan did not hear lands in one more column, which spares a branch.
-        let mut values = vec![[0.0; 4]; self.aps.len() + 1];
+        let values = &mut profile.values;
+        values.clear();
+        values.resize(self.aps.len() + 1, [0.0; 4]);
         let mut total = [0.0; 4];
         for heard in &fingerprint.0 {
             let powers = self.weights[heard.ap as usize].powers(heard.strength(), heard.share());
@@ -122,7 +129,7 @@ impl<'a> Query<'a> {
             total = plus(total, powers, 1.0);
         }
         values.pop();
-        Profile { values, total }
+        profile.total = total;
     }
 
     /// The distance by which places are shortlisted. Half of it ignores the gain, and what the scan lacks.
