@@ -54,6 +54,11 @@ impl Example {
     }
 }
 
+/// The baseline that errors on a `survey` are measured against.
+pub(crate) fn knn(survey: &Survey) -> Result<Predictor> {
+    Ok(Predictor::new(Fitted::Knn(Knn::new(Default::default(), survey)?.into()), survey)?)
+}
+
 /// The examples of a `trial`. Each of its scans is asked as it might be heard soon after the survey, and long after.
 pub fn of(trial: &Trial, random: &mut Random) -> Result<Vec<Example>> {
     let Trial { map, queries, settings } = trial;
@@ -64,7 +69,7 @@ pub fn of(trial: &Trial, random: &mut Random) -> Result<Vec<Example>> {
     let map = map.clone().lifted(lift);
     let site = Site {
         proposer: settings.fit_proposer(&map, random.random())?,
-        knn: Predictor::new(Fitted::Knn(Knn::new(Default::default(), &map)?.into()), &map)?,
+        knn: knn(&map)?,
         places: map.records.iter().map(|record| record.position.key()).collect(),
     };
     let most = QUERIES[usize::from(settings.networks == 0)];

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use runtime::zoom::matcher::Matcher;
-use runtime::{Fitted, Knn, Predictor};
 use survey::{Survey, mean};
 
-use crate::examples::Example;
+use crate::examples::{self, Example};
 
 /// What [`ratios`] are of, for each matcher.
 pub const MEASURES: [&str; 4] = ["Between places", "At places", "Test file", "No network"];
@@ -33,7 +32,7 @@ pub fn ratios(
         });
         mean(errors).unwrap_or(f64::NAN)
     };
-    let knn = Predictor::new(Fitted::Knn(Knn::new(Default::default(), &survey)?.into()), &survey)?;
+    let knn = examples::knn(&survey)?;
     let knn = error(&|scan| Some(knn.predict(scan, None).ok()??.evidence));
 
     let mut ratios = Vec::new();

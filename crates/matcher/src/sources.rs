@@ -1,5 +1,7 @@
 //! The real surveys that `sources.toml` names.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use datasets::{Library, Manifest, Part, Site};
 use ingest::Options;
@@ -36,10 +38,12 @@ impl Source {
     /// All that are listed and that the `library` has.
     pub fn all(library: &Library) -> Result<Vec<Self>> {
         let list: List = toml::from_str(include_str!("../sources.toml"))?;
+        let mut found: HashMap<String, Site> =
+            library.sites().into_iter().map(|site| (site.name(), site)).collect();
         let mut all = Vec::new();
         for (number, Building { sets, sites }) in list.building.into_iter().enumerate() {
             for name in sets.into_iter().chain(sites) {
-                let site = library.sites().into_iter().find(|site| site.name() == name);
+                let site = found.remove(&name);
                 let fresh =
                     site.as_ref().and_then(|site| site.file("fresh")).map(read).transpose()?;
                 match part(library, &name, site.as_ref(), Part::Train) {
