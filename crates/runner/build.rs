@@ -6,14 +6,17 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-const SHARED: [&str; 10] = [
+const SHARED: [&str; 13] = [
     "src/tasks/mod.rs",
+    "src/tasks/answers.rs",
     "../survey/src",
     "../store/src",
     "../env/src",
     "../kernels/src",
     "../nn/src",
-    "../runtime/src/paper.rs",
+    "../runtime/src/paper",
+    "../runtime/src/zoom/fingerprint.rs",
+    "../augment/src",
     "../dqn/src",
     "../knn-init/src",
     "../agent/src",
@@ -31,7 +34,7 @@ fn main() {
         .filter_map(|entry| entry.lines().nth(2))
         .collect();
     for (name, sources) in [
-        ("PAPER_SOURCES", &["src/tasks/paper.rs", "src/tasks/rivals.rs"][..]),
+        ("PAPER_SOURCES", &["src/curve.rs", "src/tasks/paper.rs", "src/tasks/rivals.rs"][..]),
         (
             "METHOD_SOURCES",
             &[

@@ -59,3 +59,16 @@ def test_the_picture_has_north_at_the_top():
     assert picture.shape == (512, 512, 3) and list(picture[42, 469]) == [0, 0, 0]
     assert list(picture[469, 42]) == [160] * 3 and list(picture[256, 300]) == [0, 114, 178]
     assert list(picture[256, 200]) == [255] * 3 and WindowEnv(survey).render() is None
+
+
+@pytest.mark.parametrize(("moves", "count"), [("nine", 9), ("bisection", 4), ("bisection-3d", 6)])
+def test_the_actions_and_the_observation_follow_the_moves(train, moves, count):
+    env = zoomloc.WindowEnv(train, moves=moves, history=2)
+    state, before = env.reset(seed=1)
+    assert env.action_space.n == count
+    state, _, _, _, after = env.step(count - 1)
+    assert list(state[-2 * count :]) == [0] * (count - 1) + [1] + [0] * count
+    shrunk = [b > a for b, a in zip(before["radii"], after["radii"], strict=True)]
+    assert shrunk == {9: [True, True, False], 4: [False, True, False], 6: [False, False, True]}[count]
+    with pytest.raises(ValueError, match=f"0 to {count - 1}"):
+        env.step(count)

@@ -22,7 +22,9 @@ GREY, BLUE, BLACK = (160, 160, 160), (0, 114, 178), (0, 0, 0)
 class WindowEnv(gymnasium.Env[State, np.int64]):
     """A square window shrinks onto the position of a scan, drawn at random from a survey.
 
-    Actions: up-left, up-right, down-left, down-right and centre, numbered 0 to 4.
+    Actions: up-left, up-right, down-left, down-right and centre, numbered 0 to 4. `"nine"` adds left,
+    right, down and up. `"bisection"` has those four alone, each keeping that half of the window, and
+    `"bisection-3d"` adds the lower and the upper half of the floors.
 
     Observation: the readings as (dBm + 105) / 30 with fresh noise; the window's centre and radius
     relative to the site; the latest actions, one-hot.
@@ -31,10 +33,12 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
     when the window is a quarter of the target's size.
 
     Info: `scan`, `window` as (x, y, radius), `iow`, and `error`, the centre's distance from the
-    truth. `reset(options={"scan": i})` plays scan `i`.
+    truth. Bisection's window is oblong, and `window` is the square around it; `centre` and `radii`
+    are its own, in x, y and floors. `reset(options={"scan": i})` plays scan `i`.
 
     Args:
         survey: The scans, with positions.
+        moves: `"five"`, `"nine"`, `"bisection"` or `"bisection-3d"`.
         scaling: `"hard"`, `"soft"`, `"adaptive"`, a fixed α, or a table as in an experiment file.
         rewards: For finding the target, for coming closer, and for anything else.
         threshold: δ, the IoW at which the target is found.
@@ -55,6 +59,7 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
         self,
         survey: Survey,
         *,
+        moves: str = "five",
         scaling: str | float | Mapping[str, Any] = "hard",
         rewards: tuple[float, float, float] = (3.0, 1.0, -3.0),
         threshold: float = 0.5,
@@ -73,6 +78,7 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
             scaling = json.loads(Environment.scaling(scaling))
         found, closer, lost = rewards
         rules = {
+            "moves": moves,
             "scaling": scaling
             if isinstance(scaling, Mapping)
             else {"rule": "fixed", "alpha": scaling},
@@ -88,8 +94,8 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
         # The episode so far. It can be played again from its scan, its seed and its actions.
         self._scan, self._seed = 0, 0
         self._actions: list[int] = []
-        self._windows: list[tuple[float, float, float]] = []
-        self.action_space = gymnasium.spaces.Discrete(5)
+        self._windows: list[tuple[float, float, float, float]] = []
+        self.action_space = gymnasium.spaces.Discrete(self._native.actions())
         self.observation_space = gymnasium.spaces.Box(-BOUND, BOUND, (self._native.width(),))
 
     def reset(
@@ -130,10 +136,10 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
 
         for place in np.unique(places, axis=0):
             fill(place, (1, 1), GREY)
-        for x, y, radius in self._windows:
-            for side in (-radius, radius):
-                fill((x + side, y), (0, radius * scale), BLUE)
-                fill((x, y + side), (radius * scale, 0), BLUE)
+        for x, y, across, along in self._windows:
+            for side in (-1, 1):
+                fill((x + side * across, y), (0, along * scale), BLUE)
+                fill((x, y + side * along), (across * scale, 0), BLUE)
         if self._windows:
             fill(places[self._scan], (2, 2), BLACK)
         return picture
@@ -153,8 +159,10 @@ class WindowEnv(gymnasium.Env[State, np.int64]):
             self._native.observe()
 
     def _observe(self) -> tuple[State, dict[str, Any]]:
-        (inputs, values), window, iow, error = self._native.observe()
-        self._windows.append(window)
+        (inputs, values), (centre, radii), iow, error = self._native.observe()
+        self._windows.append((centre[0], centre[1], radii[0], radii[1]))
         state = np.zeros(self._native.width(), np.float32)
         state[inputs] = values
-        return state, {"scan": self._scan, "window": window, "iow": iow, "error": error}
+        window = (centre[0], centre[1], max(radii[:2]))
+        info = {"scan": self._scan, "window": window, "iow": iow, "error": error}
+        return state, {**info, "centre": tuple(centre), "radii": tuple(radii)}

@@ -23,7 +23,7 @@ class Locator(RegressorMixin, Estimator):  # type: ignore[misc]
     in a file.
 
     Args:
-        method: `"zoom"`, `"paper"` or `"knn"`.
+        method: `"zoom"`, `"paper"`, `"dqn"` or `"knn"`.
         seed: The source of all randomness.
         settings: The method's settings, as in its table of a `--config` file: `{"k": 3}`.
         missing: The marker for "not heard", where it cannot be told.

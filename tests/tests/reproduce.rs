@@ -240,3 +240,104 @@ fn series_are_compared_with_the_first_seed_by_seed() {
         "{cell}: {table}"
     );
 }
+
+#[test]
+fn more_iterations_extend_a_finished_run_and_its_curves_can_be_read_meanwhile() {
+    let folder = with_sweep();
+    folder.run("xtask reproduce sweep.toml --out whole").ok();
+    folder.run("xtask reproduce sweep.toml --out extended --iterations 25").ok();
+    let short = folder.text("extended/sweep-simulated/curves.csv");
+    let tested =
+        |csv: &str| csv.lines().skip(1).filter(|line| line.rsplit(',').nth(2) != Some("")).count();
+    assert!(
+        short.lines().next().unwrap().ends_with("test_error,loss,mean_q")
+            && tested(&short) == 3 * 3
+    );
+
+    // Only a run that goes on from these can have this mark in its first iteration.
+    folder.run("xtask reproduce sweep.toml --out marked --iterations 25").ok();
+    for file in
+        std::fs::read_dir(folder.path("marked/runs")).unwrap().map(|file| file.unwrap().path())
+    {
+        let mut run = store::Archive::from_bytes(&std::fs::read(&file).unwrap(), "run").unwrap();
+        let mut curve: serde_json::Value = run.get_json("curve").unwrap();
+        curve[0]["greedy"]["steps"] = 777.into();
+        run.put_json("curve", &curve);
+        std::fs::write(file, run.to_bytes("run")).unwrap();
+    }
+    let mut child = folder
+        .command("xtask reproduce sweep.toml --out marked --iterations 900000")
+        .spawn()
+        .unwrap();
+    while !folder.text("marked/sweep-simulated/curves.csv").contains(",1,40,") {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(folder.text("marked/sweep-simulated/curves.csv").contains(",1,1,777.0"));
+
+    folder.run("xtask reproduce sweep.toml --out extended").ok();
+    let [whole, extended] =
+        ["whole", "extended"].map(|out| folder.text(&format!("{out}/sweep-simulated/curves.csv")));
+    assert!(whole == extended && tested(&whole) == 3 * 15);
+}
+
+#[test]
+fn a_runs_model_answers_its_test_scans_as_the_run_did_under_their_own_names() {
+    let folder = Folder::default();
+    folder.run("zoomloc simulate -o plain.csv --scans 300").ok();
+    // So weak a radio is raised for training. The model and the splits must take it as it was heard.
+    let weaken = |line: &str| {
+        let (rest, dbm) = line.rsplit_once(',').unwrap();
+        dbm.parse::<f32>().map_or(format!("{line}\n"), |dbm| format!("s{rest},{}\n", dbm - 20.0))
+    };
+    folder.write("survey.csv", folder.text("plain.csv").lines().map(weaken).collect::<String>());
+    let experiment = "title = 'Mine'\nkind = 'curves'\ndata.files = ['survey.csv']
+        agent = { iterations = 20, learner.hidden = [16] }\nsweep.agent.env.moves = ['five', 'bisection-3d']";
+    folder.write("mine.toml", experiment);
+    let ended = folder.run("xtask reproduce mine.toml --models --splits --out out");
+    assert!(ended.err.contains("floors, which are merged"), "{ended:?}");
+    assert!(folder.text("out/mine/report.md").contains("on the right floor"));
+    let survey = folder.text("survey.csv");
+    assert!(folder.text("out/mine/splits/1/test.csv").lines().all(|line| survey.contains(line)));
+    for (number, name) in [(1, "five"), (2, "bisection-3d")] {
+        let model = format!("out/mine/models/{name}-1.model");
+        folder
+            .run(&format!("zoomloc locate {model} out/mine/splits/1/test.csv -o {name}.csv"))
+            .ok();
+        let scores =
+            [format!("{name}.csv"), format!("out/mine/splits/1/{number}-{name}.series.csv")].map(
+                |file| {
+                    folder
+                        .run(&format!("zoomloc score out/mine/splits/1/test.csv {file} --json"))
+                        .json()["mean"]
+                        .as_f64()
+                },
+            );
+        assert!((scores[0].unwrap() - scores[1].unwrap()).abs() < 1e-3, "{scores:?}");
+    }
+}
+
+#[test]
+fn figures_fit_a_paper_and_a_sweep_has_one_of_its_own() {
+    let folder = with_sweep();
+    let figure = |options: &str, name: &str| {
+        folder
+            .run(format!("xtask reproduce sweep.toml --iterations 3 --out out {options}").trim())
+            .ok();
+        folder.text(&format!("out/sweep-simulated/{name}.svg"))
+    };
+    let page = figure("", "sweep");
+    // 774 pixels in 516 points make text of 12 pixels one of 8 points.
+    assert!(page.contains(r#"width="516pt""#) && page.contains(r#"viewBox="0 0 774 "#));
+    assert!(page.split("font-size=").skip(1).all(|rest| rest.starts_with(r#""12""#)));
+    assert!(!page.contains("A sweep") && page.contains(r#"stroke-dasharray="7 3""#));
+    assert!(
+        String::from_utf8_lossy(&folder.read("out/sweep-simulated/sweep.pdf"))
+            .contains("[0 0 516 ")
+    );
+    let column = figure("--width column --title", "sweep");
+    assert!(column.contains(r#"width="252pt""#) && column.contains("A sweep"));
+    assert!(figure("", "sweep-sweep").contains("agent.env.scaling.alpha"));
+}

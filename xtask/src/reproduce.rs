@@ -4,7 +4,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::agent::Schedule;
-use runner::{Event, Experiment, Overrides, Runner, Shard};
+use runner::{Event, Experiment, Overrides, Runner, Shard, Width};
 use terminal::console::{note, wrong_call};
 use terminal::progress::{self, Progress};
 
@@ -34,12 +34,21 @@ pub struct Args {
     /// How playing and learning take turns; `online` is Algorithm 1 to the letter, and takes about 100 times as long
     #[arg(long, value_parser = PossibleValuesParser::new(["lockstep", "online"]).map(|name| if name == "online" { Schedule::Online } else { Schedule::Lockstep }))]
     schedule: Option<Schedule>,
-    /// Train for this many iterations, whatever the file says
+    /// Train for this many iterations, whatever the file says. A finished shorter run is extended
     #[arg(long, value_name = "N")]
     iterations: Option<usize>,
     /// Also write the training and test scans of each run, as surveys
     #[arg(long)]
     splits: bool,
+    /// Also write each run's agent as a model. Calibrating one trains a second agent
+    #[arg(long)]
+    models: bool,
+    /// The figures' width in a paper [default: column for one panel, page for more]
+    #[arg(long, value_parser = PossibleValuesParser::new(["column", "page"]).map(|name| if name == "page" { Width::Page } else { Width::Column }))]
+    width: Option<Width>,
+    /// Put the experiment's title over its figure
+    #[arg(long)]
+    title: bool,
     /// Do only this share of the runs. A later call without it draws the figure
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -69,16 +78,40 @@ pub fn show_events() -> impl Fn(Event) + Sync {
     move |event| match event {
         Event::Note(text) => note(text),
         Event::Progress(share) => progress.set(share),
+        Event::Figures(figures) => progress.say(figures),
     }
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let Self { quick, seed, seeds, schedule, iterations, cuda, splits, .. } = self;
+        let Self {
+            quick,
+            seed,
+            seeds,
+            schedule,
+            iterations,
+            cuda,
+            splits,
+            models,
+            width,
+            title,
+            ..
+        } = self;
         if cuda {
             locator::Backend::Cuda.check()?;
         }
-        let overrides = Overrides { quick, seed, seeds, schedule, iterations, cuda, splits };
+        let overrides = Overrides {
+            quick,
+            seed,
+            seeds,
+            schedule,
+            iterations,
+            cuda,
+            splits,
+            models,
+            width,
+            title,
+        };
         let experiments = self
             .files()?
             .iter()

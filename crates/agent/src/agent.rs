@@ -1,8 +1,9 @@
-use dqn::{Backend, Network, Rows, Scratch};
+use dqn::{Backend, Network};
+use env::Region;
 use runtime::Layers;
 use runtime::paper::Policy;
 use store::Archive;
-use survey::{Scan, Survey, Window};
+use survey::{Record, Scan, Survey, Window};
 
 use crate::{Error, Settings, Site};
 
@@ -31,14 +32,22 @@ impl Agent {
         self.site.settings().env.target_radius
     }
 
-    /// Takes greedy actions, without added noise, until the radius is at most `resolution`.
-    /// Returns every window on the way; the last is the answer.
+    /// Moves, without added noise, until the radius is at most `resolution`. Returns every window on the way; the
+    /// last is the answer.
+    pub fn path(&self, scan: &Scan, resolution: f64) -> Result<Vec<Region>, Error> {
+        Ok(self.site.search(&self.network, scan, resolution)?.path(&self.site.settings().env))
+    }
+
+    /// The same, as the square around each window.
     pub fn search(&self, scan: &Scan, resolution: f64) -> Result<Vec<Window>, Error> {
-        let mut scratch = Scratch::default();
-        self.site.observer.search(scan, resolution, |state| {
-            let state = Rows::from_iter([&state[..]]);
-            Ok(self.site.settings().learner.values(&self.network, &state, &mut scratch)?)
-        })
+        Ok(self.path(scan, resolution)?.iter().map(Region::window).collect())
+    }
+
+    /// Whether it finds the floor of a `record`, or `None` if its moves find no floors.
+    pub fn finds_floor(&self, record: &Record) -> Result<Option<bool>, Error> {
+        let search = self.site.search(&self.network, &record.scan, self.resolution())?;
+        let observer = &self.site.observer;
+        Ok(observer.floor_found(&search).map(|floor| floor == observer.floor_of(&record.level)))
     }
 
     /// The same agent for a model, which answers without candle.

@@ -2,17 +2,20 @@
 
 mod agent;
 mod episodes;
+mod problems;
 mod settings;
 mod site;
 mod tally;
 mod training;
 
 pub use agent::Agent;
-pub use settings::{Init, NoiseOn, Schedule, Settings};
+pub use problems::Problem;
+pub use runtime::paper::Beam;
+pub use settings::{Init, Lengths, Neighbours, NoiseOn, Schedule, Settings};
 pub use site::Site;
 pub use tally::Means;
 pub use training::Training;
-pub use {dqn, env, survey};
+pub use {augment, dqn, env, survey};
 
 /// Why an agent cannot be trained or used.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +39,7 @@ pub enum Error {
     Stored(#[from] store::Error),
     /// The target is out of proportion to the site.
     #[error(
-        "the site is {side:.4} units across, which is out of proportion to a target of radius {target}\n  The paper's settings assume metres. Convert the positions, or set `env.target_radius` to half a metre in their units.\n  If buildings lie kilometres apart, train a model for each, or use the method `zoom`."
+        "the site is {side:.4} units across, which is out of proportion to a target of radius {target}\n  The paper's settings assume metres. Convert the positions, or set `env.target_radius` to half a metre in their units.\n  If buildings lie kilometres apart, train a model for each, or use the method `dqn` or `zoom`."
     )]
     Units {
         /// The longer side of the site.

@@ -1,3 +1,5 @@
+use env::Reward;
+use runtime::paper::Beam;
 use serde::{Deserialize, Serialize};
 use survey::Survey;
 use survey::setting::{Invalid, positive, within};
@@ -12,6 +14,26 @@ pub enum Init {
     General,
     /// At a window around the weighted-KNN estimate.
     Knn,
+}
+
+/// What KNN compares a scan with, for the first window and for hints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Neighbours {
+    /// Single scans, by Euclidean distance, as in the paper. A training scan is never its own neighbour.
+    Scans,
+    /// The mean scan of each place, by Sørensen distance. A training scan mostly does without its own place and walk.
+    Places,
+}
+
+/// What `knn_radius` and `env.target_radius` are measured in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lengths {
+    /// The survey's own units.
+    Survey,
+    /// KNN's median error at places that it has not seen, so that one setting suits every site.
+    KnnErrors,
 }
 
 /// Which inputs get noise.
@@ -71,6 +93,7 @@ pub struct Settings {
     /// How many iterations to train for.
     pub iterations: usize,
     /// Episodes in an iteration. Without it, there is one for every training scan.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub episodes: Option<usize>,
     /// How playing and learning take turns.
     pub schedule: Schedule,
@@ -86,6 +109,16 @@ pub struct Settings {
     pub knn_radius: f64,
     /// The neighbours that place that window.
     pub knn_k: usize,
+    /// What those neighbours are.
+    pub neighbours: Neighbours,
+    /// The state also says where KNN would answer with each of these k.
+    pub hints: Vec<usize>,
+    /// What the radii are measured in.
+    pub lengths: Lengths,
+    /// How training scans are altered.
+    pub augment: augment::Settings,
+    /// The windows that a search follows.
+    pub beam: Beam,
     /// The rules of the game.
     pub env: env::Settings,
     /// The Q-network and how it learns.
@@ -104,6 +137,11 @@ impl Default for Settings {
             init: Init::General,
             knn_radius: 30.0,
             knn_k: 5,
+            neighbours: Neighbours::Scans,
+            hints: Vec::new(),
+            lengths: Lengths::Survey,
+            augment: augment::Settings::default(),
+            beam: Beam::default(),
             env: env::Settings::default(),
             learner: dqn::Settings::default(),
         }
@@ -111,6 +149,49 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The method `dqn`: settings that were chosen at places held out of training. `experiments/generalise.toml` adds
+    /// them one at a time.
+    pub fn generalising() -> Self {
+        Self {
+            iterations: 400,
+            episodes: Some(1000),
+            noise: 0.0,
+            augment: augment::Settings {
+                blend: 0.8,
+                drop: 0.4,
+                fading: 3.0,
+                stray: 0.2,
+                offset: 5.0,
+            },
+            beam: Beam { width: 8, temperature: 0.2 },
+            init: Init::Knn,
+            neighbours: Neighbours::Places,
+            knn_k: 4,
+            knn_radius: 2.5,
+            hints: vec![1, 2, 4, 8, 16],
+            lengths: Lengths::KnnErrors,
+            env: env::Settings {
+                goes_on: true,
+                reward: Reward::Approach { amount: 4.0 },
+                target_radius: 0.2,
+                history: 4,
+                ..Default::default()
+            },
+            learner: dqn::Settings {
+                hidden: vec![128, 128],
+                dropout: 0.0,
+                learning_rate: 0.003,
+                learning_rate_decay: 0.992,
+                epsilon_start: 0.6,
+                epsilon_decay: 1.0,
+                batch: 128,
+                memory: 10_000,
+                ..Default::default()
+            },
+            ..Self::default()
+        }
+    }
+
     /// Fails on a value that is out of range.
     pub fn validate(&self) -> Result<(), Invalid> {
         let (episodes, transitions) = self.schedule.pace();
@@ -122,6 +203,10 @@ impl Settings {
         within("rssi_unit", self.rssi_unit, 0.1..=1000.0)?;
         positive("knn_radius", self.knn_radius)?;
         within("knn_k", self.knn_k, 1..=10_000)?;
+        within("hints (how many)", self.hints.len(), 0..=100)?;
+        self.hints.iter().try_for_each(|&k| within("hints", k, 1..=10_000))?;
+        self.augment.validate()?;
+        self.beam.validate()?;
         self.env.validate()?;
         self.learner.validate()
     }

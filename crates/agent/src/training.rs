@@ -1,9 +1,13 @@
+use std::borrow::Cow;
+
 use dqn::{Learner, Network};
+use env::Search;
 use store::Archive;
 use survey::random::stream;
-use survey::{Record, Survey, Window};
+use survey::{Scan, Survey, mean};
 
 use crate::episodes::Episodes;
+use crate::problems::Problems;
 use crate::{Agent, Error, Means, Settings, Site};
 
 /// Episodes that the greedy pass plays side by side. It does not learn, so only its speed depends
@@ -13,8 +17,7 @@ const MEASURED_TOGETHER: usize = 128;
 /// The paper's Algorithm 1. Line numbers are those of its listing in the manual, `docs/paper.md`.
 pub struct Training<'a> {
     site: Site,
-    /// Each training scan, with its first window.
-    scans: Vec<(&'a Record, Window)>,
+    problems: Problems<'a>,
     learner: Learner,
     seed: u64,
     iteration: usize,
@@ -30,8 +33,8 @@ impl<'a> Training<'a> {
         let network =
             Network::new(&site.network_widths(), backend, &mut stream(seed, "weights", 0))?;
         let learner = Learner::new(&settings.learner, network)?;
-        let scans = survey.records.iter().zip(site.training_starts(survey)).collect();
-        Ok(Self { site, scans, learner, seed, iteration: 0, fresh: 0 })
+        let problems = Problems::new(&site, survey)?;
+        Ok(Self { site, problems, learner, seed, iteration: 0, fresh: 0 })
     }
 
     /// Line 2: does the iterations that are left. After each, `after` is given the means of its episodes,
@@ -51,37 +54,45 @@ impl<'a> Training<'a> {
     pub fn iterate(&mut self) -> Result<Means, Error> {
         let random = &mut stream(self.seed, "iteration", self.iteration as u64);
         let epsilon = self.site.settings().learner.epsilon(self.iteration); // Line 13
-        let (_, per_update) = self.site.settings().schedule.pace();
-        let mut episodes = Episodes::shuffled(&self.site, &self.scans, random); // Line 3
-        self.learner.begin_iteration()?;
+        let (side_by_side, per_update) = self.site.settings().schedule.pace();
+        let problems = self.problems.draw(&self.site, random)?; // Line 3
+        let mut episodes = Episodes::new(&self.site, problems, side_by_side);
+        let mut losses = Vec::new();
+        self.learner.begin_iteration(self.iteration)?;
 
         // Lines 4, 5 and 12: an episode starts as another ends.
         while episodes.refill(random) {
-            let actions = episodes.choose(&self.learner, epsilon, random)?; // Line 6
+            let actions = episodes.choose(self.learner.network(), epsilon, random)?; // Line 6
             let transitions = episodes.step(&actions, random); // Line 7
             for transition in transitions {
                 self.learner.remember(transition); // Line 8
                 self.fresh += 1;
                 if self.fresh == per_update {
-                    self.learner.update(random)?; // Lines 9 to 11
+                    losses.extend(self.learner.update(random)?); // Lines 9 to 11
                     self.fresh = 0;
                 }
             }
         }
         self.iteration += 1;
-        Ok(episodes.means())
+        Ok(Means { loss: mean(losses), ..episodes.means() })
     }
 
     /// Plays every training scan greedily, with noise and without learning. This is what the
     /// figures show. It does not change the run.
     pub fn measure(&self) -> Result<Means, Error> {
         let random = &mut stream(self.seed, "measure", self.iteration as u64);
-        let mut episodes = Episodes::new(&self.site, self.scans.clone(), MEASURED_TOGETHER);
+        let problems = self.problems.surveyed.iter().map(Cow::Borrowed).collect();
+        let mut episodes = Episodes::new(&self.site, problems, MEASURED_TOGETHER);
         while episodes.refill(random) {
-            let actions = episodes.choose(&self.learner, 0.0, random)?;
+            let actions = episodes.choose(self.learner.network(), 0.0, random)?;
             episodes.step(&actions, random);
         }
         Ok(episodes.means())
+    }
+
+    /// Searches for a `scan` as the finished [`Agent`] would now. It does not change the run.
+    pub fn search(&self, scan: &Scan) -> Result<Search, Error> {
+        self.site.search(self.learner.network(), scan, self.site.settings().env.target_radius)
     }
 
     /// How many iterations are done.

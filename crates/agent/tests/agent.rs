@@ -1,7 +1,8 @@
 //! The agent learns, repeats and resumes.
 
 use store::Archive;
-use survey::{Score, Simulation, Survey};
+use survey::{Point, Record, Score, Simulation, Survey};
+use zoomloc_agent::env::{Action, Moves, Search};
 use zoomloc_agent::*;
 
 fn floor() -> Survey {
@@ -97,11 +98,74 @@ fn a_policy_without_candle_searches_as_its_agent_does() {
         let agent = settings.fit(&survey, 1).unwrap();
         let scans = || survey.records.iter().step_by(7).map(|record| &record.scan);
         let paths: Vec<_> =
-            scans().map(|scan| agent.search(scan, agent.resolution()).unwrap()).collect();
+            scans().map(|scan| agent.path(scan, agent.resolution()).unwrap()).collect();
         let policy = agent.into_policy().unwrap();
-        assert_eq!(
-            scans().map(|scan| policy.search(scan, None).unwrap()).collect::<Vec<_>>(),
-            paths
-        );
+        let path = |scan| policy.search(scan, None).unwrap().path(&settings.env);
+        assert_eq!(scans().map(path).collect::<Vec<_>>(), paths);
     }
+}
+
+#[test]
+fn the_state_holds_the_readings_the_window_and_the_latest_actions() {
+    let record = |x| Record {
+        scan: [(0, -75.0)].into_iter().collect(),
+        position: Point::new(x, 4.8e6),
+        ..Record::default()
+    };
+    let survey = Survey {
+        access_points: ["a"].iter().collect(),
+        records: vec![record(92.5), record(107.5)],
+        ..Survey::default()
+    };
+    let mut settings = Settings::default();
+    settings.env.history = 2;
+    let observer = Site::new(&settings, &survey).unwrap().observer;
+    let senses = observer.senses(&survey.records[0].scan, &[]).unwrap();
+    let mut search = Search::new(senses.start);
+    for action in [Action::UpRight, Action::Centre, Action::DownLeft] {
+        search.step(&settings.env, action);
+    }
+    let state = observer.state(senses.rssi.clone(), &senses, &search);
+    assert_eq!(state, [(0, 1.0), (1, 0.375), (2, 0.375), (3, 0.125), (6, 1.0), (13, 1.0)]);
+    assert_eq!(observer.state_width(), 14);
+}
+
+#[test]
+fn it_learns_with_other_moves_and_finds_the_floor_in_three_dimensions() {
+    let building =
+        Simulation { width: 24.0, height: 16.0, floors: 3, spacing: 8.0, ..Simulation::default() };
+    for moves in [Moves::Nine, Moves::Bisection, Moves::Bisection3d] {
+        let survey = if moves.find_floors() { building.survey(480, 1) } else { floor() };
+        let (train, test) = survey::split::at_random(&survey, 0.2, 1);
+        let mut settings = small(120);
+        settings.env.moves = moves;
+        let agent = settings.fit(&train, 1).unwrap();
+        let answer = |scan| agent.search(scan, 0.5).unwrap().last().map(|window| window.centre);
+        let score = Score::of(test.records.iter().map(|r| (answer(&r.scan), r.position)));
+        assert!(score.quantile(0.5).unwrap() < 1.0, "{moves:?}: {score:?}");
+        let floors = test.records.iter().filter_map(|record| agent.finds_floor(record).unwrap());
+        let hit = survey::mean(floors.map(f64::from));
+        assert!(if moves.find_floors() { hit > Some(0.9) } else { hit.is_none() }, "{hit:?}");
+    }
+}
+
+#[test]
+fn between_the_places_the_generalising_agent_beats_its_own_start_and_the_papers() {
+    let building = Simulation { floors: 1, spacing: 6.0, ..Simulation::default() };
+    let (train, test) = survey::split::by_place(&building.survey(800, 1), 0.3, 1);
+    let errors = |settings: Settings| {
+        let agent = settings.fit(&train, 1).unwrap();
+        let paths: Vec<_> = test
+            .records
+            .iter()
+            .map(|r| agent.search(&r.scan, agent.resolution()).unwrap())
+            .collect();
+        [<[_]>::first, <[_]>::last].map(|end| {
+            let centres = paths.iter().map(|path| end(path).map(|window| window.centre));
+            Score::of(centres.zip(test.positions())).mean().unwrap()
+        })
+    };
+    let [start, end] = errors(Settings { iterations: 40, ..Settings::generalising() });
+    let [_, papers] = errors(small(60));
+    assert!(end < 0.9 * start && end < 0.9 * papers, "{start}, then {end}, against {papers}");
 }

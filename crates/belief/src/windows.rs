@@ -47,7 +47,7 @@ impl Belief {
         let next = |&window: &Window| {
             // Whatever the rounding, the move that comes closest counts as holding the position.
             let closest = Action::towards(window, goal);
-            let others = Action::ALL.into_iter().filter(|&action| action != closest);
+            let others = Action::FIVE.into_iter().filter(|&action| action != closest);
             let others =
                 others.map(|action| action.apply(window, ALPHA)).filter(|other| other.holds(goal));
             let likelier =

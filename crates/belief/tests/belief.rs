@@ -73,14 +73,14 @@ fn each_window_is_the_likeliest_move_that_holds_the_answer() {
         assert_eq!(path.last().unwrap().window.centre, answer);
         assert!(path[0].window.centre.distance(SITE.centre) < 2e-4);
         for pair in path.windows(2).take(8) {
-            let moves = Action::ALL.map(|action| action.apply(pair[0].window, 0.5));
+            let moves = Action::FIVE.map(|action| action.apply(pair[0].window, 0.5));
             let taken =
                 moves.iter().position(|w| w.centre.distance(pair[1].window.centre) < 1e-8).unwrap();
             let open = moves.iter().filter(|w| w.radius_to(answer) < w.radius - 2e-4);
             let best = open.map(|&w| belief.probability_in(w)).fold(0.0, f64::max);
             assert!(pair[1].window.holds(answer) && pair[1].probability > best - 1e-3);
             not_the_closest +=
-                usize::from(Action::ALL[taken] != Action::towards(pair[0].window, answer));
+                usize::from(Action::FIVE[taken] != Action::towards(pair[0].window, answer));
         }
     }
     assert!(not_the_closest > 50, "a walk towards the answer would pass the rest");

@@ -1,5 +1,6 @@
 //! Training the paper's agent.
 
+use agent::env::{self, Moves};
 use agent::{Schedule, Settings, Training};
 use anyhow::{Result, ensure};
 use datasets::{Library, Part};
@@ -213,35 +214,51 @@ pub fn threads(library: &Library) -> Result<()> {
     Ok(())
 }
 
-/// What a head in ordinary candle costs. Both learners have trained for equally long, and keep their own
-/// weights and memories.
+/// What a head in ordinary candle costs.
 pub fn dueling(library: &Library) -> Result<()> {
-    let survey = floor(library)?;
-    let trained = |dueling| {
-        let settings = Settings {
-            learner: dqn::Settings { dueling, ..Default::default() },
-            ..Settings::default()
-        };
-        let mut training = Training::new(&settings, &survey, 1)?;
+    let mut settings = Settings::default();
+    settings.learner.dueling = true;
+    beside_the_paper(&floor(library)?, &[("a dueling head", settings)])
+}
+
+/// What the other moves and the method `dqn` cost.
+pub fn moves(library: &Library) -> Result<()> {
+    let with = |moves| Settings {
+        env: env::Settings { moves, ..Default::default() },
+        ..Default::default()
+    };
+    let variants = [
+        ("nine moves", with(Moves::Nine)),
+        ("bisection", with(Moves::Bisection)),
+        ("bisection in three dimensions", with(Moves::Bisection3d)),
+        ("the settings of `dqn`", Settings::generalising()),
+    ];
+    beside_the_paper(&floor(library)?, &variants)
+}
+
+/// Times an update of each of the `variants`. All learners have trained for equally long, and keep their own weights
+/// and memories.
+fn beside_the_paper(survey: &Survey, variants: &[(&str, Settings)]) -> Result<()> {
+    let trained = |settings: &Settings| {
+        let mut training = Training::new(settings, survey, 1)?;
         let mut archive = Archive::default();
         while training.iteration() < MID_TRAINING {
             training.iterate()?;
         }
         training.save(&mut archive)?;
-        anyhow::Ok((settings.learner, training.learner().network().snapshot()?, archive))
+        anyhow::Ok((settings.learner.clone(), training.learner().network().snapshot()?, archive))
     };
-    let with = trained(true)?;
-    let without = trained(false)?;
     let random = &mut stream(1, "bench", 0);
     let mut updates = |(settings, network, archive): &(dqn::Settings, dqn::Network, Archive)| {
         let mut learner = Learner::new(settings, network.snapshot()?)?;
         learner.restore(archive)?;
         timed(|| (0..UPDATES).try_for_each(|_| Ok(learner.update(random).map(drop)?)))
     };
-    Rounds::run(15, || Ok((updates(&with)?, updates(&without)?)))?.print(
-        "One update with a dueling head, mid-training",
-        "Our own, without",
-        UPDATES,
-    );
+    let paper = trained(&Settings::default())?;
+    for (name, settings) in variants {
+        let variant = trained(settings)?;
+        let rounds = Rounds::run(15, || Ok((updates(&variant)?, updates(&paper)?)))?;
+        rounds.print(&format!("One update with {name}, mid-training"), "Our own, without", UPDATES);
+    }
     Ok(())
 }

@@ -19,8 +19,10 @@ use survey::Survey;
 use terminal::{console, progress};
 
 /// What can be measured. The first six are the default; the others take minutes.
-const WORKS: [&str; 10] =
-    ["update", "online", "threads", "knn", "locate", "read", "dueling", "curve", "scale", "serve"];
+const WORKS: [&str; 11] = [
+    "update", "online", "threads", "knn", "locate", "read", "dueling", "moves", "curve", "scale",
+    "serve",
+];
 /// polars sizes its pool from this variable alone, once.
 const POLARS_THREADS: &str = "POLARS_MAX_THREADS";
 
@@ -81,6 +83,7 @@ fn run(works: &[String], python: &Path, library: &Library) -> Result<()> {
     for work in works {
         match work {
             "threads" => learning::threads(library)?,
+            "moves" => learning::moves(library)?,
             "dueling" => learning::dueling(library)?,
             "scale" => scale::run()?,
             "serve" => serving::run(library)?,

@@ -11,6 +11,8 @@ pub struct Learner {
     /// An earlier copy of the network, if one gives the targets.
     frozen: Option<Network>,
     updates: usize,
+    /// This iteration's learning rate.
+    rate: f64,
     trainer: Trainer,
     replay: Replay,
     scratch: Scratch,
@@ -25,6 +27,7 @@ impl Learner {
             network,
             frozen: None,
             updates: 0,
+            rate: settings.learning_rate,
             replay: Replay::new(settings.memory),
             scratch: Scratch::default(),
         })
@@ -40,8 +43,10 @@ impl Learner {
         &self.replay
     }
 
-    /// Call before each iteration.
-    pub fn begin_iteration(&mut self) -> Result<(), Error> {
+    /// Call before each iteration, with the number of those that are `done`.
+    pub fn begin_iteration(&mut self, done: usize) -> Result<(), Error> {
+        self.rate =
+            self.settings.learning_rate * self.settings.learning_rate_decay.powf(done as f64);
         if self.settings.target() == Target::PreviousIteration {
             self.frozen = Some(self.network.snapshot()?);
         }
@@ -56,7 +61,7 @@ impl Learner {
     /// One gradient step on a batch from memory, once the memory holds one. Returns the loss before
     /// the step.
     pub fn update(&mut self, random: &mut Random) -> Result<Option<f64>, Error> {
-        let Self { settings, network, frozen, updates, trainer, replay, scratch } = self;
+        let Self { settings, network, frozen, updates, rate, trainer, replay, scratch } = self;
         // Line 9.
         let Some(batch) = replay.sample(settings.batch, random) else { return Ok(None) };
         if matches!(settings.target, Target::Every(period) if updates.is_multiple_of(period)) {
@@ -75,7 +80,7 @@ impl Learner {
             let taken = settings.head(outputs)?.gather(&actions.unsqueeze(1)?, 1)?.squeeze(1)?;
             settings.loss.of(&taken, &Tensor::new(targets, device)?)
         };
-        let (loss, _) = trainer.step(network, &states, settings.learning_rate, random, loss)?;
+        let (loss, _) = trainer.step(network, &states, *rate, random, loss)?;
         Ok(Some(loss.into()))
     }
 

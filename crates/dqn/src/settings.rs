@@ -37,6 +37,8 @@ pub struct Settings {
     pub dropout: f64,
     /// Adam's step size.
     pub learning_rate: f64,
+    /// What that is multiplied by after each iteration.
+    pub learning_rate_decay: f64,
     /// γ.
     pub discount: f64,
     /// Which network gives the value of the next state.
@@ -66,6 +68,7 @@ impl Default for Settings {
             dueling: false,
             dropout: 0.1,
             learning_rate: 0.001,
+            learning_rate_decay: 1.0,
             discount: 0.1,
             target: Target::Current,
             double: false,
@@ -86,6 +89,7 @@ impl Settings {
         self.hidden.iter().try_for_each(|&units| within("hidden", units, 1..=8192))?;
         within("dropout", self.dropout, 0.0..=0.95)?;
         within("learning_rate", self.learning_rate, 1e-9..=1.0)?;
+        within("learning_rate_decay", self.learning_rate_decay, 0.0..=1.0)?;
         within("discount", self.discount, 0.0..=1.0)?;
         if let Target::Every(updates) = self.target {
             within("target.every", updates, 1..=1_000_000_000)?;

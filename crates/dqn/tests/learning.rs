@@ -39,7 +39,7 @@ fn q_values_converge_to_the_bellman_solution() {
             });
         }
         for _ in 0..20 {
-            learner.begin_iteration().unwrap();
+            learner.begin_iteration(0).unwrap();
             (0..40).for_each(|_| assert!(learner.update(&mut random).unwrap().is_some()));
         }
         let mut states = Rows::default();

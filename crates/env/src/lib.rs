@@ -1,15 +1,17 @@
 #![doc = include_str!("../README.md")]
 
-mod action;
 mod episode;
+mod moves;
+mod region;
 mod reward;
 mod scaling;
 mod search;
 mod settings;
 
-pub use action::Action;
 pub use episode::{Episode, Outcome, Step};
-pub use reward::Reward;
+pub use moves::{Action, Moves};
+pub use region::{ONE_FLOOR, Region};
+pub use reward::{Change, Reward};
 pub use scaling::Scaling;
 pub use search::Search;
 pub use settings::Settings;

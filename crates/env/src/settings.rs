@@ -2,12 +2,14 @@ use serde::{Deserialize, Serialize};
 use survey::setting::{Invalid, positive, within};
 use survey::{Bounds, Window};
 
-use crate::{Action, Reward, Scaling};
+use crate::{Moves, Reward, Scaling};
 
 /// The rules of the game. The defaults are the paper's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The moves to choose from.
+    pub moves: Moves,
     /// How fast the window shrinks.
     pub scaling: Scaling,
     /// What a move earns.
@@ -20,17 +22,21 @@ pub struct Settings {
     pub truncate_below: f64,
     /// How many past actions the state holds.
     pub history: usize,
+    /// Whether an episode goes on after a wrong move, as a real search must. Not in the paper.
+    pub goes_on: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            moves: Moves::Five,
             scaling: Scaling::HARD,
             reward: Reward::PAPER,
             threshold: 0.5,
             target_radius: 0.5,
             truncate_below: 0.25,
             history: 10,
+            goes_on: false,
         }
     }
 }
@@ -49,10 +55,5 @@ impl Settings {
     /// General initialisation: the window that holds every target of a site.
     pub fn general_window(&self, site: Bounds) -> Window {
         site.window(self.target_radius)
-    }
-
-    /// How many values of the state describe the search: three for the window, then the history.
-    pub fn search_width(&self) -> usize {
-        3 + self.history * Action::ALL.len()
     }
 }

@@ -21,9 +21,12 @@ fn write_rows(survey: &Survey, output: impl Write) -> csv::Result<()> {
     let count = if is_timed { 6 } else { 4 };
     let headers = ["floor", "building", "room", "device", "walk", "time"];
     csv.write_record([&["scan", "x", "y"], &headers[..count], &["ap", "rssi"]].concat())?;
-    for (number, Record { scan, position, level, room, .. }) in (1..).zip(&survey.records) {
-        let numbers = [f64::from(number), position.x, position.y].map(|number| number.to_string());
-        let Tags { device, walk, time, .. } = &scan.tags;
+    let has_ids = survey.names_each_scan();
+    for (number, Record { scan, position, level, room, .. }) in (1_usize..).zip(&survey.records) {
+        let Tags { id, device, walk, time, .. } = &scan.tags;
+        let id =
+            id.as_deref().filter(|_| has_ids).map_or(number.to_string().into(), spreadsheet_text);
+        let numbers = [id.into(), position.x.to_string(), position.y.to_string()];
         let labels = [&level.floor, &level.building, room, device, walk].map(Option::as_deref);
         let labels = labels.into_iter().chain([time.as_ref().map(Time::text)]).take(count);
         let labels: Vec<String> =

@@ -137,9 +137,18 @@ impl Model {
         &self,
         scan: &F,
     ) -> Result<Option<Neighbours>, Error> {
+        self.neighbours_except(scan, &[])
+    }
+
+    /// The same, as if the training `rows` of these numbers were not there.
+    pub fn neighbours_except<F: Fingerprint + ?Sized>(
+        &self,
+        scan: &F,
+        rows: &[usize],
+    ) -> Result<Option<Neighbours>, Error> {
         let mut query = scaled(&self.settings, self.width, scan)?;
         query.retain(|&(ap, _)| self.inverted.knows(ap));
-        Ok(self.search(&query, None))
+        Ok(self.search(&query, rows))
     }
 
     /// The readings of training row `number`, as a [`Neighbour`] names it.
@@ -153,16 +162,16 @@ impl Model {
     /// The position of each training row, from the rows other than itself.
     #[cfg(feature = "parallel")]
     pub fn leave_one_out(&self) -> Vec<Option<Point>> {
-        let locate = |(row, query)| Some(self.search(query, Some(row))?.position());
+        let locate = |(row, query)| Some(self.search(query, &[row])?.position());
         self.rows.par_iter().enumerate().map(locate).collect()
     }
 
-    fn search(&self, query: &Row, without: Option<usize>) -> Option<Neighbours> {
+    fn search(&self, query: &Row, without: &[usize]) -> Option<Neighbours> {
         if query.is_empty() {
             return None;
         }
         let Settings { k, distance, weights, .. } = self.settings;
-        let wanted = NonZero::new(k.saturating_add(without.iter().len()).min(self.rows.len()))?;
+        let wanted = NonZero::new(k.saturating_add(without.len()).min(self.rows.len()))?;
         let candidates = match &self.tree {
             Some(tree) => tree.candidates(&self.rows, query, wanted),
             None => self.inverted.candidates(query, wanted.get()),
@@ -172,7 +181,7 @@ impl Model {
             Neighbour { row, position: self.positions[row], distance }
         };
         let mut nearest: Vec<_> =
-            candidates.into_iter().filter(|&row| Some(row) != without).map(measure).collect();
+            candidates.into_iter().filter(|row| !without.contains(row)).map(measure).collect();
         nearest.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.row.cmp(&b.row)));
         nearest.truncate(k);
         (!nearest.is_empty()).then_some(Neighbours { nearest, weights })

@@ -32,6 +32,15 @@ impl Neighbours {
         Self { nearest: self.nearest.iter().take(k.max(1)).copied().collect(), weights }
     }
 
+    /// Those that lie within `reach` of the nearest, which is one of them.
+    pub fn around_the_nearest(mut self, reach: f64) -> Self {
+        let first = self.nearest[0];
+        self.nearest.retain(|other| {
+            other.row == first.row || other.position.distance(first.position) <= reach
+        });
+        self
+    }
+
     /// Each neighbour with its weight. The weights add up to 1.
     pub fn weighted(&self) -> impl Iterator<Item = (&Neighbour, f64)> {
         let weight = |n: &Neighbour| match self.weights {

@@ -35,9 +35,10 @@ pub(crate) fn unused_settings(
     let changed = settings.changed(settings.method).join("`, `zoom.");
     match settings.method {
         _ if survey.has_positions() => Ok(None),
-        Method::Paper => Err(Error::Survey(
-            "the method `paper` searches coordinates, and the survey has rooms alone\n  Use `zoom` or `knn`.".into(),
-        )),
+        Method::Paper | Method::Dqn => Err(Error::Survey(format!(
+            "the method `{}` searches coordinates, and the survey has rooms alone\n  Use `zoom` or `knn`.",
+            settings.method.name()
+        ))),
         Method::Zoom if !changed.is_empty() => Ok(Some(format!(
             "the settings of `zoom` are for positions, and do not apply to a survey of rooms: `zoom.{changed}`"
         ))),

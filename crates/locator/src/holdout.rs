@@ -28,10 +28,11 @@ pub(crate) struct HeldOutScan {
 }
 
 /// The settings of a copy. The matcher alone errs much as the whole method does, so a copy needs no network
-/// unless that has a share of the belief to itself.
+/// unless that has a share of the belief to itself. `dqn` errs much the same after a quarter of its episodes.
 pub(crate) fn copy_of(settings: &Settings) -> Settings {
     let mut copy = settings.clone();
     copy.zoom.networks = copy.zoom.networks.min(usize::from(copy.zoom.map_share < 1.0));
+    copy.dqn.episodes = copy.dqn.episodes.map(|episodes| episodes.div_ceil(4));
     copy
 }
 

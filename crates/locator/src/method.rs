@@ -26,7 +26,7 @@ pub(crate) fn fit(
             Err(zoom::Error::Stopped) => return Err(Error::Stopped),
             model => Fitted::Zoom(model?.zoom.into()),
         },
-        Method::Paper => {
+        Method::Paper | Method::Dqn => {
             let mut training = Training::new(&settings.agent(), survey, settings.seed)?;
             training.run(|now, _| go_on(now.progress()))?;
             Fitted::Paper(training.agent()?.into_policy()?.into(), index(settings.knn)?)

@@ -1,6 +1,8 @@
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 use survey::setting::Invalid;
+use toml::Table;
 
 use crate::Error;
 
@@ -16,19 +18,22 @@ pub enum Method {
     Zoom,
     /// The deep Q-network as published.
     Paper,
+    /// That network, with the settings that let it generalise.
+    Dqn,
     /// Weighted nearest neighbours.
     Knn,
 }
 
 impl Method {
     /// Every method.
-    pub const ALL: [Self; 3] = [Self::Zoom, Self::Paper, Self::Knn];
+    pub const ALL: [Self; 4] = [Self::Zoom, Self::Paper, Self::Dqn, Self::Knn];
 
     /// What users call it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Zoom => "zoom",
             Self::Paper => "paper",
+            Self::Dqn => "dqn",
             Self::Knn => "knn",
         }
     }
@@ -41,14 +46,14 @@ impl std::str::FromStr for Method {
         let unknown = || Invalid {
             name: "method",
             value: name.into(),
-            expected: "zoom, paper or knn".into(),
+            expected: "zoom, paper, dqn or knn".into(),
         };
         Self::ALL.into_iter().find(|method| method.name() == name).ok_or_else(unknown)
     }
 }
 
 /// What to train. Only the chosen method's settings apply.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The method.
@@ -62,8 +67,46 @@ pub struct Settings {
     pub zoom: zoom::Settings,
     /// The settings of [`Method::Paper`]. Without `episodes`, an iteration has 400.
     pub paper: agent::Settings,
-    /// The settings of [`Method::Knn`], and of the vote that gives [`Method::Paper`] its floor.
+    /// The settings of [`Method::Dqn`]. They are the same as the paper's, with other defaults.
+    #[serde(deserialize_with = "over_generalising")]
+    pub dqn: agent::Settings,
+    /// The settings of [`Method::Knn`], and of the vote that gives an agent its floor.
     pub knn: knn_init::Settings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            seed: 0,
+            missing: None,
+            zoom: zoom::Settings::default(),
+            paper: agent::Settings::default(),
+            dqn: agent::Settings::generalising(),
+            knn: knn_init::Settings::default(),
+        }
+    }
+}
+
+fn over_generalising<'de, D: Deserializer<'de>>(given: D) -> Result<agent::Settings, D::Error> {
+    let mut table = Table::try_from(agent::Settings::generalising()).map_err(D::Error::custom)?;
+    lay_over(&mut table, Table::deserialize(given)?);
+    table.try_into().map_err(D::Error::custom)
+}
+
+/// Lays the settings on `top` over those of `base`, key by key. A table that names another `rule` replaces the one
+/// below, whose keys belong to the old rule.
+pub fn lay_over(base: &mut Table, top: Table) {
+    for (key, value) in top {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(below)), toml::Value::Table(above))
+                if above.get("rule").is_none_or(|rule| below.get("rule") == Some(rule)) =>
+            {
+                lay_over(below, above);
+            }
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
 }
 
 impl Settings {
@@ -78,6 +121,7 @@ impl Settings {
     pub fn validate(&self) -> Result<(), Invalid> {
         self.zoom.validate()?;
         self.paper.validate()?;
+        self.dqn.validate()?;
         self.knn.validate()
     }
 
@@ -94,7 +138,7 @@ impl Settings {
     pub fn to_json(&self) -> Value {
         let Self { method, seed, missing, .. } = *self;
         let mut json = json!({ "method": method, "seed": seed, "missing": missing, method.name(): self.of(method) });
-        if method == Method::Paper {
+        if matches!(method, Method::Paper | Method::Dqn) {
             json["knn"] = json!(self.knn);
         }
         json
@@ -104,11 +148,14 @@ impl Settings {
         match method {
             Method::Zoom => json!(self.zoom),
             Method::Paper => json!(self.paper),
+            Method::Dqn => json!(self.dqn),
             Method::Knn => json!(self.knn),
         }
     }
 
-    pub(crate) fn agent(&self) -> agent::Settings {
-        agent::Settings { episodes: self.paper.episodes.or(Some(EPISODES)), ..self.paper.clone() }
+    /// Those that an agent is trained with.
+    pub fn agent(&self) -> agent::Settings {
+        let agent = if self.method == Method::Dqn { &self.dqn } else { &self.paper };
+        agent::Settings { episodes: agent.episodes.or(Some(EPISODES)), ..agent.clone() }
     }
 }

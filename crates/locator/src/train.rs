@@ -2,9 +2,10 @@
 
 use std::sync::Mutex;
 
+use agent::Agent;
 use rayon::prelude::*;
 use runtime::calibration::Calibration;
-use runtime::{Conventions, PackedSurvey, Runtime};
+use runtime::{Conventions, Fitted, Knn, PackedSurvey, Predictor, Runtime};
 use survey::{Recording, Survey};
 use upkeep::Healed;
 
@@ -46,8 +47,23 @@ pub fn train(
             ));
             fit_healed(settings, &healed, findings, progress)
         }
-        _ => fit(settings, survey.into(), findings, progress),
+        _ => fit(settings, survey.into(), findings, progress, method::fit),
     }
+}
+
+/// A model of an `agent` that has been trained on `survey` with these `settings` already. Its radius is calibrated as
+/// any model's is, by a copy that is trained without some of the places.
+pub fn around_agent(
+    agent: Agent,
+    survey: Survey,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Model, Error> {
+    fit(settings, survey.into(), Vec::new(), progress, |settings, survey, progress| {
+        progress(1.0);
+        let voters = Knn::new(settings.knn, survey)?;
+        Ok(Predictor::new(Fitted::Paper(agent.into_policy()?.into(), voters.into()), survey)?)
+    })
 }
 
 impl Settings {
@@ -79,17 +95,18 @@ pub(crate) fn fit_healed(
     findings: Vec<String>,
     progress: Progress,
 ) -> Result<Model, Error> {
-    let mut model = fit(settings, healed.into(), findings, progress)?;
+    let mut model = fit(settings, healed.into(), findings, progress, method::fit)?;
     model.original = Some(PackedSurvey::new(&healed.original).into());
     Ok(model)
 }
 
-/// Fits the method to `material` that has been audited, while copies that lack a part of it calibrate it.
+/// Fits the `method` to `material` that has been audited, while copies that lack a part of it calibrate it.
 fn fit(
     settings: &Settings,
     material: Material,
     findings: Vec<String>,
     progress: Progress,
+    method: impl FnOnce(&Settings, &Survey, Progress) -> Result<Predictor, Error> + Send,
 ) -> Result<Model, Error> {
     let sources = TrainingFile::all(&material.real);
     let all = material.without(&[]);
@@ -100,7 +117,7 @@ fn fit(
 
     let tell = in_parts(2, progress);
     let (predictor, calibrated) = rayon::join(
-        || method::fit(settings, &all, &|share| tell(0, share)),
+        || method(settings, &all, &|share| tell(0, share)),
         || calibrate(settings, &material, &|share| tell(1, share)),
     );
     let predictor = predictor?.into();

@@ -6,6 +6,7 @@ use zoomloc_locator::*;
 
 fn small(method: Method) -> Settings {
     let text = "zoom = { hidden = [48], code = 16, steps = 300, batch = 64, learning_rate = 0.01, networks = 1 }
+        dqn = { iterations = 30, learner = { hidden = [32], learning_rate = 0.01, learning_rate_decay = 0.9 } }
         paper = { iterations = 60, episodes = 200, noise = 3, schedule.custom = { episodes = 32, transitions = 16 }, learner = { hidden = [32], batch = 32, learning_rate = 0.005, epsilon_decay = 0.92 } }";
     Settings { method, ..Settings::parse(text).unwrap() }
 }
@@ -68,7 +69,8 @@ fn the_radius_covers_what_it_is_asked_to_and_a_saved_model_answers_the_same() {
             let excess = summary.mean_radius.unwrap() / needed;
             assert!(excess < 1.45, "{method:?} at {coverage}: {excess}");
             // Each window holds the true position as often as it says, at every depth of the search.
-            for depth in 1..6 {
+            // `dqn` starts near the answer, and makes four moves.
+            for depth in 1..if method == Method::Dqn { 5 } else { 6 } {
                 let steps = evaluation
                     .located()
                     .into_iter()
@@ -184,7 +186,7 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
         let paper = method == Method::Paper;
         for (survey, expected) in [
             (&moved(&floor, |_, _| Point::default()), Err("1 place")),
-            (&one_radio, Ok(if paper { 16.0 } else { 13.0 })),
+            (&one_radio, Ok(if paper || method == Method::Dqn { 16.0 } else { 13.0 })),
             (&moved(&floor, |_, p| Point::new(p.x, 0.0)), Ok(if paper { 5.0 } else { 3.0 })),
             (&campus, Ok(if paper { 10.0 } else { 4.0 })),
             (&millimetres, if paper { Err("assume metres") } else { Ok(4000.0) }),
@@ -221,6 +223,7 @@ fn a_degenerate_survey_gets_a_sound_answer_or_its_cause() {
 #[test]
 fn any_small_survey_gets_finite_answers_or_a_message() {
     let text = "zoom = { hidden = [4], code = 2, steps = 2, batch = 4 }
+        dqn = { iterations = 1, episodes = 4, learner = { hidden = [4], batch = 2 } }
         paper = { iterations = 1, episodes = 4, learner = { hidden = [4], batch = 2 } }";
     let awkward = [0.0, -0.0, 1e-200, 1e-9, 1.0, 2.0, 3.0, 850.0, -4e6, 9e11];
     let mut trained = 0;
@@ -317,4 +320,12 @@ fn a_wrong_setting_is_named() {
     ] {
         assert!(Settings::parse(text).unwrap_err().to_string().contains(name), "{text}");
     }
+}
+
+#[test]
+fn settings_of_dqn_are_laid_over_its_own_defaults() {
+    let mut expected = agent::Settings::generalising();
+    expected.learner.hidden = vec![8];
+    assert_eq!(Settings::parse("dqn.learner.hidden = [8]").unwrap().dqn, expected);
+    assert!(Settings::parse("dqn.learner.hiden = [8]").unwrap_err().to_string().contains("hiden"));
 }

@@ -6,6 +6,7 @@ use zoomloc_locator::*;
 
 fn settings(method: Method) -> Settings {
     let text = "zoom = { hidden = [128], code = 32, steps = 1500, learning_rate = 0.006, networks = 1 }
+        dqn = { iterations = 30, learner = { hidden = [32], learning_rate = 0.01, learning_rate_decay = 0.9 } }
         paper = { iterations = 60, episodes = 200, noise = 3, schedule.custom = { episodes = 32, transitions = 16 }, learner = { hidden = [32], batch = 32, learning_rate = 0.005, epsilon_decay = 0.92 } }";
     Settings { method, ..Settings::parse(text).unwrap() }
 }
@@ -111,7 +112,11 @@ fn the_floor_and_the_position_agree_where_floors_have_origins_of_their_own() {
             );
         }
         let doubtful = fixes.iter().filter(|fix| fix.floor_probability < Some(0.9)).count();
-        assert!(method == Method::Paper || doubtful > 10, "{method:?}: {doubtful}");
+        // An agent gives one point, which only one of the floors admits.
+        assert!(
+            matches!(method, Method::Paper | Method::Dqn) || doubtful > 10,
+            "{method:?}: {doubtful}"
+        );
     }
 }
 
@@ -167,7 +172,7 @@ fn an_answer_is_read_from_the_belief() {
             assert!(
                 belief.position().distance(position) < 1e-9
                     && last.centre == position
-                    && fix.windows.len() > 5
+                    && fix.windows.len() > if method == Method::Dqn { 4 } else { 5 }
             );
             assert!((belief.probability_within(position, fix.radius.unwrap()) - 0.9).abs() < 1e-3);
             assert_eq!(belief.level(), (&fix.level, fix.floor_probability.unwrap()));

@@ -29,8 +29,9 @@ fn parse(svg: &str) -> Result<Tree, resvg::usvg::Error> {
 pub(crate) fn pdf(svg: &str) -> Converted {
     let tree = parse(svg)?;
     let mut document = krilla::Document::new();
-    let size = krilla::geom::Size::from_wh(tree.size().width(), tree.size().height())
-        .ok_or("the figure is empty")?;
+    // A PDF counts 72 points to the inch, and an SVG 96 pixels.
+    let [width, height] = [tree.size().width(), tree.size().height()].map(|pixels| 0.75 * pixels);
+    let size = krilla::geom::Size::from_wh(width, height).ok_or("the figure is empty")?;
     document.start_page_with(PageSettings::new(size)).surface().draw_svg(
         &tree,
         size,

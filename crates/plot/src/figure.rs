@@ -4,12 +4,37 @@ use kuva::backend::svg::SvgBackend;
 use kuva::render::render::Scene;
 use survey::{Bounds, Plan};
 
-use crate::panel::literal;
+use crate::legend::{self, Entry};
+use crate::panel::{TEXT_SIZE, literal};
 use crate::{Panel, convert, underlay};
 
-/// A figure's width in pixels, and the least that a panel gets.
-const WIDTH: f64 = 960.0;
-const NARROWEST: f64 = 380.0;
+/// The points that a pixel takes in print, where text of 12 pixels is to be of 8 points.
+const POINTS_PER_PIXEL: f64 = 8.0 / TEXT_SIZE as f64;
+/// Between panels and around them, in pixels.
+const SPACING: f64 = 4.0;
+
+/// How wide a figure is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Width {
+    /// A window's worth of pixels.
+    #[default]
+    Screen,
+    /// One column of a paper: 3.5 inches, with text of 8 points.
+    Column,
+    /// Both columns: 7.16 inches.
+    Page,
+}
+
+impl Width {
+    /// Its pixels, and the most panels that fit side by side.
+    fn size(self) -> (f64, usize) {
+        match self {
+            Self::Screen => (1080.0, 3),
+            Self::Column => (252.0 / POINTS_PER_PIXEL, 1),
+            Self::Page => (516.0 / POINTS_PER_PIXEL, 3),
+        }
+    }
+}
 
 /// Why a figure cannot be saved.
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +48,8 @@ pub struct Error {
 #[derive(Clone, Debug)]
 pub struct Figure {
     title: String,
+    note: String,
+    width: Width,
     columns: usize,
     panels: Vec<Panel>,
     plans: Vec<Plan>,
@@ -33,6 +60,8 @@ impl Figure {
     pub fn new(title: impl Into<String>, columns: usize, panels: Vec<Panel>) -> Self {
         Self {
             title: title.into(),
+            note: String::new(),
+            width: Width::Screen,
             columns: columns.min(panels.len()).max(1),
             panels,
             plans: Vec::new(),
@@ -42,6 +71,21 @@ impl Figure {
     /// The same figure under another title.
     pub fn titled(self, title: impl Into<String>) -> Self {
         Self { title: title.into(), ..self }
+    }
+
+    /// The same figure with a few words after its legend.
+    pub fn noted(self, note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..self }
+    }
+
+    /// The same figure at another width.
+    pub fn at(self, width: Width) -> Self {
+        Self { width, columns: self.columns.min(width.size().1), ..self }
+    }
+
+    /// The width in a paper that leaves its panels where they are.
+    pub fn paper_width(&self) -> Width {
+        if self.columns > 1 { Width::Page } else { Width::Column }
     }
 
     /// The same figure with each map drawn on the plan of its floor.
@@ -90,45 +134,47 @@ impl Figure {
     pub fn svg(&self) -> String {
         let underlay = |panel: &Panel| panel.view.zip(Plan::of(&self.plans, panel.floor.as_ref()?));
         let underlays: Vec<_> = self.panels.iter().map(underlay).collect();
-        underlay::svg(self.scene(&underlays), &underlays, |scene| {
-            SvgBackend::new().render_scene(scene)
-        })
+        let scene = self.scene(&underlays);
+        let Scene { width, height, .. } = scene;
+        let svg = underlay::svg(scene, &underlays, |scene| SvgBackend::new().render_scene(scene));
+        // kuva gives the size in pixels alone.
+        let rest = svg.find(" font-family").filter(|_| self.width != Width::Screen);
+        let [across, down] = [width, height].map(|pixels| pixels * POINTS_PER_PIXEL);
+        rest.map_or_else(|| svg.clone(), |rest| format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{across:.0}pt" height="{down:.2}pt" viewBox="0 0 {width:.0} {height:.2}"{}"#,
+            &svg[rest..]
+        ))
     }
 
     fn scene(&self, underlays: &[Option<(Bounds, &Plan)>]) -> Scene {
-        let mut legend = Vec::new();
-        for entry in self.panels.iter().flat_map(Panel::legend) {
-            if legend.iter().all(|other: &kuva::prelude::LegendEntry| other.label != entry.label) {
-                legend.push(entry);
-            }
-        }
-        let width = (WIDTH / self.columns as f64).max(NARROWEST);
-        let shape = |panel: &Panel| {
-            panel
-                .view
-                .map_or(0.68, |view| (view.height() / view.width() * 0.8 + 0.15).clamp(0.45, 1.0))
-        };
-        let height =
-            (width * self.panels.iter().map(shape).fold(0.0, f64::max)).clamp(290.0, 520.0);
-        let (mut plots, layouts): (Vec<Vec<_>>, _) = self.panels.iter().map(Panel::draw).unzip();
+        let width = (self.width.size().0 - SPACING) / self.columns as f64 - SPACING;
+        let height = self.panels.iter().map(|panel| panel.height(width)).fold(100.0, f64::max);
+        let (mut plots, layouts): (Vec<Vec<_>>, _) =
+            self.panels.iter().map(|panel| panel.draw(width)).unzip();
         for ((number, plots), underlay) in (0..=u8::MAX).zip(&mut plots).zip(underlays) {
             plots.splice(0..0, underlay.map(|(view, _)| underlay::marker(number, view)));
         }
-        let figure = kuva::prelude::Figure::new(
-            self.panels.len().div_ceil(self.columns).max(1),
-            self.columns,
-        )
-        .with_title(literal(&self.title))
-        .with_title_size(16)
-        .with_cell_size(width, height)
-        .with_plots(plots)
-        .with_layouts(layouts);
-        if legend.is_empty() {
-            figure
-        } else {
-            figure.with_shared_legend_entries(legend).with_shared_legend()
+        let rows = self.panels.len().div_ceil(self.columns).max(1);
+        let mut figure = kuva::prelude::Figure::new(rows, self.columns)
+            .with_title_size(if self.width == Width::Screen { 16 } else { TEXT_SIZE })
+            .with_spacing(SPACING)
+            .with_padding(SPACING)
+            .with_cell_size(width, height.round())
+            .with_plots(plots)
+            .with_layouts(layouts);
+        if !self.title.is_empty() {
+            figure = figure.with_title(literal(&self.title));
         }
-        .render()
+        let mut entries: Vec<Entry> = Vec::new();
+        for entry in self.panels.iter().flat_map(Panel::legend) {
+            if entries.iter().all(|other| other.name != entry.name) {
+                entries.push(entry);
+            }
+        }
+        entries.extend((!self.note.is_empty()).then_some(Entry { name: &self.note, swatch: None }));
+        let mut scene = figure.render();
+        legend::append(&mut scene, &entries);
+        scene
     }
 }
 

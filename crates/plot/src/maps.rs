@@ -1,7 +1,7 @@
 //! Panels that show a survey from above.
 
 use belief::Belief;
-use survey::{Bounds, Label, Level, Place, Point, Survey, Window};
+use survey::{Bounds, Label, Level, Place, Point, Survey};
 
 use crate::heat::heat_map;
 use crate::{Ink, Mark, Panel};
@@ -90,9 +90,7 @@ pub fn trail_map(survey: &Survey, level: &Level, answers: &[Point], truths: &[Po
     let view = view(answers.iter().chain(truths).copied());
     let mut places = survey.places();
     // A walk along a corridor would make a sliver of the panel.
-    let Window { centre, radius } = view.window(0.0);
-    let corner = |by: f64| Point::new(centre.x + by, centre.y + by);
-    let view = Bounds { min: corner(-radius), max: corner(radius) };
+    let view = view.window(0.0).bounds();
     places.retain(|place| view.distance(place.position) == 0.0);
     let trail = |(name, ink, points): (&str, Ink, &[Point])| {
         [
@@ -113,21 +111,21 @@ pub fn trail_map(survey: &Survey, level: &Level, answers: &[Point], truths: &[Po
 pub fn search_map(
     survey: &Survey,
     level: &Level,
-    path: &[Window],
+    path: &[Bounds],
     belief: Option<&Belief>,
     truth: Option<Point>,
 ) -> Panel {
-    let corners = path
-        .iter()
-        .flat_map(|w| [-w.radius, w.radius].map(|r| Point::new(w.centre.x + r, w.centre.y + r)));
+    let corners = path.iter().flat_map(|window| [window.min, window.max]);
     let view = view(corners.chain(truth));
     let mut places = survey.places();
     places.retain(|place| view.distance(place.position) == 0.0);
     Panel::map(view, survey.frame.unit())
         .of(level)
-        .with_all(belief.into_iter().flat_map(|belief| heat_map(belief, level, path[0])))
+        .with_all(
+            belief.into_iter().flat_map(|belief| heat_map(belief, level, path[0].window(0.0))),
+        )
         .with(surveyed(&places, level, Ink::Faint))
-        .with_all(path.iter().map(|&window| Mark::window("window", Ink::Series(0), window)))
+        .with_all(path.iter().map(|&window| Mark::outline("window", Ink::Series(0), window)))
         .with_all(truth.map(|truth| Mark::dots("true position", Ink::Black, 4.5, [truth])))
-        .with(Mark::dots("answer", Ink::Series(1), 3.0, path.last().map(|window| window.centre)))
+        .with(Mark::dots("answer", Ink::Series(1), 3.0, path.last().map(Bounds::centre)))
 }

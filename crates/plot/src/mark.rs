@@ -1,10 +1,13 @@
-use survey::{Bounds, Point, Window};
+use survey::{Bounds, Point};
 
 /// Okabe and Ito's colours, which stay apart in every common kind of colour blindness, and a ninth.
 const SERIES: [&str; 9] = [
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c00",
     "#6a3d9a",
 ];
+/// The dashes of each series' line, which tell them apart in black and white. The first has none.
+const DASHES: [&str; 8] =
+    ["7 3", "1.6 2.4", "8 2.5 1.6 2.5", "15 3", "3.5 3.5", "7 2 1.6 2 1.6 2", "1.6 6", "12 2 4 2"];
 /// From good to bad, light to dark, so that it reads in grey too.
 const RAMP: [&str; 5] = ["#9ecae1", "#fecc5c", "#fd8d3c", "#e31a1c", "#67000d"];
 /// From likely to unlikely, dark to light.
@@ -28,6 +31,11 @@ pub enum Ink {
 }
 
 impl Ink {
+    pub(crate) fn dashes(self) -> Option<&'static str> {
+        let Self::Series(number) = self else { return None };
+        Some(DASHES[(number % SERIES.len()).checked_sub(1)?])
+    }
+
     pub(crate) fn css(self) -> &'static str {
         match self {
             Self::Series(number) => SERIES[number % SERIES.len()],
@@ -99,10 +107,9 @@ impl Mark {
         Self::line(name, Ink::Series(series), steps)
     }
 
-    /// The outline of a window.
-    pub fn window(name: &str, ink: Ink, Window { centre, radius }: Window) -> Self {
-        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
-        Self::line(name, ink, corners.map(|(x, y)| (centre.x + x * radius, centre.y + y * radius)))
+    /// The outline of a rectangle.
+    pub fn outline(name: &str, ink: Ink, Bounds { min, max }: Bounds) -> Self {
+        Self::line(name, ink, [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y), min])
     }
 
     /// A circle.

@@ -1,13 +1,20 @@
 use std::sync::Arc;
 
 use kuva::prelude::{
-    BandPlot, BarPlot, Layout, LegendEntry, LegendShape, LinePlot, Plot, ScatterPlot, TickFormat,
+    BandPlot, BarPlot, Layout, LinePlot, LineStyle, Plot, ScatterPlot, TickFormat,
 };
 use kuva::render::annotations::ReferenceLine;
 use survey::{Bounds, Level, Point};
 
+use crate::legend::{Entry, Swatch};
 use crate::mark::Shape;
 use crate::{Ink, Mark};
+
+/// The size of all text in a panel, in pixels.
+pub(crate) const TEXT_SIZE: u32 = 12;
+/// About how wide its letters are.
+pub(crate) const LETTER: f64 = 6.6;
+pub(crate) const LINE_WIDTH: f64 = 1.6;
 
 /// One set of axes.
 #[derive(Clone, Debug, Default)]
@@ -49,9 +56,9 @@ impl Panel {
         Self { floor: Some(floor.clone()), ..self }
     }
 
-    /// Groups of bars, with a value for each of the `series` in each group.
-    pub fn bars(y_label: &str, series: Vec<String>, groups: Vec<(String, Vec<f64>)>) -> Self {
-        Self { bars: (series, groups), ..Self::new("", y_label) }
+    /// Groups of bars that lie on their sides, with a value for each of the `series` in each group.
+    pub fn bars(label: &str, series: Vec<String>, groups: Vec<(String, Vec<f64>)>) -> Self {
+        Self { bars: (series, groups), ..Self::new(label, "") }
     }
 
     /// With a title.
@@ -70,7 +77,7 @@ impl Panel {
         self
     }
 
-    /// With a dashed line across, at `y`.
+    /// With a dashed line at the value `y`.
     pub fn level(self, y: f64) -> Self {
         Self { level: Some(y), ..self }
     }
@@ -92,39 +99,55 @@ impl Panel {
         Self { log_x: true, ..self }
     }
 
-    pub(crate) fn legend(&self) -> impl Iterator<Item = LegendEntry> {
-        let entry = |name: &str, ink: Ink, shape| LegendEntry {
-            label: literal(name),
-            color: ink.css().into(),
-            shape,
-            dasharray: None,
-        };
-        let marks = self.marks.iter().filter(|mark| !mark.name.is_empty()).map(move |mark| {
-            match mark.shape {
-                Shape::Line { .. } => entry(&mark.name, mark.ink, LegendShape::Line),
-                Shape::Cells => entry(&mark.name, mark.ink, LegendShape::Rect),
-                Shape::Dots { .. } => entry(&mark.name, mark.ink, LegendShape::Circle),
-            }
-        });
-        marks.chain(
-            (0..)
-                .zip(&self.bars.0)
-                .map(move |(i, name)| entry(name, Ink::Series(i), LegendShape::Rect)),
-        )
+    /// Lines on a map are outlines and trails, which need no dashes to be told apart.
+    fn dashes(&self, mark: &Mark) -> Option<&'static str> {
+        mark.ink.dashes().filter(|_| self.view.is_none())
     }
 
-    pub(crate) fn draw(&self) -> (Vec<Plot>, Layout) {
-        let mut plots: Vec<Plot> =
-            self.marks.iter().filter(|mark| !mark.points.is_empty()).flat_map(plots).collect();
+    pub(crate) fn legend(&self) -> impl Iterator<Item = Entry<'_>> {
+        let marks = self.marks.iter().map(|mark| {
+            let swatch = match mark.shape {
+                Shape::Line { .. } => Swatch::Line { dashes: self.dashes(mark) },
+                Shape::Cells => Swatch::Square,
+                Shape::Dots { .. } => Swatch::Dot,
+            };
+            (&mark.name, swatch, mark.ink)
+        });
+        let bars = (0..).zip(&self.bars.0).map(|(i, name)| (name, Swatch::Square, Ink::Series(i)));
+        let named = marks.chain(bars).filter(|entry| !entry.0.is_empty());
+        named.map(|(name, swatch, ink)| Entry { name, swatch: Some((swatch, ink)) })
+    }
+
+    /// The height that suits it at this `width`, in pixels.
+    pub(crate) fn height(&self, width: f64) -> f64 {
+        let (series, groups) = &self.bars;
+        match self.view {
+            Some(view) => width * (view.height() / view.width() * 0.8 + 0.15).clamp(0.55, 1.0),
+            None if groups.is_empty() => (0.62 * width).max(200.0),
+            None => return (70 + groups.len() * (12 + 8 * series.len())) as f64,
+        }
+        .min(520.0)
+    }
+
+    pub(crate) fn draw(&self, width: f64) -> (Vec<Plot>, Layout) {
+        let marks = self.marks.iter().filter(|mark| !mark.points.is_empty());
+        let mut plots: Vec<Plot> = marks.flat_map(|mark| plots(mark, self.dashes(mark))).collect();
         let groups = &self.bars.1;
         if !groups.is_empty() {
             let group = |bars: BarPlot, (name, values): &(String, Vec<f64>)| {
                 bars.with_group(
                     literal(name),
-                    (0..).zip(values).map(|(i, &value)| (value, Ink::Series(i).css())),
+                    values
+                        .iter()
+                        .enumerate()
+                        .rev()
+                        .map(|(i, &value)| (value, Ink::Series(i).css())),
                 )
             };
-            plots.push(Plot::Bar(groups.iter().fold(BarPlot::new(), group)));
+            // kuva stacks them from the bottom up, and they are read from the top down.
+            plots.push(Plot::Bar(
+                groups.iter().rev().fold(BarPlot::new().with_horizontal(true), group),
+            ));
         }
         let mut layout = if plots.is_empty() {
             Layout::new((0.0, 1.0), (0.0, 1.0))
@@ -132,13 +155,14 @@ impl Panel {
             Layout::auto_from_plots(&plots)
         };
         layout = layout
-            .with_title_size(15)
-            .with_label_size(13)
-            .with_tick_size(12)
-            .with_y_label(literal(&self.labels[1]));
-        layout.title = (!self.title.is_empty()).then(|| literal(&self.title));
-        layout.x_label = (!self.labels[0].is_empty()).then(|| literal(&self.labels[0]));
-        layout.x_tick_rotate = (groups.len() > 5).then_some(-30.0);
+            .with_title_size(TEXT_SIZE)
+            .with_label_size(TEXT_SIZE)
+            .with_tick_size(TEXT_SIZE)
+            .with_title_wrap((width / LETTER) as usize - 8)
+            .with_y_label_wrap((self.height(width) / LETTER) as usize - 8);
+        let text = |text: &String| (!text.is_empty()).then(|| literal(text));
+        layout.title = text(&self.title);
+        [layout.x_label, layout.y_label] = self.labels.each_ref().map(text);
         (layout.log_x, layout.equal_aspect, layout.show_grid) =
             (self.log_x, self.view.is_some(), self.view.is_none());
         let [x, y] = self.view.map_or(self.ranges, |Bounds { min, max }| {
@@ -146,9 +170,9 @@ impl Panel {
         });
         (layout.x_axis_min, layout.x_axis_max) = x.unzip();
         (layout.y_axis_min, layout.y_axis_max) = y.unzip();
-        layout
-            .reference_lines
-            .extend(self.level.map(|y| ReferenceLine::horizontal(y).with_color("#666666")));
+        let across =
+            if groups.is_empty() { ReferenceLine::horizontal } else { ReferenceLine::vertical };
+        layout.reference_lines.extend(self.level.map(|at| across(at).with_color("#666666")));
         // kuva would write 4.9e6 for a northing, and 2.5e-3 for a share.
         let plain = || {
             TickFormat::Custom(Arc::new(|value| ((value * 1e6).round() / 1e6 + 0.0).to_string()))
@@ -161,7 +185,7 @@ impl Panel {
     }
 }
 
-fn plots(mark: &Mark) -> Vec<Plot> {
+fn plots(mark: &Mark, dashes: Option<&str>) -> Vec<Plot> {
     let points = mark.points.iter().map(|&Point { x, y }| (x, y));
     match &mark.shape {
         Shape::Dots { radius } => vec![Plot::Scatter(
@@ -175,8 +199,11 @@ fn plots(mark: &Mark) -> Vec<Plot> {
             mark.points.as_chunks().0.iter().map(cell).collect()
         }
         Shape::Line { band } => {
-            let mut line =
-                LinePlot::new().with_data(points).with_color(mark.ink.css()).with_stroke_width(1.6);
+            let mut line = LinePlot::new()
+                .with_data(points)
+                .with_color(mark.ink.css())
+                .with_stroke_width(LINE_WIDTH);
+            line.line_style = dashes.map_or(LineStyle::Solid, |own| LineStyle::Custom(own.into()));
             if let Some(band) = band {
                 line = line
                     .with_band(band.iter().map(|edges| edges.0), band.iter().map(|edges| edges.1));

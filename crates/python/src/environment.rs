@@ -1,10 +1,10 @@
-use agent::{Settings, Site};
-use env::{Action, Episode};
+use agent::{Problem, Settings, Site};
+use env::{Episode, Region};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde_json::Value;
 use survey::random::{Random, stream};
-use survey::{Score, Survey, Window};
+use survey::{Score, Survey};
 
 use crate::errors::value;
 use crate::scans::Scans;
@@ -12,9 +12,8 @@ use crate::scans::Scans;
 /// The paper's environment over a survey.
 #[pyclass]
 pub struct Environment {
-    survey: Survey,
     site: Site,
-    starts: Vec<Window>,
+    problems: Vec<Problem>,
     /// The episode in play, its scan, and its noise.
     playing: Option<(Episode, usize, Random)>,
 }
@@ -37,7 +36,7 @@ impl Environment {
         let survey = survey.lifted(lift);
         py.detach(|| {
             let site = Site::new(&settings, &survey).map_err(value)?;
-            Ok(Self { starts: site.training_starts(&survey), site, survey, playing: None })
+            Ok(Self { problems: Problem::all(&site, &survey).map_err(value)?, site, playing: None })
         })
     }
 
@@ -64,14 +63,14 @@ impl Environment {
         self.site.observer.state_width()
     }
 
+    fn actions(&self) -> usize {
+        self.site.settings().env.moves.actions().len()
+    }
+
     fn reset(&mut self, scan: usize, seed: u64) -> PyResult<()> {
-        let record = self
-            .survey
-            .records
-            .get(scan)
-            .ok_or_else(|| value(format!("there is no scan {scan}")))?;
-        let episode = Episode::reset(&self.site.settings().env, self.starts[scan], record.position);
-        self.playing = Some((episode, scan, stream(seed, "noise", 0)));
+        let problem =
+            self.problems.get(scan).ok_or_else(|| value(format!("there is no scan {scan}")))?;
+        self.playing = Some((problem.episode(&self.site), scan, stream(seed, "noise", 0)));
         Ok(())
     }
 
@@ -79,21 +78,23 @@ impl Environment {
     fn step(&mut self, action: i64) -> PyResult<(f32, bool, bool)> {
         let action = usize::try_from(action)
             .ok()
-            .and_then(|action| Action::ALL.get(action))
-            .ok_or_else(|| value("an action is 0 to 4"))?;
+            .and_then(|action| self.site.settings().env.moves.actions().get(action))
+            .ok_or_else(|| value(format!("an action is 0 to {}", self.actions() - 1)))?;
         let step =
             self.playing.as_mut().ok_or_else(not_reset)?.0.step(&self.site.settings().env, *action);
         Ok((step.reward, step.terminated(), step.truncated))
     }
 
-    /// The state with fresh noise, as its entries that are not zero; then the window, IoW and error.
+    /// The state with fresh noise, as its entries that are not zero; then the window's centre and radii, the IoW
+    /// and the error.
     #[allow(clippy::type_complexity, reason = "it is unpacked at once")]
-    fn observe(&mut self) -> PyResult<((Vec<u32>, Vec<f32>), (f64, f64, f64), f64, Option<f64>)> {
+    fn observe(&mut self) -> PyResult<((Vec<u32>, Vec<f32>), [[f64; 3]; 2], f64, Option<f64>)> {
         let (episode, scan, random) = self.playing.as_mut().ok_or_else(not_reset)?;
-        let state = self.site.state(&self.survey.records[*scan].scan, episode.search(), random);
-        let Window { centre, radius } = episode.search().window();
-        let error = Score::of([(Some(centre), episode.position())]).mean();
-        Ok((state.into_iter().unzip(), (centre.x, centre.y, radius), episode.iow(), error))
+        let state = self.site.state(&self.problems[*scan].senses, episode.search(), random);
+        let Region { centre, radii } = episode.search().region();
+        let error =
+            Score::of([(Some(episode.search().window().centre), episode.position())]).mean();
+        Ok((state.into_iter().unzip(), [centre, radii], episode.iow(), error))
     }
 }
 

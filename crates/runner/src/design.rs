@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Overrides;
 use crate::data::{Data, SIMULATED};
 use crate::measure::Measure;
 
@@ -21,6 +22,22 @@ pub(crate) struct Setup {
     pub locator: locator::Settings,
 }
 
+/// One value of a swept setting.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Swept {
+    /// The keys that lead to the setting.
+    pub path: Vec<String>,
+    pub value: toml::Value,
+}
+
+impl Swept {
+    /// What a series' name says of it.
+    pub fn describe(&self) -> String {
+        let setting = || format!("{} = {}", self.path[self.path.len() - 1], self.value);
+        self.value.as_str().map_or_else(setting, Into::into)
+    }
+}
+
 /// One `[[series]]` at one point of the sweep.
 #[derive(Clone, Debug)]
 pub(crate) struct Series {
@@ -28,6 +45,7 @@ pub(crate) struct Series {
     pub name: String,
     /// Its own name, or the swept values if it has none.
     pub own: String,
+    pub swept: Vec<Swept>,
     pub setup: Setup,
 }
 
@@ -51,9 +69,8 @@ pub(crate) struct Design {
     pub seeds: Vec<u64>,
     pub measure: Measure,
     pub series: Vec<Series>,
-    pub quick: bool,
-    /// Whether the scans of each split are written.
-    pub writes_splits: bool,
+    /// What the command line asks for.
+    pub asked: Overrides,
     /// Settings that no series reads, and that name no result.
     pub unread: Vec<String>,
     /// Settings in which series differ, but for `--quick`.

@@ -5,4 +5,6 @@ pub enum Event {
     Note(String),
     /// The share of the training that is done.
     Progress(f64),
+    /// The latest figures of a run, in a line.
+    Figures(String),
 }

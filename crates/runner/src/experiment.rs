@@ -1,13 +1,14 @@
 use std::path::Path;
 
+use locator::lay_over;
 use serde::Deserialize;
 use survey::setting::{require, within};
 use toml::{Table, Value};
 
-use crate::design::{Claims, Design, Series, Setup};
+use crate::design::{Claims, Design, Series, Setup, Swept};
 use crate::kind::Kind;
 use crate::measure::Measure;
-use crate::overrides::{lists, merge, nested};
+use crate::overrides::{lists, nested};
 use crate::{Error, Overrides, ignored, kinds};
 
 const MOST_SERIES: usize = 1000;
@@ -31,6 +32,9 @@ struct File {
     locator: Option<Table>,
     #[serde(default)]
     series: Vec<Table>,
+    /// Whether each series starts from the settings of the one before.
+    #[serde(default)]
+    cumulative: bool,
     #[serde(default)]
     sweep: Table,
     #[serde(default)]
@@ -82,6 +86,7 @@ impl Experiment {
         let mut series = Vec::new();
         let mut unread = Vec::new();
         let mut varied = ignored::keys(&file.sweep);
+        let mut inherited = vec![file.shared()];
         let unnamed = [Table::from_iter([("name".into(), "".into())])];
         for table in if file.series.is_empty() { &unnamed[..] } else { &file.series } {
             let mut table = table.clone();
@@ -90,13 +95,15 @@ impl Experiment {
             };
             let keys = ignored::keys(&table);
             let first = series.len();
-            for (swept, layers) in file.sweep()? {
+            for swept in file.sweep()? {
                 within("series (with the sweep)", series.len() + 1, 1..=MOST_SERIES)?;
-                let layers = [vec![file.shared(), table.clone()], layers].concat();
+                let layers = swept.iter().map(|at| nested(&at.path, at.value.clone())).collect();
+                let layers = [inherited.clone(), vec![table.clone()], layers].concat();
                 series.push(named(&name, swept, file.setup(layers, folder, overrides)?, &series)?);
             }
             unread.extend(ignored::refuse(kind, &series[first..], &keys)?);
             varied.extend(keys);
+            inherited.extend(file.cumulative.then_some(table));
         }
         unread.extend(ignored::refuse(kind, &series, &ignored::keys(&file.sweep))?);
         // The tables at the top stay as a file's `kind` is changed back and forth, and name no result,
@@ -117,8 +124,7 @@ impl Experiment {
             seeds: (first..first + seeds).collect(),
             measure,
             series,
-            quick: overrides.quick,
-            writes_splits: overrides.splits,
+            asked: overrides.clone(),
             unread,
             replaced,
         };
@@ -135,20 +141,16 @@ impl File {
         tables.into_iter().filter_map(given).collect()
     }
 
-    /// Every combination of the swept values: how each is shown, and the table that sets it.
-    fn sweep(&self) -> Fallible<Vec<(Vec<String>, Vec<Table>)>> {
-        let mut points = vec![(Vec::new(), Vec::new())];
+    /// Every combination of the swept values.
+    fn sweep(&self) -> Fallible<Vec<Vec<Swept>>> {
+        let mut points = vec![Vec::new()];
         for (path, values) in lists(&self.sweep)? {
             within("series (with the sweep)", points.len() * values.len(), 1..=MOST_SERIES)?;
-            let vary = |(mut swept, mut layers): (Vec<String>, Vec<Table>), value: &Value| {
-                let setting = || format!("{} = {value}", path[path.len() - 1]);
-                swept.push(value.as_str().map_or_else(setting, Into::into));
-                layers.push(nested(&path, value.clone()));
-                (swept, layers)
+            let vary = |point: &[Swept], value: &Value| {
+                [point, &[Swept { path: path.clone(), value: value.clone() }]].concat()
             };
-            let varied = points
-                .iter()
-                .flat_map(|point| values.iter().map(|value| vary(point.clone(), value)));
+            let varied =
+                points.iter().flat_map(|point| values.iter().map(|value| vary(point, value)));
             points = varied.collect();
         }
         Ok(points)
@@ -170,6 +172,7 @@ impl File {
         let mut setup = Setup { names_method, ..if overrides.quick { smaller } else { full } };
         overrides.apply(&mut setup.agent);
         overrides.apply(&mut setup.locator.paper);
+        overrides.apply(&mut setup.locator.dqn);
         within("most_seeds", setup.most_seeds.unwrap_or(1), 1..=1000)?;
         setup.agent.validate()?;
         setup.locator.validate()?;
@@ -181,15 +184,18 @@ impl File {
 /// Lays `top` over `below`. What is said of the `agent` goes for the locator's method `paper` too.
 fn lay(below: &mut Table, top: Table) {
     if let Some(agent) = top.get("agent") {
-        merge(below, nested(&["locator".into(), "paper".into()], agent.clone()));
+        lay_over(below, nested(&["locator".into(), "paper".into()], agent.clone()));
     }
-    merge(below, top);
+    lay_over(below, top);
 }
 
 /// A series under its `own` name and its `swept` values, which none of the `others` may have.
-fn named(own: &str, swept: Vec<String>, setup: Setup, others: &[Series]) -> Fallible<Series> {
-    let parts: Vec<String> =
-        [own.into()].into_iter().chain(swept).filter(|part: &String| !part.is_empty()).collect();
+fn named(own: &str, swept: Vec<Swept>, setup: Setup, others: &[Series]) -> Fallible<Series> {
+    let parts: Vec<String> = [own.into()]
+        .into_iter()
+        .chain(swept.iter().map(Swept::describe))
+        .filter(|part: &String| !part.is_empty())
+        .collect();
     let name = match &parts[..] {
         [] if setup.names_method => setup.locator.method.name().into(),
         [] => "agent".into(),
@@ -197,7 +203,7 @@ fn named(own: &str, swept: Vec<String>, setup: Setup, others: &[Series]) -> Fall
     };
     let is_new = others.iter().all(|other| other.name != name);
     require(is_new, "name", &name, "different for each series")?;
-    Ok(Series { own: if own.is_empty() { name.clone() } else { own.into() }, name, setup })
+    Ok(Series { own: if own.is_empty() { name.clone() } else { own.into() }, name, swept, setup })
 }
 
 /// What `--quick` means for a file without a `[quick]` table: a twenty-fifth of the iterations,
@@ -207,6 +213,7 @@ fn quick() -> Table {
         agent = { iterations = 40, learner = { epsilon_decay = 0.92 } }
         [locator]
         zoom = { steps = 150 }
+        dqn = { iterations = 10 }
         paper = { iterations = 10, learner = { epsilon_decay = 0.7 } }
     }
 }

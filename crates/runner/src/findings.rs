@@ -8,7 +8,7 @@ use crate::table::Table;
 pub(crate) struct Findings {
     pub figure: Figure,
     /// Further figures, each with its file's name and a paragraph.
-    pub more_figures: Vec<(&'static str, String, Figure)>,
+    pub more_figures: Vec<(String, String, Figure)>,
     /// The name and content of the CSV file.
     pub numbers: (&'static str, Table),
     /// Tables for the report, each under a paragraph. They go into `table.tex` too.

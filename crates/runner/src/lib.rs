@@ -2,6 +2,8 @@
 
 mod check;
 mod claim;
+mod curve;
+mod curve_file;
 mod data;
 mod design;
 mod error;
@@ -15,6 +17,7 @@ mod kind;
 mod kinds;
 mod loader;
 mod measure;
+mod models;
 mod overrides;
 mod plan;
 mod report;
@@ -24,8 +27,10 @@ mod scan_files;
 mod shard;
 mod sites;
 mod statistics;
+mod sweep;
 mod table;
 mod tasks;
+mod turns;
 mod workspace;
 
 pub use check::{Comparison, Expected, Promise};
@@ -33,5 +38,6 @@ pub use error::Error;
 pub use event::Event;
 pub use experiment::Experiment;
 pub use overrides::Overrides;
+pub use plot::Width;
 pub use runner::{Finished, Runner};
 pub use shard::Shard;

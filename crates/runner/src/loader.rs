@@ -20,12 +20,21 @@ const SIMULATED_PER_FLOOR: usize = 1440;
 pub(crate) struct Split {
     pub train: Survey,
     pub test: Survey,
+    /// Both as they were read, if weak readings have been raised since.
+    pub unlifted: Option<[Survey; 2]>,
     /// Later scans to heal from.
     pub everyday: Option<Recording>,
     /// Of the scans as they were read and split, so it changes with the files and with the reader.
     pub checksum: String,
     /// Each file's name and SHA-256.
     pub files: Vec<(String, String)>,
+}
+
+impl Split {
+    /// The training and the test scans, as they were read.
+    pub fn as_read(&self) -> [&Survey; 2] {
+        self.unlifted.as_ref().map_or([&self.train, &self.test], <[_; 2]>::each_ref)
+    }
 }
 
 type Loaded = Arc<(Survey, Vec<(String, String)>)>;
@@ -94,6 +103,7 @@ impl<'a> Loader<'a> {
             ));
         }
         let lift = train.lift();
+        let unlifted = (lift != 0.0).then(|| [train.clone(), test.clone()]);
         let train = train.lifted(lift);
         let test = test.lifted(lift);
         let mut sums = Vec::from([&train, &test].map(checksum));
@@ -110,7 +120,7 @@ impl<'a> Loader<'a> {
         Ok(self
             .splits
             .entry(key)
-            .or_insert(Arc::new(Split { train, test, everyday, checksum, files }))
+            .or_insert(Arc::new(Split { train, test, unlifted, everyday, checksum, files }))
             .clone())
     }
 
@@ -121,7 +131,7 @@ impl<'a> Loader<'a> {
         if let Some(loaded) = self.loaded.get(&key) {
             return Ok(loaded.clone());
         }
-        let loaded = match set {
+        let mut loaded = match set {
             Some(SIMULATED) => (simulate(data.simulation, part), Vec::new()),
             Some(set) => {
                 let manifest = Manifest::named(set)?;
@@ -133,6 +143,7 @@ impl<'a> Loader<'a> {
             }
             None => self.read_files(paths, &data.options()?)?,
         };
+        name_scans(&mut loaded.0);
         Ok(self.loaded.entry(key).or_insert(Arc::new(loaded)).clone())
     }
 
@@ -165,6 +176,15 @@ impl<'a> Loader<'a> {
                 .map(|path| named_checksum(path))
                 .collect::<Result<_, Error>>()?,
         ))
+    }
+}
+
+/// Scans keep the names that their source gives them. If it gives none, or one twice, they are numbered in its order.
+fn name_scans(survey: &mut Survey) {
+    if !survey.names_each_scan() {
+        for (number, record) in (1..).zip(&mut survey.records) {
+            record.scan.tags.id = Some(format!("{number}").into());
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Laying one table of settings over another.
+//! What the command line and a sweep change in an experiment.
 
 use toml::{Table, Value};
 
@@ -19,6 +19,12 @@ pub struct Overrides {
     pub cuda: bool,
     /// Also writes the training and test scans of each run.
     pub splits: bool,
+    /// Also writes each run's agent as a model.
+    pub models: bool,
+    /// The width of the figures. Without it, that is a column for one panel and a page for more.
+    pub width: Option<plot::Width>,
+    /// Puts the experiment's title over its figure.
+    pub title: bool,
 }
 
 impl Overrides {
@@ -41,21 +47,6 @@ impl Overrides {
         agent.iterations = self.iterations.unwrap_or(agent.iterations);
         if self.cuda {
             agent.learner.backend = nn::Backend::Cuda;
-        }
-    }
-}
-
-/// Lays `top` over `base`, key by key. A table that names another `rule` replaces the one below,
-/// whose keys belong to the old rule.
-pub(crate) fn merge(base: &mut Table, top: Table) {
-    for (key, value) in top {
-        match (base.get_mut(&key), value) {
-            (Some(Value::Table(below)), Value::Table(above))
-                if above.get("rule").is_none_or(|rule| below.get("rule") == Some(rule)) =>
-            {
-                merge(below, above);
-            }
-            (_, value) => drop(base.insert(key, value)),
         }
     }
 }

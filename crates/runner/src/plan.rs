@@ -1,6 +1,7 @@
 //! From experiments to the runs that they need, given the data that can be had.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use datasets::Library;
 
@@ -10,7 +11,8 @@ use crate::event::Event;
 use crate::job::Job;
 use crate::kind::Kind;
 use crate::loader::Loader;
-use crate::runs::Replicate;
+use crate::runs::{Replicate, Runs};
+use crate::tasks::Task;
 use crate::{Error, Experiment, sites};
 
 /// Why each data set cannot be had, by name.
@@ -28,6 +30,32 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn is_simulated(&self) -> bool {
         self.design.series.iter().any(|series| series.setup.data.source() == SIMULATED)
+    }
+
+    pub fn runs<'a>(&'a self, folder: &'a Path) -> Runs<'a> {
+        Runs { design: &self.design, replicates: &self.replicates, folder }
+    }
+
+    /// Its folder within `out`.
+    pub fn folder(&self, out: &Path) -> PathBuf {
+        let suffix = if self.is_simulated() { "-simulated" } else { "" };
+        out.join(format!("{}{suffix}", self.design.name))
+    }
+
+    /// Says so if an agent that cannot find floors is given several.
+    pub fn merged_floors(&self) -> Option<String> {
+        let floors = |job: &Job| match &job.task {
+            Task::Agent(agent) if !agent.env.moves.find_floors() => {
+                let levels = job.split.train.levels().into_iter();
+                levels.map(|level| level.floor).collect::<HashSet<_>>().len()
+            }
+            _ => 1,
+        };
+        let most =
+            self.replicates.iter().flat_map(|replicate| &replicate.jobs).map(floors).max()?;
+        (most > 1).then(|| format!(
+            "The scans lie on {most} floors, which are merged: errors are as seen from above. `data.floor` keeps one floor, and `agent.env.moves = \"bisection-3d\"` finds the floor"
+        ))
     }
 }
 
@@ -69,6 +97,9 @@ impl<'a> Planner<'a> {
         let absent = self.absent(&plan.design)?;
         self.do_without(&mut plan, absent)?;
         plan.replicates = self.replicates(&plan)?;
+        if let Some(merged) = plan.merged_floors() {
+            self.note(format!("warning: {}: {merged}", design.name));
+        }
         Ok(plan)
     }
 
@@ -156,7 +187,12 @@ impl<'a> Planner<'a> {
             let first = replicates.len();
             for &seed in design.seeds_of(series) {
                 let split = self.loader.split(&series.setup.data, seed)?;
-                let job = |task| Job { task, split: split.clone(), seed };
+                let job = |task| Job {
+                    name: format!("{}, seed {seed}", series.name),
+                    task,
+                    split: split.clone(),
+                    seed,
+                };
                 let jobs = (kind.tasks)(&series.setup).into_iter().map(job).collect();
                 replicates.push(Replicate { jobs, split, seed });
             }

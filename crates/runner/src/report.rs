@@ -20,6 +20,8 @@ pub(crate) struct Circumstances {
     pub simulated: bool,
     /// The data that is left out, each with its reason.
     pub absent: Vec<String>,
+    /// What a reader must know to understand the figures.
+    pub notes: Vec<String>,
     pub time: String,
 }
 
@@ -29,7 +31,7 @@ pub(crate) fn save(
     findings: &Findings,
     circumstances: &Circumstances,
 ) -> Result<(), Error> {
-    let Design { name, title, quick, seeds, .. } = runs.design;
+    let Design { name, title, asked, seeds, .. } = runs.design;
     let schedules =
         runs.replicates.iter().flat_map(|replicate| &replicate.jobs).filter_map(|job| {
             if let Task::Agent(agent) = &job.task { Some(agent.schedule) } else { None }
@@ -45,13 +47,14 @@ pub(crate) fn save(
         (seeds.len() > 1).then(|| format!("{}{} seeds", from.unwrap_or_default(), seeds.len())),
     );
     labels.extend(
-        [(*quick, "quick run"), (circumstances.simulated, "simulated")]
+        [(asked.quick, "quick run"), (circumstances.simulated, "simulated")]
             .into_iter()
             .filter(|l| l.0)
             .map(|l| l.1.into()),
     );
-    let title =
-        if labels.is_empty() { title.clone() } else { format!("{title} ({})", labels.join(", ")) };
+    let labels = labels.join(", ");
+    let main = findings.figure.clone().titled(if asked.title { title } else { "" });
+    let title = if labels.is_empty() { title.clone() } else { format!("{title} ({labels})") };
 
     let mut files = Vec::new();
     for (file, table) in [&findings.numbers, &("errors.csv", scan_files::errors(runs)?)] {
@@ -68,9 +71,9 @@ pub(crate) fn save(
         )
         .into(),
     ));
-    let main = findings.figure.clone().titled(&title);
-    let more = findings.more_figures.iter().map(|(name, _, figure)| (*name, figure));
+    let more = findings.more_figures.iter().map(|(name, _, figure)| (name.as_str(), figure));
     for (name, figure) in more.chain([(name.as_str(), &main)]) {
+        let figure = figure.clone().noted(&labels).at(asked.width.unwrap_or(figure.paper_width()));
         for path in Figure::FORMATS.map(|extension| folder.join(format!("{name}.{extension}"))) {
             files.push((path.clone(), figure.render(&path)?));
         }
@@ -80,7 +83,7 @@ pub(crate) fn save(
         .map_err(|error| Error::in_file("report.md", error))?;
     files.push((folder.join("report.md"), report.into()));
     let splits = folder.join("splits");
-    if runs.design.writes_splits || splits.is_dir() {
+    if asked.splits || splits.is_dir() {
         scan_files::write_splits(runs, &splits)?;
     }
     write_all(&files)
@@ -95,7 +98,7 @@ fn body(
     let design = runs.design;
     if circumstances.simulated {
         writeln!(report, "\nThese scans are simulated, so they give no verdict on the paper.")?;
-    } else if design.quick {
+    } else if design.asked.quick {
         writeln!(report, "\nThis is a quick run, too short for a verdict on the paper.")?;
     } else if !findings.claims.is_empty() {
         let mut claims = Table::new(row!["Claim", "Measured", "Verdict"]);
@@ -112,11 +115,14 @@ fn body(
     }
 
     writeln!(report, "\n## Results")?;
+    for note in &circumstances.notes {
+        writeln!(report, "\n{}.", text(note))?;
+    }
     for (paragraph, table) in &findings.sections {
         write!(report, "\n{paragraph}\n\n{}", table.markdown())?;
     }
     for (name, paragraph, _) in &findings.more_figures {
-        write!(report, "\n{paragraph}\n\n![{name}]({name}.png)\n")?;
+        write!(report, "\n{paragraph}\n\n![A figure](<{name}.png>)\n")?;
     }
     if design.seeds.len() > 1 {
         writeln!(report, "\n{INTERVALS} A band in the figure spans the seeds.")?;

@@ -6,12 +6,15 @@ use std::time::{Duration, Instant};
 use datasets::Library;
 use rayon::prelude::*;
 
+use crate::curve::Iteration;
+use crate::curve_file::Growing;
 use crate::event::Event;
 use crate::job::Job;
 use crate::plan::{Plan, Planner, jobs};
 use crate::report::{self, Circumstances};
-use crate::runs::Runs;
-use crate::{Error, Experiment, Shard};
+use crate::tasks::Task;
+use crate::turns::Turns;
+use crate::{Error, Experiment, Shard, models, sweep};
 
 /// An experiment whose files are written.
 #[derive(Clone, Debug)]
@@ -44,14 +47,19 @@ impl Runner<'_> {
     pub fn reproduce(&self, experiments: &[Experiment]) -> Result<Vec<Finished>, Error> {
         let started = Instant::now();
         let plans = self.plan(experiments)?;
-        let trained = self.train(&plans, Shard { number: 1, count: 1 })?;
+        let mut watched = Vec::new();
+        for plan in plans.iter().filter(|plan| plan.kind.name == "curves") {
+            watched.extend(Growing::begin(&plan.runs(&self.runs), &plan.folder(&self.out))?);
+        }
+        let trained = self.train(&plans, Shard { number: 1, count: 1 }, &watched)?;
+        drop(watched);
         let finish = |plan: &Plan| {
-            let runs =
-                Runs { design: &plan.design, replicates: &plan.replicates, folder: &self.runs };
-            let findings = (plan.kind.findings)(&runs)?;
-            let simulated = plan.is_simulated();
-            let suffix = if simulated { "-simulated" } else { "" };
-            let folder = self.out.join(format!("{}{suffix}", plan.design.name));
+            let runs = plan.runs(&self.runs);
+            let mut findings = (plan.kind.findings)(&runs)?;
+            let swept = sweep::figure(&runs)?
+                .map(|figure| (format!("{}-sweep", plan.design.name), sweep::ABOUT.into(), figure));
+            findings.more_figures.extend(swept);
+            let folder = plan.folder(&self.out);
             let jobs = jobs(std::slice::from_ref(plan));
             let threads = rayon::current_num_threads();
             let fresh = jobs.iter().filter(|job| trained.contains(&job.key())).count();
@@ -60,8 +68,16 @@ impl Runner<'_> {
             let time = format!(
                 "The call took {seconds} s on {threads} threads; this experiment needed {fresh} new runs and reused {reused}."
             );
-            let circumstances = Circumstances { simulated, absent: plan.absent.clone(), time };
+            let circumstances = Circumstances {
+                simulated: plan.is_simulated(),
+                absent: plan.absent.clone(),
+                notes: plan.merged_floors().into_iter().collect(),
+                time,
+            };
             report::save(&folder, &runs, &findings, &circumstances)?;
+            if plan.design.asked.models {
+                models::write(&runs, &folder.join("models"), self.events)?;
+            }
             Ok(Finished { folder, metrics: findings.metrics.into_iter().collect() })
         };
         plans.iter().map(finish).collect()
@@ -69,7 +85,7 @@ impl Runner<'_> {
 
     /// Does one shard's share of the runs, and writes nothing else.
     pub fn run_shard(&self, experiments: &[Experiment], shard: Shard) -> Result<(), Error> {
-        self.train(&self.plan(experiments)?, shard).map(drop)
+        self.train(&self.plan(experiments)?, shard, &[]).map(drop)
     }
 
     fn plan(&self, experiments: &[Experiment]) -> Result<Vec<Plan>, Error> {
@@ -82,6 +98,7 @@ impl Runner<'_> {
         &self,
         plans: &[Plan],
         Shard { number, count }: Shard,
+        watched: &[Growing],
     ) -> Result<HashSet<String>, Error> {
         // Shards divide all runs, finished or not, so that they agree whenever each starts.
         let share: Vec<&Job> = jobs(plans).into_iter().skip(number - 1).step_by(count).collect();
@@ -94,30 +111,43 @@ impl Runner<'_> {
         )));
         let total = waiting.iter().map(|job| job.cost()).sum::<f64>();
         let done = Mutex::new(vec![0.0; waiting.len()]);
+        let cores = rayon::current_num_threads();
+        // Runs that report their time must not wait for their turn.
+        let may_wait = waiting.iter().all(|job| matches!(job.task, Task::Agent(_)));
+        let rounds = (waiting.len() / cores).max(1);
+        let at_once = if may_wait { waiting.len().div_ceil(rounds) } else { cores };
+        let turns = Turns::new(waiting.len(), cores);
         let run = |(index, job): (usize, &&Job)| {
+            let key = job.key();
             let progress = |share: f64| {
                 let mut done = done.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
                 done[index] = share * job.cost() / total;
                 (self.events)(Event::Progress(done.iter().sum()));
+                drop(done);
+                turns.take(index, Some(share));
+            };
+            let iterated = |before: usize, iteration: &Iteration| {
+                watched.iter().for_each(|file| file.add(&key, before, iteration));
+                if let Some(figures) = iteration.describe(before) {
+                    (self.events)(Event::Figures(format!("{}, {figures}", job.name)));
+                }
             };
             // A pool of its own keeps a run from taking up another while it waits for its parts,
             // which would spoil its timing and hold both in memory.
-            let threads = rayon::current_num_threads().div_ceil(waiting.len());
-            let pool = rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .map_err(|error| Error::in_file("threads", error))?;
-            std::thread::scope(|scope| {
-                scope
-                    .spawn(|| {
-                        pool.install(|| job.run(&self.runs, self.checkpoint_every, &progress))
-                    })
-                    .join()
-            })
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            progress(1.0);
-            Ok(job.key())
+            let pool = pool(cores.div_ceil(waiting.len()))?;
+            let work = || job.run(&self.runs, self.checkpoint_every, &progress, &iterated);
+            let outcome = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
+            turns.take(index, None);
+            outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            done.lock().unwrap_or_else(|poisoned| poisoned.into_inner())[index] =
+                job.cost() / total;
+            Ok(key)
         };
-        waiting.iter().enumerate().par_bridge().map(run).collect()
+        pool(at_once.max(1))?.install(|| waiting.iter().enumerate().par_bridge().map(run).collect())
     }
+}
+
+fn pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Error::in_file("threads", error))
 }

@@ -4,13 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use agent::Agent;
-use survey::{Point, Reading, Record, Scan, Score, Survey, Window};
+use agent::env::Region;
+use survey::{Point, Record, Scan, Score};
 
 use crate::Error;
 use crate::design::{Design, Series};
 use crate::job::Job;
 use crate::loader::Split;
+use crate::statistics::Sample;
 use crate::tasks::Task;
+use crate::tasks::answers::{answerable, estimates};
 use crate::tasks::method::Measured;
 
 /// One series under one seed.
@@ -28,8 +31,8 @@ pub(crate) struct Runs<'a> {
     pub folder: &'a Path,
 }
 
-impl Runs<'_> {
-    pub fn by_series(&self) -> impl Iterator<Item = (&Series, &[Replicate])> {
+impl<'a> Runs<'a> {
+    pub fn by_series(&self) -> impl Iterator<Item = (&'a Series, &'a [Replicate])> {
         let mut rest = self.replicates;
         self.design.series.iter().map(move |series| {
             (series, rest.split_off(..self.design.seeds_of(series).len()).unwrap_or_default())
@@ -71,17 +74,23 @@ impl Runs<'_> {
         ))
     }
 
+    /// Their mean under each seed.
+    pub fn test_errors(&self, series: &Series, replicates: &[Replicate]) -> Result<Sample, Error> {
+        let mean = |replicate| Ok(self.test(series, replicate)?.mean().unwrap_or(f64::NAN));
+        replicates.iter().map(mean).collect()
+    }
+
     /// Each series under each of its seeds.
-    pub fn all(&self) -> impl Iterator<Item = (&Series, &Replicate)> {
+    pub fn all(&self) -> impl Iterator<Item = (&'a Series, &'a Replicate)> {
         self.by_series().flat_map(|(series, all)| all.iter().map(move |one| (series, one)))
     }
 
     /// A series' agent's search for each test scan, of which there is at least one.
-    pub fn searches<'a>(
+    pub fn searches(
         &self,
         series: &Series,
         replicate: &'a Replicate,
-    ) -> Result<Vec<(Vec<Window>, &'a Record)>, Error> {
+    ) -> Result<Vec<(Vec<Region>, &'a Record)>, Error> {
         let (agent, Split { train, test, .. }) =
             (self.agent(series, replicate)?, &*replicate.split);
         let is_answerable = answerable(train);
@@ -91,7 +100,7 @@ impl Runs<'_> {
             let cause = "no test scan heard an access point of the training scans";
             return Err(Error::in_file(series.setup.data.describe(), cause));
         }
-        records.into_iter().map(|r| Ok((agent.search(&r.scan, agent.resolution())?, r))).collect()
+        records.into_iter().map(|r| Ok((agent.path(&r.scan, agent.resolution())?, r))).collect()
     }
 
     pub fn unit(&self) -> &'static str {
@@ -106,32 +115,4 @@ impl Runs<'_> {
 
 pub(crate) fn answer(agent: &Agent, scan: &Scan) -> Result<Option<Point>, Error> {
     Ok(agent.search(scan, agent.resolution())?.last().map(|window| window.centre))
-}
-
-/// Tells whether a scan heard an access point of `train`. The others are left out for every method
-/// alike, since KNN has no answer to them.
-fn answerable(train: &Survey) -> impl Fn(&Scan) -> bool {
-    let heard = train.places_hearing();
-    move |scan| {
-        let known = |reading: &Reading| heard.get(reading.ap as usize) > Some(&0);
-        scan.readings().iter().any(known)
-    }
-}
-
-fn estimates(
-    train: &Survey,
-    test: &Survey,
-    locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
-) -> Result<Vec<Option<Point>>, Error> {
-    let is_answerable = answerable(train);
-    let scans = test.records.iter().map(|record| &record.scan);
-    scans.map(|scan| if is_answerable(scan) { locate(scan) } else { Ok(None) }).collect()
-}
-
-pub(crate) fn score(
-    train: &Survey,
-    test: &Survey,
-    locate: impl Fn(&Scan) -> Result<Option<Point>, Error>,
-) -> Result<Score, Error> {
-    Ok(Score::of(estimates(train, test, locate)?.into_iter().zip(test.positions())))
 }

@@ -7,20 +7,20 @@ use survey::Score;
 
 use crate::Error;
 use crate::files::write_all;
-use crate::runs::Runs;
+use crate::runs::{Replicate, Runs};
 use crate::table::{Table, number, row};
 
 const TRAIN: &str = "train.csv";
 const TEST: &str = "test.csv";
 const ANSWERS: &str = ".series.csv";
 
-/// Each test scan's estimate and error. Scans are numbered as in the `test.csv` of [`write_splits`].
+/// Each test scan's estimate and error. Scans have the names that their source gives them.
 pub(crate) fn errors(runs: &Runs) -> Result<Table, Error> {
     let mut table = Table::new(row!["series", "seed", "scan", "x", "y", "error"]);
     for (series, replicate) in runs.all() {
         let pairs =
             runs.estimates(series, replicate)?.into_iter().zip(replicate.split.test.positions());
-        for (scan, (estimate, truth)) in (1..).zip(pairs) {
+        for (scan, (estimate, truth)) in names(replicate).zip(pairs) {
             let error = Score::of([(estimate, truth)]).mean();
             let values = [estimate.map(|at| at.x), estimate.map(|at| at.y), error];
             table.push(
@@ -44,7 +44,7 @@ pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<(), Error> {
             let folder =
                 folder.join(if differ { &name } else { "" }).join(replicate.seed.to_string());
             let mut files = Vec::new();
-            for (name, survey) in [(TRAIN, &replicate.split.train), (TEST, &replicate.split.test)] {
+            for (name, survey) in [TRAIN, TEST].into_iter().zip(replicate.split.as_read()) {
                 if !written.contains(&folder.join(name)) {
                     let mut bytes = Vec::new();
                     ingest::write_survey(survey, &mut bytes)
@@ -53,7 +53,7 @@ pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<(), Error> {
                 }
             }
             let mut answers = Table::new(row!["scan", "x", "y"]);
-            for (scan, at) in (1..).zip(runs.estimates(series, replicate)?) {
+            for (scan, at) in names(replicate).zip(runs.estimates(series, replicate)?) {
                 answers.push(row![scan, number(at.map(|at| at.x)), number(at.map(|at| at.y))]);
             }
             if answers.has_rows() {
@@ -86,7 +86,12 @@ fn remove_others(folder: &Path, keep: &HashSet<PathBuf>) -> std::io::Result<()> 
     Ok(())
 }
 
-fn file_name(name: &str) -> String {
+fn names(replicate: &Replicate) -> impl Iterator<Item = &str> {
+    let records = replicate.split.test.records.iter();
+    records.map(|record| record.scan.tags.id.as_deref().unwrap_or_default())
+}
+
+pub(crate) fn file_name(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").chars().take(60).collect()
 }

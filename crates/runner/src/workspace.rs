@@ -6,6 +6,7 @@ use std::time::Duration;
 use store::Archive;
 
 use crate::Error;
+use crate::curve::Iteration;
 use crate::files;
 use crate::loader::Split;
 
@@ -16,8 +17,12 @@ pub(crate) struct Workspace<'a> {
     pub seed: u64,
     /// Told the share of the run that is done.
     pub progress: &'a (dyn Fn(f64) + Sync),
+    /// Told of each of an agent's iterations, and how many were done before it.
+    pub iterated: &'a (dyn Fn(usize, &Iteration) + Sync),
     pub checkpoint_every: Duration,
-    pub checkpoint: PathBuf,
+    pub checkpoint: &'a Path,
+    /// The checkpoints that it may go on from, the best first.
+    pub earlier: &'a [PathBuf],
 }
 
 pub(crate) fn read(path: &Path) -> Result<Archive, Error> {

@@ -124,6 +124,7 @@ fn every_kind_writes_its_figure_numbers_and_report() {
         ("search", 48),
         ("suite", 4),
         ("ablation", 4),
+        ("generalise", 4),
         ("sites", 4),
     ];
     for (kind, rows) in kinds {
@@ -223,4 +224,18 @@ fn walks_devices_and_time_are_splits_where_the_survey_has_them() {
     for split in ["held-out walks", "held-out devices", "the latest scans"] {
         assert!(metrics[&format!("KNN, Sørensen on {split}")] > 1.0);
     }
+}
+
+#[test]
+fn generalise_arrives_at_the_method_dqn() {
+    let file: toml::Table = include_str!("../../../experiments/generalise.toml").parse().unwrap();
+    let mut settings = toml::Table::new();
+    let all = file["series"].as_array().unwrap();
+    let last =
+        all.iter().position(|series| series["name"].as_str() == Some("hints (dqn)")).unwrap();
+    for series in &all[..=last] {
+        locator::lay_over(&mut settings, series.as_table().unwrap().clone());
+    }
+    let agent: agent::Settings = settings["agent"].clone().try_into().unwrap();
+    assert_eq!(agent, agent::Settings::generalising());
 }

@@ -29,7 +29,7 @@ impl Layers {
         self.predict_rows(&rows)
     }
 
-    fn predict_rows(&self, rows: &Rows) -> Vec<f32> {
+    pub(crate) fn predict_rows(&self, rows: &Rows) -> Vec<f32> {
         let mut scratch = SCRATCH.take();
         scratch.begin(rows, self.0[0].shape().rows - 1, self.0.len());
         for (number, layer) in self.0.iter().enumerate() {

@@ -1,9 +1,10 @@
 //! The one place that runs the methods. Each turns a scan into evidence over a layout.
 
 use belief::Layout;
+use env::Region;
 use serde::{Deserialize, Serialize};
 use store::Archive;
-use survey::{Scan, Survey};
+use survey::{Cell, Scan, Survey};
 
 use crate::paper::{Observer, Policy, Rules};
 use crate::rooms::Voters;
@@ -16,7 +17,7 @@ pub enum Fitted {
     Zoom(Box<Zoom>),
     /// `zoom` where no cell has positions. KNN only finds the closest scan.
     Rooms(Box<Voters>, Box<Knn>),
-    /// The paper's agent. It knows no floors, so neighbours vote on them.
+    /// An agent. Unless its moves find the floor, neighbours vote on that.
     Paper(Box<Policy>, Box<Knn>),
     /// Weighted nearest neighbours.
     Knn(Box<Knn>),
@@ -34,7 +35,12 @@ enum Stored {
 
 impl Fitted {
     /// `None` if the scan heard no known access point.
-    pub(crate) fn find(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Found>, Error> {
+    pub(crate) fn find(
+        &self,
+        layout: &Layout,
+        scan: &Scan,
+        finer: Option<f64>,
+    ) -> Result<Option<Found>, Error> {
         let knn = match self {
             Self::Zoom(zoom) => return Ok(zoom.find(scan)),
             Self::Rooms(_, knn) | Self::Paper(_, knn) | Self::Knn(knn) => knn,
@@ -45,13 +51,19 @@ impl Fitted {
             found.evidence.cells = voters.vote(scan);
         }
         if let Self::Paper(policy, _) = self {
-            let path = policy.search(scan, finer)?;
+            let search = policy.search(scan, finer)?;
+            let observer = &policy.observer;
+            if let Some(floor) = observer.floor_found(&search) {
+                let is_found = |cell: &Cell| f64::from(observer.floor_of(&cell.level) == floor);
+                found.evidence.cells = layout.cells().iter().map(is_found).collect();
+            }
             // The agent gives a single point. How far the nearest neighbours lie from it says how much to trust it.
-            let answer = path[path.len() - 1].centre;
+            let answer = search.window().centre;
             let neighbours = std::mem::replace(&mut found.evidence.points, vec![(answer, 1.0)]);
             let distances = neighbours.iter().map(|(point, _)| point.distance(answer));
             found.deviation = survey::mean(distances).unwrap_or_default();
-            found.path = Some(path);
+            found.path =
+                Some(search.path(&observer.rules.env).iter().map(Region::window).collect());
         }
         Ok(Some(found))
     }
@@ -98,7 +110,10 @@ impl Fitted {
                 let survey = survey();
                 let observer = Observer::new(rules, &survey)?;
                 let network = Layers::load("network", observer.state_width(), archive)?;
-                store::Error::unless(network.outputs() == env::Action::ALL.len(), "network")?;
+                store::Error::unless(
+                    network.outputs() == observer.rules.env.moves.actions().len(),
+                    "network",
+                )?;
                 Self::Paper(Policy { observer, network }.into(), index(knn, &survey)?)
             }
             Stored::Knn(knn) => Self::Knn(index(knn, &survey())?),

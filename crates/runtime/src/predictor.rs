@@ -59,7 +59,7 @@ impl Predictor {
     pub fn predict(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Prediction>, Error> {
         let completed = self.ubiquitous.completed(scan);
         let Some(Found { evidence, mut closest, deviation, path }) =
-            self.fitted.find(completed.as_ref().unwrap_or(scan), finer)?
+            self.fitted.find(&self.layout, completed.as_ref().unwrap_or(scan), finer)?
         else {
             return Ok(None);
         };

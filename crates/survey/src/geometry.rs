@@ -86,19 +86,15 @@ impl Window {
         (point.x - self.centre.x).abs().max((point.y - self.centre.y).abs())
     }
 
+    /// Its corners.
+    pub fn bounds(&self) -> Bounds {
+        let corner = |by: f64| Point::new(self.centre.x + by, self.centre.y + by);
+        Bounds { min: corner(-self.radius), max: corner(self.radius) }
+    }
+
     /// Whether `point` lies inside or on the edge.
     pub fn holds(&self, point: Point) -> bool {
         self.radius_to(point) <= self.radius
-    }
-
-    /// Intersection of window: the share of this window that lies in `target`. It is not IoU.
-    pub fn iow(&self, target: &Self) -> f64 {
-        let side = 2.0 * self.radius;
-        let share = |a: f64, b: f64| {
-            let overlap = self.radius + target.radius - (a - b).abs();
-            overlap.clamp(0.0, side.min(2.0 * target.radius)) / side
-        };
-        share(self.centre.x, target.centre.x) * share(self.centre.y, target.centre.y)
     }
 }
 

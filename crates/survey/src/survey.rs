@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::{
     AccessPoints, Bounds, Cell, FLOOR_DBM, Frame, Label, Level, Point, Scan, Spellings, factorise,
@@ -109,6 +109,12 @@ impl Survey {
     /// Whether its records have positions. Either all of them do, or none.
     pub fn has_positions(&self) -> bool {
         self.records.first().is_none_or(|record| !record.is_unplaced)
+    }
+
+    /// Whether each scan has an id of its own.
+    pub fn names_each_scan(&self) -> bool {
+        let ids = self.records.iter().filter_map(|record| record.scan.tags.id.as_ref());
+        ids.collect::<HashSet<_>>().len() == self.records.len()
     }
 
     /// The position of each record.

@@ -4,38 +4,6 @@ use rand::Rng;
 use zoomloc_survey::*;
 
 #[test]
-fn iow_is_the_share_of_the_window_in_the_target() {
-    let target = Window::new(Point::new(0.0, 0.0), 0.5);
-    for (x, y, radius, iow) in [
-        (0.0, 0.0, 1.0, 0.25),
-        (0.0, 0.0, 0.1, 1.0),
-        (0.5, 0.0, 0.5, 0.5),
-        (0.5, -0.5, 0.5, 0.25),
-        (3.0, 0.0, 1.0, 0.0),
-    ] {
-        assert_eq!(Window::new(Point::new(x, y), radius).iow(&target), iow);
-    }
-}
-
-#[test]
-fn iow_is_a_share_and_agrees_with_counting_cells() {
-    let mut random = random::stream(1, "test", 0);
-    let mut window = || {
-        let centre = Point::new(random.random_range(-2.0..2.0), 4.8e6 + random.random::<f64>());
-        Window::new(centre, random.random_range(0.01..3.0))
-    };
-    for _ in 0..200 {
-        let a = window();
-        let b = window();
-        let step = |i: i32| a.radius * (f64::from(i) - 49.5) / 50.0;
-        let cell = |i: i32| Point::new(a.centre.x + step(i % 100), a.centre.y + step(i / 100));
-        let counted = (0..10_000).filter(|&i| b.holds(cell(i))).count() as f64 / 1e4;
-        assert!((0.0..=1.0).contains(&a.iow(&b)));
-        assert!((a.iow(&b) - counted).abs() < 0.02);
-    }
-}
-
-#[test]
 fn a_score_counts_scans_without_an_answer_but_does_not_average_them() {
     let at = |x, y| (Some(Point::new(x, y)), Point::default());
     let score = Score::of([at(3.0, 4.0), at(0.0, 1.0), (None, Point::default()), at(0.0, 12.0)]);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use datasets::Library;
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::console::note;
+use crate::console::{note, printable};
 
 /// The time between lines of progress, off a terminal.
 const LINE_EVERY: Duration = Duration::from_secs(10);
@@ -20,12 +20,14 @@ pub struct Progress {
     bar: ProgressBar,
     started: Instant,
     last_line: Mutex<Instant>,
+    /// What follows the time left.
+    figures: Mutex<String>,
 }
 
 impl Progress {
     /// Shows nothing until it is told of some progress.
     pub fn new(what: &str) -> Self {
-        let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent}%, {msg}")
+        let style = ProgressStyle::with_template("{prefix} {bar:12} {percent}%, {wide_msg}")
             .expect("a valid template");
         let bar = ProgressBar::new(STEPS)
             .with_style(style)
@@ -35,6 +37,14 @@ impl Progress {
             bar,
             started: Instant::now(),
             last_line: Mutex::new(Instant::now()),
+            figures: Mutex::default(),
+        }
+    }
+
+    /// Tells it the latest `figures`, which it shows from now on.
+    pub fn say(&self, figures: String) {
+        if let Ok(mut shown) = self.figures.lock() {
+            *shown = printable(format_args!("; {figures}"));
         }
     }
 
@@ -43,7 +53,8 @@ impl Progress {
         let left = || {
             let seconds =
                 self.started.elapsed().as_secs_f64() * (1.0 - share).max(0.0) / share.max(1e-6);
-            format!("about {} left", HumanDuration(Duration::from_secs_f64(seconds)))
+            let figures = self.figures.lock().map(|figures| figures.clone()).unwrap_or_default();
+            format!("about {} left{figures}", HumanDuration(Duration::from_secs_f64(seconds)))
         };
         let position = (share * STEPS as f64) as u64;
         if !self.bar.is_hidden() {

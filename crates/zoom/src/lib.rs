@@ -1,16 +1,12 @@
 #![doc = include_str!("../README.md")]
 
-mod augment;
 mod map;
 mod model;
-mod places;
-mod radios;
 pub mod rooms;
 mod settings;
 mod shipped;
 mod training;
 mod trees;
-mod unit;
 mod windows;
 
 pub use model::{Answer, Model};

@@ -1,9 +1,8 @@
 //! What is taken from a survey without training: how readings enter, and the radio map.
 
+use augment::{Places, ReferencePoint};
 use runtime::zoom::{Fingerprint, Input, MappedPlace, RadioMap};
 use survey::{Scan, Survey, mean};
-
-use crate::places::{Places, ReferencePoint};
 
 /// The power is 2 for scans of up to this many readings, and 3 from four times as many. Hundreds of
 /// weak readings would drown the few strong ones, which say most about the place.
@@ -35,7 +34,7 @@ pub(crate) fn input(survey: &Survey, trusted_at: usize) -> Input {
 pub(crate) fn radio_map(places: &Places, input: &Input) -> RadioMap {
     let most = (TOTAL_FINGERPRINTS / places.all.len()).clamp(1, PLACE_FINGERPRINTS);
     let mapped = |place: &ReferencePoint| {
-        let scans: Vec<&Scan> = place.records.iter().map(|record| &record.scan).collect();
+        let scans: Vec<&Scan> = places.scans(place).collect();
         let count = (scans.len() / FINGERPRINT_SCANS).clamp(1, most);
         MappedPlace {
             position: place.position,

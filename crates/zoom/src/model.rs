@@ -1,13 +1,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use augment::{Examples, Places};
 use belief::{Belief, Layout};
 use rayon::prelude::*;
 use runtime::zoom::{Graph, Input, Proposer, Scorer, Zoom};
 use survey::{Level, Point, Scan, Survey, Window};
 
-use crate::places::Places;
 use crate::training::{self, Training};
-use crate::{Error, Settings, map, radios, shipped, windows};
+use crate::{Error, Settings, map, shipped, windows};
 
 /// Where a scan was taken, before calibration.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,14 +42,14 @@ impl Settings {
         seed: u64,
         progress: &(dyn Fn(f64) -> bool + Sync),
     ) -> Result<Model, Error> {
-        let places = Places::new(survey)?;
+        let places = Places::new(survey).ok_or(Error::Empty)?;
         let proposer = self.train(survey, &places, seed, progress)?;
         Ok(Model { zoom: self.with_matcher(proposer), layout: places.layout })
     }
 
     /// The site's part of the method alone. The matcher learns from what these propose.
     pub fn fit_proposer(&self, survey: &Survey, seed: u64) -> Result<Proposer, Error> {
-        self.train(survey, &Places::new(survey)?, seed, &|_| true)
+        self.train(survey, &Places::new(survey).ok_or(Error::Empty)?, seed, &|_| true)
     }
 
     /// The method with networks that have been trained on `survey` already.
@@ -60,7 +60,7 @@ impl Settings {
         graph: Graph,
         scorers: Vec<Scorer>,
     ) -> Result<Zoom, Error> {
-        let map = map::radio_map(&Places::new(survey)?, &input);
+        let map = map::radio_map(&Places::new(survey).ok_or(Error::Empty)?, &input);
         Ok(self.with_matcher(Proposer { input, graph, scorers, beam: self.beam, map }))
     }
 
@@ -95,9 +95,9 @@ impl Settings {
         let graph = windows::top_down(places);
         let graph = if self.flat { windows::flattened(graph) } else { graph };
         let steps = self.steps.unwrap_or_else(|| training::usual_steps(places));
-        let radios = &radios::find(places, input.trust.len());
+        let examples = &Examples::new(places, self.augmentation());
         let training =
-            Training { settings: self, places, input: &input, radios, graph: &graph, steps };
+            Training { settings: self, places, input: &input, examples, graph: &graph, steps };
 
         let done = AtomicUsize::new(1);
         let tick = || {

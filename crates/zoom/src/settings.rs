@@ -77,13 +77,14 @@ impl Settings {
         within("steps", self.steps.unwrap_or(1), 1..=100_000_000)?;
         within("batch", self.batch, 1..=16_384)?;
         within("learning_rate", self.learning_rate, 1e-9..=1.0)?;
-        within("blend", self.blend, 0.0..=1.0)?;
-        within("drop", self.drop, 0.0..=1.0)?;
-        within("fading", self.fading, 0.0..=50.0)?;
-        within("stray", self.stray, 0.0..=1.0)?;
-        within("offset", self.offset, 0.0..=50.0)?;
+        self.augmentation().validate()?;
         within("trusted_at", self.trusted_at, 1..=10_000)?;
         within("beam", self.beam, 1..=1000)?;
         within("map_share", self.map_share, 0.0..=1.0)
+    }
+
+    pub(crate) fn augmentation(&self) -> augment::Settings {
+        let Self { blend, drop, fading, stray, offset, .. } = *self;
+        augment::Settings { blend, drop, fading, stray, offset }
     }
 }

@@ -1,10 +1,9 @@
+use augment::{Example, Examples, Places};
 use nn::{Embedding, EmbeddingTrainer, Network, Rows, Trainer, softmax};
 use rand::Rng;
 use runtime::zoom::{Graph, Input, Scorer};
 use survey::random::{Random, stream};
 
-use crate::augment::{self, Example};
-use crate::places::Places;
 use crate::{Error, Settings};
 
 /// The share of the steps over which the learning rate rises from zero. It then falls back to zero.
@@ -30,8 +29,7 @@ pub(crate) struct Training<'a> {
     pub settings: &'a Settings,
     pub places: &'a Places<'a>,
     pub input: &'a Input,
-    /// The radio of each access point.
-    pub radios: &'a [u32],
+    pub examples: &'a Examples,
     pub graph: &'a Graph,
     pub steps: usize,
 }
@@ -39,7 +37,7 @@ pub(crate) struct Training<'a> {
 impl Training<'_> {
     /// Trains network `number`. `tick` is told of each step, and returns whether to go on.
     pub fn run(&self, seed: u64, number: usize, tick: &impl Fn() -> bool) -> Result<Scorer, Error> {
-        let Self { settings, places, input, radios, graph, steps } = *self;
+        let Self { settings, places, input, examples, graph, steps } = *self;
         let random = &mut stream(seed, "zoom", number as u64);
         let floors = places.layout.cells().len();
         let widths = [&[input.trust.len()], &settings.hidden[..], &[settings.code]].concat();
@@ -56,7 +54,7 @@ impl Training<'_> {
             inputs.clear();
             choices.clear();
             for _ in 0..settings.batch {
-                let example = augment::draw(places, radios, settings, random);
+                let example = examples.draw(places, random);
                 inputs.push(input.values(&example.readings));
                 let scored = targets.add(&example, graph, floors, random);
                 choices.push(scored.into_iter().map(|choice| (choice, 0.0)));

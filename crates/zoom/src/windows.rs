@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
+use augment::Places;
 use env::Action;
 use runtime::zoom::Graph;
 use survey::{Bounds, Nearby, Window};
-
-use crate::places::Places;
 
 /// Each move halves the radius, as under the paper's hard scaling. Paths then meet again, so there
 /// are about as many windows as places.
@@ -35,11 +34,11 @@ pub(crate) fn top_down(places: &Places) -> Graph {
             let window = graph.windows[number];
             let is_leaf = depth == DEEPEST || window.radius <= LEAF * places.finest;
             let mut children = Vec::new();
-            for action in Action::ALL {
+            for action in Action::FIVE {
                 let child = action.apply(window, ALPHA);
                 if !is_leaf && is_near(child) {
-                    let (dx, dy) = action.direction();
-                    let centre = (2 * x + i64::from(dx), 2 * y + i64::from(dy));
+                    let [dx, dy, _] = action.0.map(|shift| (shift.unwrap_or(0.0) / ALPHA) as i64);
+                    let centre = (2 * x + dx, 2 * y + dy);
                     children.push(*next.entry(centre).or_insert_with(|| {
                         centres.push(centre);
                         graph.windows.push(child);

@@ -47,7 +47,7 @@ fn the_path_is_made_of_the_papers_moves_and_ends_at_the_answer() {
             let is_move = |moved: Window| {
                 moved.radius == pair[1].radius && moved.centre.distance(pair[1].centre) < 1e-9
             };
-            assert!(Action::ALL.iter().any(|action| is_move(action.apply(pair[0], 0.5))));
+            assert!(Action::FIVE.iter().any(|action| is_move(action.apply(pair[0], 0.5))));
         }
     }
     assert_eq!(model.locate(&[(999, -40.0)].into_iter().collect()).unwrap(), None);

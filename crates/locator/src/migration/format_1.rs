@@ -46,7 +46,7 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
     let survey = survey(archive)?;
     let fitted = match settings.method {
         Method::Zoom => zoom(&mut settings.zoom, &survey, archive)?,
-        Method::Paper | Method::Knn => format_2::by_neighbours(settings, &survey, archive)?,
+        _ => format_2::by_neighbours(settings, &survey, archive)?,
     };
     let is_paper = settings.method == Method::Paper;
     let quick = Settings {
@@ -115,7 +115,7 @@ fn graph(archive: &Archive) -> Result<Graph, store::Error> {
         Graph::of(vec![Window::new(Point::new(root[0], root[1]), root[2]); moves.len()]);
     for (parent, children) in moves.iter().enumerate() {
         for (action, &child) in
-            Action::ALL.into_iter().zip(children).filter(|&(_, &child)| child != NO_MOVE)
+            Action::FIVE.into_iter().zip(children).filter(|&(_, &child)| child != NO_MOVE)
         {
             store::Error::unless((parent + 1..moves.len()).contains(&(child as usize)), "windows")?;
             graph.windows[child as usize] = action.apply(graph.windows[parent], 0.5);

@@ -61,7 +61,7 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
     };
     let fitted = match settings.method {
         Method::Zoom => zoom(settings, &survey, archive)?,
-        Method::Paper | Method::Knn => by_neighbours(settings, &survey, archive)?,
+        _ => by_neighbours(settings, &survey, archive)?,
     };
     if matches!(fitted, Fitted::Zoom(_)) {
         // Only times show how devices move, and a model keeps none.

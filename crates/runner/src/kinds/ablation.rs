@@ -11,7 +11,7 @@ use crate::table::{Table, row};
 use crate::tasks::Task;
 
 pub(super) const KIND: Kind = Kind {
-    tasks: |setup| vec![Task::Zoom(setup.locator.zoom.clone())],
+    tasks: |setup| vec![Task::Bare(setup.locator.clone().into())],
     ..Kind::of_methods("ablation", findings)
 };
 
@@ -19,19 +19,6 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     let grid = Grid::new(runs)?;
     let error: Quantity = &|measured| measured.score.mean();
     let damaged: Quantity = &|measured| survey::mean(measured.damaged.iter().flatten().copied());
-    let mut by_set = Table::new([row!["Series"], grid.sets.clone()].concat());
-    for method in &grid.methods[1..] {
-        by_set.push(
-            [
-                row![method],
-                grid.sets
-                    .iter()
-                    .map(|set| format!("{:.2}", grid.ratio(set, method, error)))
-                    .collect(),
-            ]
-            .concat(),
-        );
-    }
     let change = |method: &String| {
         (
             method.clone(),
@@ -56,7 +43,7 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     }
     let sections = vec![
         ("Mean error over that of the first series, as a geometric mean over the sets. Above 1, the ingredient buys something.".into(), grid.ratios()),
-        ("The same ratio set by set, on the scans as they are.".into(), by_set),
+        ("The same ratio set by set, on the scans as they are.".into(), grid.ratios_by_set()),
         ("Time over that of the first series, as a geometric mean over the sets.".into(), times),
     ];
     Ok(Findings {

@@ -4,31 +4,20 @@ use plot::{Figure, Panel};
 
 use super::claims;
 use super::learning_curves::{Curves, QUANTITIES, Quantity};
-use crate::Error;
+use crate::curve::{Iteration, curve};
+use crate::design::Series;
 use crate::findings::Findings;
 use crate::kind::Kind;
-use crate::runs::Runs;
+use crate::runs::{Replicate, Runs};
 use crate::statistics::{Sample, line};
-use crate::table::{Table, number, row};
-use crate::tasks::paper::{self, Iteration};
+use crate::table::{Table, row};
+use crate::{Error, curve_file};
 
 pub(super) const KIND: Kind = Kind { reads: &["claims"], ..Kind::of_agents("curves", findings) };
 
 fn findings(runs: &Runs) -> Result<Findings, Error> {
-    let mut numbers = Table::new(row![
-        "series",
-        "seed",
-        "iteration",
-        "steps",
-        "reward",
-        "iow",
-        "error",
-        "epsilon",
-        "played_steps",
-        "played_reward",
-        "played_iow",
-        "played_error"
-    ]);
+    let mut numbers = Table::new(curve_file::header());
+    let mut floors = Table::new(row!["Series", "Test scans on the right floor"]);
     let mut summary = Table::new(row![
         "Series",
         "Steps",
@@ -46,33 +35,23 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     for (series, replicates) in runs.by_series() {
         let seeds = replicates
             .iter()
-            .map(|replicate| paper::curve(&replicate.jobs[0].result(runs.folder)?))
+            .map(|replicate| curve(&replicate.jobs[0].result(runs.folder)?))
             .collect::<Result<Vec<_>, _>>()?;
         for (replicate, curve) in replicates.iter().zip(&seeds) {
-            for (done, Iteration { greedy, played }) in curve.iter().enumerate() {
-                let values =
-                    |means| QUANTITIES.map(|(_, quantity)| number(Some(quantity(means)))).to_vec();
-                let epsilon = number(Some(series.setup.agent.learner.epsilon(done)));
-                numbers.push(
-                    [
-                        row![series.name, replicate.seed, done + 1],
-                        values(greedy),
-                        vec![epsilon],
-                        values(played),
-                    ]
-                    .concat(),
-                );
+            for (done, iteration) in curve.iter().enumerate() {
+                numbers.push(curve_file::row(series, replicate.seed, done, iteration));
             }
+        }
+        if series.setup.agent.env.moves.find_floors() {
+            let hits = replicates.iter().map(|replicate| floor_hit(runs, series, replicate));
+            floors.push(row![series.name, hits.collect::<Result<Sample, _>>()?.show(3)]);
         }
         let curves = Curves {
             name: series.name.clone(),
             threshold: series.setup.agent.env.threshold,
             seeds,
         };
-        let tested = replicates
-            .iter()
-            .map(|replicate| Ok(runs.test(series, replicate)?.mean().unwrap_or(f64::NAN)));
-        let tested = tested.collect::<Result<Sample, Error>>()?;
+        let tested = runs.test_errors(series, replicates)?;
         let late = QUANTITIES.map(|(_, quantity)| curves.late(quantity).show(2)).to_vec();
         summary.push([row![series.name], late, row![curves.crossing(), tested.show(2)]].concat());
         let figures =
@@ -114,12 +93,44 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
         let about = "Each series minus the first, seed by seed. Where the interval takes in zero, it is too close to call.";
         sections.push((about.into(), paired));
     }
+    if floors.has_rows() {
+        sections.push((
+            "The floor that the search ends on. Errors are as seen from above.".into(),
+            floors,
+        ));
+    }
+    let about = "The mean error on the test scans, searching without the answer, after every tenth iteration. Beside it \
+        are the loss of the updates, and the mean of the highest Q in the greedy pass.";
     Ok(Findings {
         figure: Figure::new("", 2, labels.into_iter().zip(QUANTITIES).map(panel).collect()),
-        more_figures: Vec::new(),
-        numbers: ("curves.csv", numbers),
+        more_figures: vec![(
+            format!("{}-learning", runs.design.name),
+            about.into(),
+            learning(&all, runs.unit()),
+        )],
+        numbers: (curve_file::NAME, numbers),
         sections,
         claims: runs.design.claims.map_or_else(Vec::new, |which| claims::test(which, &all)),
         metrics,
     })
+}
+
+/// What the paper's panels leave out.
+fn learning(all: &[Curves], unit: &str) -> Figure {
+    let panel = |title: &str, label: &str, quantity: fn(&Iteration) -> Option<f64>| {
+        let lines = (0..).zip(all).map(|(i, curves)| line(&curves.name, i, curves.raw(quantity)));
+        Panel::new("iteration", label).titled(title).with_all(lines)
+    };
+    let panels = vec![
+        panel("(a) Test error", &format!("mean error ({unit})"), |at| at.test_error),
+        panel("(b) Loss", "mean loss", |at| at.played.loss),
+        panel("(c) Q", "mean of the highest Q", |at| at.greedy.q),
+    ];
+    Figure::new("", 3, panels)
+}
+
+fn floor_hit(runs: &Runs, series: &Series, replicate: &Replicate) -> Result<f64, Error> {
+    let agent = runs.agent(series, replicate)?;
+    let hit = |record| Ok(f64::from(agent.finds_floor(record)? == Some(true)));
+    Ok(replicate.split.test.records.iter().map(hit).collect::<Result<Sample, Error>>()?.mean())
 }

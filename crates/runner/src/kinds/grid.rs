@@ -161,6 +161,17 @@ impl Grid {
         table
     }
 
+    /// Each method's ratio to the first, on each set.
+    pub fn ratios_by_set(&self) -> Table {
+        let mut table = Table::new([row!["Series"], self.sets.clone()].concat());
+        for method in &self.methods[1..] {
+            let ratio =
+                |set: &String| format!("{:.2}", self.ratio(set, method, &|m| m.score.mean()));
+            table.push([row![method], self.sets.iter().map(ratio).collect()].concat());
+        }
+        table
+    }
+
     pub fn numbers(&self, seeds: &[u64]) -> Table {
         let header = ["set", "series", "seed", "scans", "mean", "median", "p75", "p95"]
             .into_iter()

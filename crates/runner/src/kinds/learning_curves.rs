@@ -2,8 +2,8 @@
 
 use agent::Means;
 
+use crate::curve::Iteration;
 use crate::statistics::Sample;
-use crate::tasks::paper::Iteration;
 
 pub(super) type Quantity = fn(&Means) -> f64;
 pub(super) const STEPS: Quantity = |means| means.steps;
@@ -51,6 +51,17 @@ impl Curves {
         let reach = (SMOOTHED_OVER / 2.0 * self.iterations() as f64) as usize;
         (0..count).map(move |i| {
             ((i + 1) as f64, self.over(i.saturating_sub(reach)..count.min(i + reach + 1), quantity))
+        })
+    }
+
+    /// A `quantity` at the iterations at which the test error was measured.
+    pub fn raw(
+        &self,
+        quantity: fn(&Iteration) -> Option<f64>,
+    ) -> impl Iterator<Item = (f64, Sample)> {
+        let tested = (0..self.iterations()).filter(|&i| self.seeds[0][i].test_error.is_some());
+        tested.map(move |i| {
+            ((i + 1) as f64, self.seeds.iter().filter_map(|curve| quantity(&curve[i])).collect())
         })
     }
 

@@ -3,6 +3,7 @@
 mod ablation;
 mod cdf;
 mod curves;
+mod generalise;
 mod neighbours;
 mod resolution;
 mod robustness;
@@ -24,6 +25,7 @@ const ALL: &[Kind] = &[
     ablation::KIND,
     cdf::KIND,
     curves::KIND,
+    generalise::KIND,
     neighbours::KIND,
     resolution::KIND,
     robustness::KIND,

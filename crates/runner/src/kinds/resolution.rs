@@ -45,11 +45,13 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             let paths = runs.searches(series, replicate)?;
             for steps in 0..paths.iter().map(|(path, _)| path.len()).min().unwrap_or(0) {
                 let windows = || paths.iter().map(|(path, record)| (path[steps], record.position));
-                let score =
-                    Score::of(windows().map(|(window, truth)| (Some(window.centre), truth)));
-                let radius = windows().map(|(window, _)| window.radius).collect::<Sample>().mean();
+                let score = Score::of(
+                    windows().map(|(window, truth)| (Some(window.window().centre), truth)),
+                );
+                let radius =
+                    windows().map(|(window, _)| window.window().radius).collect::<Sample>().mean();
                 let holds = windows()
-                    .map(|(window, truth)| f64::from(window.holds(truth)))
+                    .map(|(window, truth)| f64::from(window.outline().distance(truth) == 0.0))
                     .collect::<Sample>()
                     .mean();
                 numbers.push(

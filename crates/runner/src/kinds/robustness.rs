@@ -8,10 +8,11 @@ use crate::claim::Claim;
 use crate::design::Series;
 use crate::findings::Findings;
 use crate::kind::Kind;
-use crate::runs::{Replicate, Runs, answer, score};
+use crate::runs::{Replicate, Runs, answer};
 use crate::statistics::{Sample, line};
 use crate::table::{Table, number, row};
 use crate::tasks::Task;
+use crate::tasks::answers::score;
 use crate::tasks::rivals::Rivals;
 
 pub(super) const KIND: Kind = Kind {

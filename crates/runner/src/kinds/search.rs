@@ -1,5 +1,6 @@
 //! A picture of the windows closing in.
 
+use agent::env::Region;
 use plot::Figure;
 use survey::Score;
 
@@ -21,16 +22,15 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     for (series, replicates) in runs.by_series() {
         let searches = runs.searches(series, &replicates[0])?;
         let split = &replicates[0].split;
-        let score = Score::of(
-            searches
-                .iter()
-                .map(|(path, record)| (path.last().map(|window| window.centre), record.position)),
-        );
+        let score =
+            Score::of(searches.iter().map(|(path, record)| {
+                (path.last().map(|last| last.window().centre), record.position)
+            }));
         let mut ranked: Vec<_> = searches.iter().zip(score.errors()).collect();
         ranked.sort_by(|a, b| a.1.total_cmp(b.1));
         for percentile in (0..count).map(|i| (100 * i + 50) / count) {
             let ((path, record), error) = ranked[percentile * ranked.len() / 100];
-            for (step, window) in path.iter().enumerate() {
+            for (step, window) in path.iter().map(Region::window).enumerate() {
                 let values = [
                     window.centre.x,
                     window.centre.y,
@@ -45,9 +45,16 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
             }
             summary.push(row![series.name, percentile, path.len() - 1, format!("{error:.2}")]);
             let title = runs.label(&format!("Percentile {percentile}: error {error:.1}"), series);
+            let outlines: Vec<_> = path.iter().map(Region::outline).collect();
             panels.push(
-                plot::search_map(&split.train, &record.level, path, None, Some(record.position))
-                    .titled(title),
+                plot::search_map(
+                    &split.train,
+                    &record.level,
+                    &outlines,
+                    None,
+                    Some(record.position),
+                )
+                .titled(title),
             );
         }
     }

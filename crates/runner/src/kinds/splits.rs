@@ -8,9 +8,10 @@ use crate::Error;
 use crate::data::Data;
 use crate::findings::Findings;
 use crate::kind::Kind;
-use crate::runs::{Replicate, Runs, score};
+use crate::runs::{Replicate, Runs};
 use crate::statistics::{STATISTICS, Sample};
 use crate::table::{Table, distinct, number, row};
+use crate::tasks::answers::score;
 
 pub(super) const KIND: Kind = Kind::of_agents("splits", findings);
 

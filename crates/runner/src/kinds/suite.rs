@@ -82,7 +82,7 @@ pub(super) fn findings(runs: &Runs) -> Result<Findings, Error> {
     let about = "Reliability diagrams: test scans are put into ten bins by the probability that they were given, and each bin \
         with 50 cases or more is drawn at the share that came true. The windows' worst gap is the largest distance from the diagonal.";
     Ok(Findings {
-        more_figures: vec![("reliability", about.into(), reliability(&grid))],
+        more_figures: vec![("reliability".into(), about.into(), reliability(&grid))],
         sections,
         metrics,
         ..Findings::new(
@@ -117,5 +117,5 @@ fn reliability(grid: &Grid) -> Figure {
     };
     let panels =
         grid.methods.iter().flat_map(|method| statements.map(|statement| panel(method, statement)));
-    Figure::new("How often a probability comes true", 2, panels.collect())
+    Figure::new("", 2, panels.collect())
 }

@@ -2,12 +2,14 @@
 
 use std::time::Instant;
 
-use locator::{Model, Query, Summary};
+use agent::Training;
+use locator::{Method, Model, Query, Summary};
 use serde::{Deserialize, Serialize};
 use store::Archive;
 use survey::{Damage, Point, Scan, Score, Survey, mean};
 
 use super::along::Along;
+use super::answers::answerable;
 use super::reliability::Reliability;
 use super::tuning;
 use crate::Error;
@@ -158,8 +160,7 @@ pub(crate) fn calibrated(
         test: workspace.split.test.clone().aligned_with(model.survey())?,
         ..workspace.split.clone()
     };
-    let workspace =
-        &Workspace { split: &split, checkpoint: workspace.checkpoint.clone(), ..*workspace };
+    let workspace = &Workspace { split: &split, ..*workspace };
     let mut measured = Measured::new(workspace, started, |scan| {
         Ok(model.locate(scan, Query::default())?.position)
     })?;
@@ -168,14 +169,35 @@ pub(crate) fn calibrated(
     Ok(measured.archive())
 }
 
-pub(crate) fn bare(settings: &zoom::Settings, workspace: &Workspace) -> Result<Archive, Error> {
+pub(crate) fn bare(settings: &locator::Settings, workspace: &Workspace) -> Result<Archive, Error> {
     let started = Instant::now();
-    let model = settings.fit_with(&workspace.split.train, workspace.seed, &|share| {
-        (workspace.progress)(share);
-        true
-    })?;
-    Ok(Measured::new(workspace, started, |scan| {
-        Ok(model.locate(scan)?.map(|answer| answer.position))
-    })?
-    .archive())
+    let survey = &workspace.split.train;
+    let measured = match settings.method {
+        Method::Zoom => {
+            let model = settings.zoom.fit_with(survey, workspace.seed, &|share| {
+                (workspace.progress)(share);
+                true
+            })?;
+            Measured::new(workspace, started, |scan| {
+                Ok(model.locate(scan)?.map(|answer| answer.position))
+            })
+        }
+        Method::Paper | Method::Dqn => {
+            let mut training = Training::new(&settings.agent(), survey, workspace.seed)?;
+            training.run(|now, _| {
+                (workspace.progress)(now.progress());
+                Ok::<_, Error>(())
+            })?;
+            let is_answerable = answerable(survey);
+            Measured::new(workspace, started, |scan| {
+                let search = is_answerable(scan).then(|| training.search(scan)).transpose()?;
+                Ok(search.map(|search| search.window().centre))
+            })
+        }
+        Method::Knn => {
+            let model = settings.knn.fit_survey(survey)?;
+            Measured::new(workspace, started, |scan| Ok(model.locate(scan)?))
+        }
+    };
+    Ok(measured?.archive())
 }

@@ -1,8 +1,9 @@
 //! What runs compute. `build.rs` hashes these files, so a change here retrains.
 
 pub(crate) mod along;
+pub(crate) mod answers;
 pub(crate) mod method;
-pub(crate) mod paper;
+mod paper;
 pub(crate) mod reliability;
 pub(crate) mod rivals;
 mod tuning;
@@ -23,8 +24,8 @@ pub(crate) enum Task {
     Rivals(agent::Settings),
     /// A calibrated method, measured on the test scans.
     Method { settings: Box<locator::Settings>, tune_knn: bool },
-    /// `zoom` without calibration, measured on the test scans.
-    Zoom(zoom::Settings),
+    /// A method without calibration, measured on the test scans.
+    Bare(Box<locator::Settings>),
 }
 
 impl Task {
@@ -36,10 +37,10 @@ impl Task {
     pub fn reads(&self) -> Vec<&'static str> {
         let own: &[&str] = match self {
             Self::Agent(_) | Self::Rivals(_) => return vec!["agent"],
-            Self::Zoom(_) => return vec!["locator.zoom"],
-            Self::Method { settings, .. } => match settings.method {
+            Self::Method { settings, .. } | Self::Bare(settings) => match settings.method {
                 locator::Method::Zoom => &["locator.zoom"],
                 locator::Method::Paper => &["agent", "locator.paper", "locator.knn"],
+                locator::Method::Dqn => &["locator.dqn", "locator.knn"],
                 locator::Method::Knn => &["locator.knn"],
             },
         };
@@ -50,8 +51,12 @@ impl Task {
     pub fn describe(&self) -> Result<String, toml::ser::Error> {
         match self {
             Self::Agent(settings) | Self::Rivals(settings) => toml::to_string(settings),
-            Self::Method { settings, .. } => toml::to_string(settings),
-            Self::Zoom(settings) => toml::to_string(settings),
+            Self::Method { settings, .. } | Self::Bare(settings) => {
+                let mut table = toml::Table::try_from(settings)?;
+                let read = self.reads();
+                table.retain(|key, _| read.contains(&&*format!("locator.{key}")));
+                toml::to_string(&table)
+            }
         }
     }
 
@@ -62,7 +67,7 @@ impl Task {
             Self::Method { settings, tune_knn } => {
                 method::calibrated(settings, *tune_knn, workspace)
             }
-            Self::Zoom(settings) => method::bare(settings, workspace),
+            Self::Bare(settings) => method::bare(settings, workspace),
         }
     }
 
@@ -70,7 +75,7 @@ impl Task {
     pub fn sources(&self) -> &'static str {
         match self {
             Self::Agent(_) | Self::Rivals(_) => env!("PAPER_SOURCES"),
-            Self::Method { .. } | Self::Zoom(_) => env!("METHOD_SOURCES"),
+            Self::Method { .. } | Self::Bare(_) => env!("METHOD_SOURCES"),
         }
     }
 
@@ -82,9 +87,13 @@ impl Task {
                 agent.iterations as f64 * episodes * (3e-5 + 4e-3 / agent.schedule.pace().1 as f64)
             }
             Self::Rivals(agent) => agent.iterations as f64 * scans * 6e-6,
-            Self::Method { settings, .. } if settings.method == locator::Method::Knn => 1.0,
+            Self::Method { settings, .. } | Self::Bare(settings)
+                if settings.method == locator::Method::Knn =>
+            {
+                1.0
+            }
             Self::Method { .. } => 60.0,
-            Self::Zoom(_) => 10.0,
+            Self::Bare(_) => 10.0,
         }
     }
 }

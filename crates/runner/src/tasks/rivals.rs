@@ -115,9 +115,9 @@ pub(crate) fn train(settings: &Settings, workspace: &Workspace) -> Result<Archiv
         for step in 0..steps {
             let batch: Vec<_> = records.choose_multiple(random, learner.batch).collect();
             input.clear();
-            batch
-                .iter()
-                .for_each(|record| input.push(rivals.site.noisy_rssi(&record.scan, random)));
+            batch.iter().for_each(|record| {
+                input.push(rivals.site.noisy(&rivals.site.observer.rssi(&record.scan), random))
+            });
             let truths: Vec<Point> = batch.iter().map(|record| record.position).collect();
             trainer.step(&mut network, &input, learner.learning_rate, random, |outputs| {
                 rivals.loss(rival, outputs, &truths)

@@ -51,7 +51,7 @@ impl Fingerprint {
     }
 
     /// A scan that is as loud as its scans were, counting those that did not hear an access point too.
-    pub(super) fn scan(&self) -> Scan {
+    pub(crate) fn scan(&self) -> Scan {
         let dbm = |heard: &Heard| (FLOOR_DBM + heard.strength() * heard.share().sqrt()).min(0.0);
         self.0.iter().map(|heard| (heard.ap, dbm(heard))).collect()
     }

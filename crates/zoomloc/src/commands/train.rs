@@ -26,7 +26,7 @@ pub struct Args {
     /// The source of all randomness [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// A TOML file with a table of settings for the method: zoom, paper or knn
+    /// A TOML file with a table of settings for the method: zoom, paper, dqn or knn
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Print the figures as JSON
@@ -131,8 +131,9 @@ impl Args {
                     "--cuda is for the methods that train a network, not for knn",
                 ));
             }
-            (settings.paper.learner.backend, settings.zoom.backend) =
-                (Backend::Cuda, Backend::Cuda);
+            settings.zoom.backend = Backend::Cuda;
+            settings.paper.learner.backend = Backend::Cuda;
+            settings.dqn.learner.backend = Backend::Cuda;
         }
         Ok(settings)
     }

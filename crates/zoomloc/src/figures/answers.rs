@@ -45,8 +45,8 @@ pub fn draw(model: &Model, fixes: &[Fix], beliefs: &[Belief]) -> Figure {
     }
 }
 
-/// One scan's search over the whole site, and from the last window that is wider than its radius.
-fn search(model: &Model, row: usize, fix: &Fix, belief: &Belief) -> [Panel; 2] {
+/// One scan's search over the whole site, and again from the last window that is wider than its radius, if that is a later one.
+fn search(model: &Model, row: usize, fix: &Fix, belief: &Belief) -> Vec<Panel> {
     let windows: Vec<Window> = fix.windows.iter().map(|step| step.window).collect();
     let (centre, radius) = fix.position.zip(fix.radius).unwrap_or_default();
     let close = windows
@@ -54,13 +54,13 @@ fn search(model: &Model, row: usize, fix: &Fix, belief: &Belief) -> [Panel; 2] {
         .rposition(|window| window.radius - window.radius_to(centre) >= radius)
         .unwrap_or(0);
     let panel = |from: usize| {
-        plot::search_map(model.survey(), &fix.level, &windows[from..], Some(belief), None)
+        let outlines: Vec<_> = windows[from..].iter().map(Window::bounds).collect();
+        plot::search_map(model.survey(), &fix.level, &outlines, Some(belief), None)
             .with(Mark::circle("radius", Ink::Series(3), centre, radius))
     };
     let floor = fix.floor_probability.map(|p| format!(": {} ({})", fix.level, percent(Some(p))));
     let inside = percent(Some(fix.windows[close].probability));
-    [
-        panel(0).titled(format!("Row {row}{}", floor.unwrap_or_default())),
-        panel(close).titled(format!("After {close} move(s), the window holds it at {inside}")),
-    ]
+    let whole = panel(0).titled(format!("Row {row}{}", floor.unwrap_or_default()));
+    let title = format!("Row {row}, after move {close}: {inside} in the window");
+    [whole].into_iter().chain((close > 0).then(|| panel(close).titled(title))).collect()
 }

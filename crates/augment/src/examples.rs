@@ -2,10 +2,9 @@
 
 use rand::Rng;
 use survey::random::{Random, normal};
-use survey::{Point, Reading, Record, mix};
+use survey::{Point, Reading, mix};
 
-use crate::Settings;
-use crate::places::{Places, ReferencePoint};
+use crate::{Places, ReferencePoint, Settings, radios};
 
 /// A blend reaches this far beyond either place, or the network would draw every answer inwards.
 const BEYOND: f32 = 0.2;
@@ -17,43 +16,60 @@ const LOST_IN_AREA: f32 = 0.8;
 /// Single addresses are lost too, up to this share of [`Settings::drop`].
 const SINGLY: f32 = 0.5;
 
-pub(crate) struct Example {
+/// An altered scan.
+pub struct Example {
+    /// What it heard, in no order.
     pub readings: Vec<Reading>,
+    /// Where it is.
     pub position: Point,
+    /// The number of its cell in the layout.
     pub level: usize,
+    /// The records that it was blended from, or one record twice.
+    pub sources: [usize; 2],
 }
 
-fn any_record<'a>(place: &'a ReferencePoint, random: &mut Random) -> &'a Record {
+/// An endless supply of examples.
+pub struct Examples {
+    settings: Settings,
+    /// The radio of each access point.
+    radios: Vec<u32>,
+}
+
+fn any_record(place: &ReferencePoint, random: &mut Random) -> usize {
     place.records[random.random_range(0..place.records.len())]
 }
 
-/// Places are drawn evenly, however many scans each has. `radios` has each access point's radio.
-pub(crate) fn draw(
-    places: &Places,
-    radios: &[u32],
-    settings: &Settings,
-    random: &mut Random,
-) -> Example {
-    let place = &places.all[random.random_range(0..places.all.len())];
-    let record = any_record(place, random);
-    let scan = record.scan.readings();
-    let mut position = record.position;
-    let mut readings = if random.random_bool(settings.blend) {
-        // Nearer partners are likelier, or the network would learn to blur what it can tell apart.
-        let rank = random.random::<f64>().powi(2) * place.partners.len() as f64;
-        let other = any_record(&places.all[place.partners[rank as usize]], random);
-        let share = random.random_range(-BEYOND..1.0 + BEYOND);
-        position = position.towards(other.position, f64::from(share));
-        blend(scan, other.scan.readings(), share, random)
-    } else {
-        scan.to_vec()
-    };
-    age(&mut readings, radios, settings, random);
-    add_strays(&mut readings, radios.len(), settings.stray, random);
-    // Another device has another gain, for the whole scan.
-    let offset = settings.offset * normal(random);
-    readings.iter_mut().for_each(|reading| reading.dbm += offset);
-    Example { readings, position, level: place.cell }
+impl Examples {
+    /// For these `places`.
+    pub fn new(places: &Places, settings: Settings) -> Self {
+        Self { settings, radios: radios::find(places, places.survey.access_points.len()) }
+    }
+
+    /// One example. The `places` are drawn evenly, however many scans each has.
+    pub fn draw(&self, places: &Places, random: &mut Random) -> Example {
+        let Self { settings, radios } = self;
+        let place = &places.all[random.random_range(0..places.all.len())];
+        let mut sources = [any_record(place, random); 2];
+        let record = &places.survey.records[sources[0]];
+        let mut position = record.position;
+        let mut readings = if random.random_bool(settings.blend) {
+            // Nearer partners are likelier, or the network would learn to blur what it can tell apart.
+            let rank = random.random::<f64>().powi(2) * place.partners.len() as f64;
+            sources[1] = any_record(&places.all[place.partners[rank as usize]], random);
+            let other = &places.survey.records[sources[1]];
+            let share = random.random_range(-BEYOND..1.0 + BEYOND);
+            position = position.towards(other.position, f64::from(share));
+            blend(record.scan.readings(), other.scan.readings(), share, random)
+        } else {
+            record.scan.readings().to_vec()
+        };
+        age(&mut readings, radios, settings, random);
+        add_strays(&mut readings, radios.len(), settings.stray, random);
+        // Another device has another gain, for the whole scan.
+        let offset = settings.offset * normal(random);
+        readings.iter_mut().for_each(|reading| reading.dbm += offset);
+        Example { readings, position, level: place.cell, sources }
+    }
 }
 
 /// Switches some radios off and lets the others fade, each with all of its addresses.

@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
 use belief::Layout;
-use survey::{Draws, Nearby, Point, Record, Survey, quantile};
+use survey::{Draws, Nearby, Point, Scan, Survey, quantile};
 
-use crate::{Error, unit};
+use crate::unit;
 
 /// Places that lie within this share of the allowed error are merged. No scan could tell them apart.
 const MERGED: f64 = 0.4;
@@ -19,12 +19,13 @@ const PARTNER_NEIGHBOURHOODS: usize = 12;
 
 /// A surveyed place, or several that were merged, with what training needs to know of its surroundings.
 #[derive(Default)]
-pub(crate) struct ReferencePoint<'a> {
+pub struct ReferencePoint {
+    /// The mean position of the places in it.
     pub position: Point,
     /// Its index in the layout.
     pub cell: usize,
-    /// Its distinct scans, none of them empty.
-    pub records: Vec<&'a Record>,
+    /// The records of its distinct scans, none of them empty.
+    pub records: Vec<usize>,
     /// The places that its scans are blended with, nearest first, itself among them.
     pub partners: Vec<usize>,
     /// How far its neighbourhood reaches.
@@ -32,8 +33,12 @@ pub(crate) struct ReferencePoint<'a> {
 }
 
 /// A survey, by place.
-pub(crate) struct Places<'a> {
-    pub all: Vec<ReferencePoint<'a>>,
+pub struct Places<'a> {
+    /// The survey.
+    pub survey: &'a Survey,
+    /// Its places, floor by floor.
+    pub all: Vec<ReferencePoint>,
+    /// Its floors.
     pub layout: Layout,
     /// The error that the site allows in each cell.
     pub units: Vec<f64>,
@@ -44,17 +49,18 @@ pub(crate) struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    pub fn new(survey: &'a Survey) -> Result<Self, Error> {
-        let layout = Layout::of(survey).ok_or(Error::Empty)?;
+    /// `None` if no scan heard anything.
+    pub fn new(survey: &'a Survey) -> Option<Self> {
+        let layout = Layout::of(survey)?;
         let (_, cell_of_record) = survey.cells();
         let mut by_cell: Vec<Vec<ReferencePoint>> =
             layout.cells().iter().map(|_| Vec::new()).collect();
         for place in survey.places() {
             // A scanner that is polled faster than it scans repeats itself. A few readings may agree by chance.
             let mut seen = HashSet::new();
-            let mut records: Vec<&Record> =
-                place.records.iter().map(|&r| &survey.records[r]).collect();
-            records.retain(|Record { scan, .. }| {
+            let mut records = place.records.clone();
+            records.retain(|&record| {
+                let scan = &survey.records[record].scan;
                 !scan.is_empty() && (!scan.is_distinctive() || seen.insert(scan.key()))
             });
             let cell = cell_of_record[place.records[0]];
@@ -63,7 +69,7 @@ impl<'a> Places<'a> {
             by_cell[cell].extend(Some(point).filter(|point| !point.records.is_empty()));
         }
         if by_cell.iter().all(Vec::is_empty) {
-            return Err(Error::Empty);
+            return None;
         }
 
         let draws = Draws::of(survey);
@@ -82,7 +88,12 @@ impl<'a> Places<'a> {
         }
         let walked =
             draws.walks.iter().map(Vec::len).sum::<usize>() as f64 / survey.records.len() as f64;
-        Ok(Self { all, layout, units, finest: least.max(LEAST_UNIT * reach), walked })
+        Some(Self { survey, all, layout, units, finest: least.max(LEAST_UNIT * reach), walked })
+    }
+
+    /// The distinct scans of one `place`.
+    pub fn scans(&self, place: &ReferencePoint) -> impl Iterator<Item = &'a Scan> {
+        place.records.iter().map(|&record| &self.survey.records[record].scan)
     }
 }
 

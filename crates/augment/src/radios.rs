@@ -13,7 +13,7 @@ const DIFFERENCE: f32 = 3.0;
 /// For each of so many access points, the most often heard one of its radio.
 pub(crate) fn find(places: &Places, access_points: usize) -> Vec<u32> {
     let mut heard = vec![Vec::new(); access_points];
-    for scan in places.all.iter().map(|place| &place.records[0].scan) {
+    for scan in places.all.iter().filter_map(|place| places.scans(place).next()) {
         for reading in scan.readings() {
             heard[reading.ap as usize].push((scan, reading.dbm));
         }

@@ -1,0 +1,8 @@
+//! The methods `paper` and `dqn`: what an agent sees, and how it searches. Training adds noise to the same state.
+
+mod observer;
+mod search;
+mod state;
+
+pub use observer::{Hint, Observer, Rules, Senses};
+pub use search::{Beam, Policy};
