@@ -61,3 +61,23 @@ fn every_crate_has_its_metadata_and_an_example_that_needs_no_other_crate() {
         }
     }
 }
+
+#[test]
+fn the_example_workflow_passes_a_sound_survey_and_fails_a_changed_building() {
+    let folder = Folder::default();
+    folder.run("zoomloc simulate -o survey.csv").ok();
+    let workflow = example("docs/guide.md", "yaml");
+    let commands: Vec<_> =
+        workflow.lines().filter_map(|line| line.split_once("run: zoomloc ")).collect();
+    let [train, evaluate] =
+        [0, 1].map(|step| format!("zoomloc {}", commands[step].1.replace('\'', "")));
+    folder.run(&format!("{train} --method knn")).ok();
+    for (turnover, status) in [(0.0, 0), (0.9, 3)] {
+        folder
+            .run(&format!(
+                "zoomloc simulate -o test.csv --seed 2 --scans 200 --turnover {turnover}"
+            ))
+            .ok();
+        assert_eq!(folder.run(&evaluate).status, status);
+    }
+}

@@ -106,3 +106,38 @@ fn the_bootstrap_draws_places_and_not_scans() {
     }
     assert!(folder.run("zoomloc score survey a b").ok().contains("too close to call"));
 }
+
+#[test]
+fn a_rule_fails_a_model_that_is_worse_or_has_stopped_answering() {
+    let folder = Folder::default();
+    folder.write("survey", format!("x,y,floor,room,AP1\n{}", "0,0,1,hall,-50\n".repeat(5)));
+    folder.write("all", format!("x,y,floor,room\n{}", "3,4,1,hall\n".repeat(5)));
+    folder.write("some", format!("x,y,floor,room\n{},,,\n3,4,1,den\n", "3,4,1,hall\n".repeat(3)));
+    let some = folder.run("zoomloc score survey some --json").json();
+    assert_eq!(["mean", "floor_hit", "room_hit"].map(|key| some[key].clone()), [5.0, 0.8, 0.6]);
+    let run = |files: &str, rules: &str| {
+        folder.run(&format!(
+            "zoomloc score survey {files} --require {}",
+            rules.replace(' ', " --require ")
+        ))
+    };
+    for (files, rules) in
+        [("all", "mean<=5 room_hit>=1"), ("some", "median<=5"), ("some", "mean<=5 located>=4")]
+    {
+        assert!(run(files, rules).ok().contains("5.00"));
+    }
+    for (files, rules, status, cause) in [
+        ("all", "median<=9 mean<=4.9", 3, "mean<=4.9 is broken: mean is 5"),
+        ("all some", "mean<=5", 3, "some: mean<=5 is broken: 1 of the 5 scans"),
+        ("some", "p95<=50", 3, "have no answer"),
+        ("some", "room_hit>=0.7", 3, "room_hit is 0.6"),
+        ("all", "coverage>=0.5", 3, "give no coverage"),
+        ("all", "maen<=5", 2, "no figure `maen`"),
+        ("all", "room_hit>=90", 2, "from 0 to 1"),
+        ("all", "mean<5", 2, "<= or >="),
+    ] {
+        let ended = run(files, rules);
+        assert!(ended.status == status && ended.err.contains(cause), "{ended:?}");
+        assert_eq!(ended.out.contains("5.00"), status == 3, "the figures are printed as usual");
+    }
+}

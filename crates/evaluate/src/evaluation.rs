@@ -98,8 +98,10 @@ impl Evaluation {
 
     /// `None` unless both the scans and the answers have rooms.
     pub fn room_changes(&self) -> Option<RoomChanges> {
-        let rooms =
-            |scan: usize| self.labels.rooms((&self.survey.records[scan], &self.fixes[scan]));
+        let rooms = |scan: usize| {
+            let fix = &self.fixes[scan];
+            self.labels.rooms((&self.survey.records[scan], fix)).filter(|_| fix.is_answer())
+        };
         let sequences = self.survey.sequences().into_iter();
         RoomChanges::of(sequences.map(|sequence| sequence.into_iter().filter_map(rooms).collect()))
     }
@@ -121,7 +123,7 @@ impl Evaluation {
         json
     }
 
-    fn pairs(&self) -> impl Iterator<Item = Pair<'_>> {
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = Pair<'_>> {
         self.survey.records.iter().zip(&self.fixes)
     }
 }

@@ -5,6 +5,7 @@ mod comparison;
 mod evaluation;
 mod predictions;
 mod rooms;
+mod rules;
 mod summary;
 
 pub use changes::RoomChanges;
@@ -12,5 +13,6 @@ pub use comparison::{Comparison, side_by_side};
 pub use evaluation::Evaluation;
 pub use predictions::Unmatched;
 pub use rooms::{RoomFigures, RoomNames};
+pub use rules::Rule;
 pub use summary::Summary;
 pub use survey;

@@ -8,7 +8,7 @@ use survey::{Cell, Label, Level};
 pub struct RoomFigures {
     /// Its name.
     pub room: String,
-    /// How many of its scans were answered.
+    /// How many scans it has.
     pub scans: usize,
     /// The share that were put in it.
     pub hit: f64,

@@ -1,6 +1,6 @@
 use runtime::{Fix, Status};
 use serde::{Deserialize, Serialize};
-use survey::{Cell, Label, Record, Score, mean, quantile};
+use survey::{Cell, Label, Level, Record, Score, mean, quantile};
 
 /// What `evaal` adds for each floor of difference.
 const FLOOR_PENALTY: f64 = 15.0;
@@ -23,7 +23,7 @@ pub(crate) struct Labels {
 pub struct Summary {
     /// How many scans there are.
     pub scans: usize,
-    /// How many were given a position or a room. The other figures are over these.
+    /// How many were given a position or a room. Errors are over these. In a share, the others count as wrong.
     pub located: usize,
     /// The mean error.
     pub mean: Option<f64>,
@@ -63,7 +63,7 @@ impl Labels {
     /// The true room and the answered one, if both sides have rooms. A floor or a building that either side
     /// does not give is left out of both.
     pub fn rooms(self, (record, fix): Pair) -> Option<[Cell; 2]> {
-        (self.room && record.room.is_some() && fix.is_answer()).then_some(())?;
+        (self.room && record.room.is_some()).then_some(())?;
         let cells = [(&record.level, &record.room), (&fix.level, &fix.room)];
         Some(cells.map(|(level, room)| {
             let mut level = level.clone();
@@ -91,13 +91,13 @@ impl Summary {
     pub(crate) fn of(pairs: &[Pair], labels: Labels) -> Self {
         let score = errors(pairs.iter().copied());
         let located = || pairs.iter().copied().filter(|(_, fix)| fix.is_answer());
-        let hit =
-            |truth: &Label, answer: &Label| truth.as_ref().map(|_| f64::from(truth == answer));
-        let floors =
-            located().filter_map(|(record, fix)| hit(&record.level.floor, &fix.level.floor));
-        let buildings =
-            located().filter_map(|(record, fix)| hit(&record.level.building, &fix.level.building));
-        let rooms = located().filter_map(|pair| labels.rooms(pair));
+        let hits = |label: fn(&Level) -> &Label| {
+            let known = pairs.iter().filter(|(record, _)| label(&record.level).is_some());
+            mean(known.map(|(record, fix)| {
+                f64::from(fix.is_answer() && label(&record.level) == label(&fix.level))
+            }))
+        };
+        let rooms = pairs.iter().filter_map(|&pair| labels.rooms(pair));
 
         let with_errors =
             || located().filter(|(_, fix)| fix.position.is_some()).zip(score.errors());
@@ -106,6 +106,8 @@ impl Summary {
         let unanswered = (score.errors().len()..pairs.len()).map(|_| Some(f64::INFINITY));
         let penalised: Option<Vec<f64>> = penalised.chain(unanswered).collect();
         let radii = || with_errors().filter_map(|((_, fix), &error)| Some((fix.radius?, error)));
+        let answered = score.errors().len() as f64 / pairs.len() as f64;
+        let covered = mean(radii().map(|(radius, error)| f64::from(error <= radius)));
         Self {
             scans: score.scans(),
             located: located().count(),
@@ -114,12 +116,12 @@ impl Summary {
             p75: score.quantile(0.75),
             p95: score.quantile(0.95),
             evaal: penalised.and_then(|all| quantile(all, 0.75)).filter(|evaal| evaal.is_finite()),
-            floor_hit: mean(floors).filter(|_| labels.floor),
+            floor_hit: hits(|level| &level.floor).filter(|_| labels.floor),
             floor_probability: mean(located().filter_map(|(_, fix)| fix.floor_probability)),
-            building_hit: mean(buildings).filter(|_| labels.building),
+            building_hit: hits(|level| &level.building).filter(|_| labels.building),
             room_hit: mean(rooms.map(|[truth, answer]| f64::from(truth == answer))),
             room_probability: mean(located().filter_map(|(_, fix)| fix.room_probability)),
-            coverage: mean(radii().map(|(radius, error)| f64::from(error <= radius))),
+            coverage: covered.map(|share| share * answered),
             mean_radius: mean(radii().map(|(radius, _)| radius)),
             unfamiliar: located().filter(|(_, fix)| fix.status == Status::Unfamiliar).count(),
         }

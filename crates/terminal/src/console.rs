@@ -32,6 +32,18 @@ pub fn wrong_call(message: impl Display) -> anyhow::Error {
     clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{message}\n")).into()
 }
 
+/// The work was done, and its result is not what was required.
+#[derive(Debug)]
+pub struct Unmet(pub String);
+
+impl Display for Unmet {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Unmet {}
+
 /// Reports the outcome of a command, and gives its exit status.
 pub fn exit_status(outcome: anyhow::Result<()>) -> u8 {
     let Err(error) = outcome else { return 0 };
@@ -47,7 +59,7 @@ pub fn exit_status(outcome: anyhow::Result<()>) -> u8 {
         return 0;
     }
     note(format_args!("error: {error:#}"));
-    1
+    if error.is::<Unmet>() { 3 } else { 1 }
 }
 
 /// Rows as aligned columns: the first to the left, the others to the right.

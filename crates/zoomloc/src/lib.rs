@@ -8,6 +8,7 @@ mod figures;
 mod guard;
 mod input;
 mod posting;
+mod requiring;
 mod rooms;
 mod rows;
 mod surroundings;

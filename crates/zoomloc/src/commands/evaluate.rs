@@ -9,6 +9,7 @@ use survey::{Point, Recording, Survey};
 use super::Asking;
 use crate::figures::{along, errors};
 use crate::input::ReadOptions;
+use crate::requiring::Requiring;
 use crate::{guard, rooms};
 use terminal::console::{length, note, percent, printable, table};
 
@@ -26,6 +27,8 @@ pub struct Args {
     /// Draw the CDF and a map of the errors, or the trails or rooms beside the truth, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    requiring: Requiring,
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -100,7 +103,10 @@ impl Args {
         } else {
             printable(describe(&model, &evaluation, query))
         };
-        Ok(std::io::stdout().write_all(text.as_bytes())?)
+        // A reader that has left must not turn a broken rule into success.
+        let written = std::io::stdout().write_all(text.as_bytes());
+        self.requiring.check([(&*self.model.to_string_lossy(), &evaluation)])?;
+        Ok(written?)
     }
 }
 

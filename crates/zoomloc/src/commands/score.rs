@@ -9,6 +9,7 @@ use super::evaluate::figures;
 use crate::figures::errors::cdf;
 use crate::guard;
 use crate::input::{ReadOptions, source};
+use crate::requiring::Requiring;
 use terminal::console::{note, printable};
 
 #[derive(clap::Args)]
@@ -24,6 +25,8 @@ pub struct Args {
     /// Draw the CDFs of the errors, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    requiring: Requiring,
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -48,7 +51,7 @@ impl Args {
             let summary = evaluation.summary(|_| true);
             if let left @ 1.. = summary.scans - summary.located {
                 note(format_args!(
-                    "warning: {name}: {left} of {} scans have no answer, and the figures are over the others",
+                    "warning: {name}: {left} of {} scans have no answer, so they count as wrong, and the errors are over the others",
                     summary.scans
                 ));
             }
@@ -68,14 +71,14 @@ impl Args {
             let table = figures(
                 all.iter().map(|(name, evaluation)| (name.clone(), evaluation.summary(|_| true))),
             );
-            if !survey.has_positions() {
-                return Ok(std::io::stdout().write_all(printable(table).as_bytes())?);
-            }
             let comparisons: String =
                 all[1..].iter().map(|other| compare(other, &all[0])).collect();
-            printable(format!("{table}\nErrors are in {}.\n{comparisons}", survey.frame.unit()))
+            let errors = format!("\nErrors are in {}.\n{comparisons}", survey.frame.unit());
+            printable(table + if survey.has_positions() { &errors } else { "" })
         };
-        Ok(std::io::stdout().write_all(text.as_bytes())?)
+        let written = std::io::stdout().write_all(text.as_bytes());
+        self.requiring.check(all.iter().map(|(name, evaluation)| (name.as_str(), evaluation)))?;
+        Ok(written?)
     }
 }
 
