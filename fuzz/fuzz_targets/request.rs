@@ -81,6 +81,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         ),
         ("POST", "/v1/smooth", "", ""),
         ("PUT", "/v1/anchors", "", ""),
+        ("POST", "/v1/edits", "", ""),
+        ("POST", "/v1/edits", r#"{"edit": "rename-room", "room": "#, "}"),
+        ("POST", "/v1/undo", "", ""),
         ("PUT", "/v1/plan?metres_per_pixel=1", "", ""),
     ] {
         let body = Body::from([before.as_bytes(), bytes, after.as_bytes()].concat());

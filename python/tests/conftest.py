@@ -47,8 +47,8 @@ def small():
 @pytest.fixture(scope="session")
 def serve():
     @contextlib.contextmanager
-    def running(*args, token="", notes=None):
-        line = [*COMMAND, "serve", *map(str, args), "--listen", "127.0.0.1:0"]
+    def running(*args, token="", notes=None, port=0):
+        line = [*COMMAND, "serve", *map(str, args), "--listen", f"127.0.0.1:{port}"]
         environment = os.environ | {"ZOOMLOC_TOKEN": token}
         with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=environment) as server:
             try:

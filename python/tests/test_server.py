@@ -1,11 +1,15 @@
 """The server, with Google's own client and with its page in Chromium."""
 
 import json
+import re
+import shutil
+import socket
 
 import googlemaps
 import numpy as np
 import pytest
 import zoomloc
+from flat import SIZES, ask
 from playwright.sync_api import expect
 
 HOSTILE = '<img src=x onerror="document.title=1">'
@@ -63,6 +67,10 @@ def test_the_page_shows_a_search_and_the_errors(page, serve, model, folder, test
         expect(page.locator("#summary")).to_contain_text("120 scans")
 
 
+def rooms(survey):
+    return np.where(survey.y[:, 0] < 24, "west", "east")
+
+
 def is_in_view(page, selector):
     mark, frame = (page.locator(own).bounding_box() for own in (selector, "#map"))
     middle = {"x": mark["x"] + mark["width"] / 2, "y": mark["y"] + mark["height"] / 2}
@@ -76,11 +84,14 @@ def test_what_is_on_show_belongs_together_on_a_phone(page, serve, model, folder,
     with serve(model, "--test", folder / "test.csv") as url:
         page.goto(url)
         advice = page.locator("#worst button").nth(1)
+        expect(page.locator("#answer")).to_contain_text("Position")
+        top = advice.evaluate("button => button.offsetTop")
         advice.click()
+        assert advice.evaluate("button => button.offsetTop") == top
         assert advice.text_content().startswith(
             page.get_by_label("Floor", exact=True).input_value()
         )
-        assert is_in_view(page, "#map rect.area") and page.locator("#map .estimate").count() == 0
+        assert is_in_view(page, "#map rect.area")
 
         number.fill("2.5")
         number.press("Enter")
@@ -142,6 +153,7 @@ def test_the_page_asks_for_the_token_and_takes_a_pasted_scan_on_a_phone(page, se
         for text, where, words in [
             (as_iw, "#answer", f"{round(fix.x, 3):.1f}, {round(fix.y, 3):.1f}"),
             ("nonsense here", "#paste-problem", "Paste one scan"),
+            (json.dumps([{"readings": {"x": -50}}] * 2), "#paste-problem", "this is 2 scans"),
             (json.dumps({"readings": {"x": -50}}), "#answer", "no known access point"),
         ]:
             page.get_by_label("A scan", exact=True).fill(text)
@@ -149,3 +161,74 @@ def test_the_page_asks_for_the_token_and_takes_a_pasted_scan_on_a_phone(page, se
             expect(page.locator(where)).to_contain_text(words)
         assert page.locator("html").bounding_box()["width"] == 360
         assert page.locator("aside").bounding_box()["width"] <= 360
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_scan_on_show_outlasts_another_view_and_another_model(
+    page, serve, command, model, folder, train, test, tmp_path, size
+):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    test.to_frame().assign(room=rooms(test)).to_csv(tmp_path / "test.csv", index=False)
+    frame = train.to_frame().drop(columns=["x", "y"]).assign(room=rooms(train))
+    frame.to_csv(tmp_path / "rooms.csv", index=False)
+    shutil.copy(model, tmp_path / "m")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    arguments = (tmp_path / "m", "--test", tmp_path / "test.csv")
+    floor, number = (page.get_by_label(name, exact=True) for name in ("Floor", "Test scan"))
+    with serve(*arguments, notes="took up", port=port) as url:
+        page.goto(url)
+        number.fill(str(list(zoomloc.load(model).locate(test).floor).index("2") + 1))
+        number.press("Enter")
+        expect(floor).to_have_value("floor 2")
+        page.get_by_role("button", name="Live").click()
+        floor.select_option("floor 0")
+        page.get_by_role("button", name="Try a scan").click()
+        expect(floor).to_have_value("floor 2")
+
+        page.get_by_text("Paste a scan").click()
+        page.get_by_label("A scan", exact=True).fill(json.dumps({"readings": {"x": -50}}))
+        page.get_by_role("button", name="Locate").click()
+        for view in ("Live", "Try a scan"):
+            expect(page.locator("#answer")).to_contain_text("no known access point")
+            page.get_by_role("button", name=view).click()
+        command("train", tmp_path / "rooms.csv", "-o", tmp_path / "m", "--method", "knn")
+        expect(page.locator("#summary")).to_contain_text(re.compile(r"scans: the room is right for"))
+        page.get_by_role("button", name="Use the model from before").click()
+        expect(page.locator("#summary")).to_contain_text("120 scans: mean")
+        expect(page.locator("#answer")).to_contain_text("no known access point")
+
+    page.get_by_role("button", name="Locate").click()
+    expect(page.locator("#paste-problem")).to_have_text(re.compile("^The server does not answer"))
+    number.fill("7")
+    number.press("Enter")
+    expect(page.locator("#test-problem")).to_contain_text("does not answer")
+    with serve(model, "--test", folder / "test.csv", port=port):
+        expect(page.locator("#problem")).to_be_hidden()
+        number.press("Enter")
+        expect(page.locator("#answer")).to_contain_text("Position")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_device_keeps_its_button_while_it_moves_and_is_found_on_its_floor(
+    page, serve, model, test, size
+):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    upstairs = np.flatnonzero(zoomloc.load(model).locate(test).floor == "2")
+    with serve(model) as url:
+
+        def post(device, row):
+            scan = {"device": device, "track": True, "readings": heard(test, int(upstairs[row]))}
+            ask(url, "POST /v1/locate", scan)
+
+        post("a", 0)
+        post("b", 0)
+        page.goto(url)
+        page.get_by_role("button", name="2 devices on floor 2").click()
+        expect(page.locator("#map text")).to_have_count(2)
+        first, second = page.locator("#devices button").all()
+        second.focus()
+        before = first.text_content()
+        post("a", 9)
+        expect(first).not_to_have_text(before)
+        expect(second).to_be_focused()

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use locator::{Method, Model, Query, Settings};
-use site::{Posted, Site, Visit};
+use site::{Edit, Origin, Posted, Site, Visit};
 use survey::{Point, Record, Recording, Score, Simulation, Survey, Truth, label, mix};
 use zoomloc_tests::Folder;
 
@@ -92,12 +92,11 @@ impl History {
     }
 
     fn keep(&mut self, model: Model) {
-        self.site().store(Some(&model.to_bytes().unwrap()), Some(&self.model)).unwrap();
-        self.model = model;
+        self.model = self.site().keep_model(model, Origin::Trained, None).unwrap().model;
     }
 
     fn train(&mut self) {
-        self.keep(self.site().train(Some(&self.model), &|_| true).unwrap().0);
+        self.keep(self.site().train(Some(&self.model), |_| Ok(()), &|_| true).unwrap().model);
     }
 
     fn survey(&mut self, wing: usize) {
@@ -142,7 +141,7 @@ impl History {
                 .unwrap()
                 .visits
                 .iter()
-                .for_each(|&visit| self.site().undo(visit).unwrap());
+                .for_each(|&visit| self.site().edit(Edit::RemoveVisit { visit }).unwrap());
             self.train();
         }
     }
@@ -160,7 +159,7 @@ impl History {
     fn restart(&mut self) {
         self.site = None;
         self.site = Site::open(&self.folder.path("site"), read).ok();
-        self.model = self.site().model().unwrap();
+        self.model = self.site().take_up_model().unwrap().model;
     }
 
     /// The error in each wing that has not changed since it was surveyed, over that of plain KNN on the real scans.

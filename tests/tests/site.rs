@@ -137,7 +137,11 @@ fn a_plan_is_a_picture_under_a_name_of_ours_that_train_takes_too() {
         server.send("PUT /v1/plan?floor=..%2F..%2Fx&metres_per_pixel=0.05", "", body).0
     };
     assert_eq!([put(b"<script>1</script>"), put(&picture[..2000]), put(&picture)], [400, 400, 200]);
-    assert_eq!(server.send("GET /page/plans/0", "", b"").1, picture);
+    let key = server.ask("GET /page/survey", NONE).1["levels"][0]["plan"]["key"].take();
+    assert_eq!(
+        server.send(&format!("GET /page/plans/{}", key.as_str().unwrap()), "", b"").1,
+        picture
+    );
     let names = std::fs::read_dir(folder.path("site"))
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -194,6 +198,12 @@ fn the_token_may_be_the_familys_name_and_guards_all_else() {
         "DELETE /v1/visits/1",
         "PUT /v1/plan",
         "PUT /v1/anchors",
+        "POST /v1/edits",
+        "POST /v1/undo",
+        "POST /v1/redo",
+        "POST /v1/models/1/use",
+        "GET /v1/transmitters",
+        "DELETE /v1/devices/phone",
     ];
     assert!(routes.iter().all(|route| server.ask(route, NONE).0 == 401));
     drop(server);

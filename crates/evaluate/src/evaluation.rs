@@ -44,7 +44,7 @@ impl Evaluation {
         let labels = Labels {
             floor: any(|record| record.level.floor.is_some()),
             building: any(|record| record.level.building.is_some()),
-            room: any(|record| record.room.is_some()),
+            room: any(|record| record.room.is_some()) || fixes.iter().any(|fix| fix.room.is_some()),
         };
         Self { in_training: in_training(trained, &survey), survey, fixes, labels }
     }

@@ -58,7 +58,13 @@ impl Model {
         let answer = |(scan, followed): (&Scan, &Option<_>)| {
             Ok(self.runtime.read_tracked(scan, followed.as_ref(), tracking, query)?)
         };
-        scans.par_iter().zip(&followed).map(answer).collect()
+        let fixes =
+            scans.par_iter().zip(&followed).map(answer).collect::<Result<Vec<Fix>, Error>>()?;
+        let Some(rooms) = &self.rooms else { return Ok(fixes) };
+        let scans: Vec<Scan> =
+            scans.iter().filter_map(|scan| Some(self.runtime.for_rooms(scan)?.1)).collect();
+        let rooms = rooms.locate_along(&scans, tracking, query)?;
+        Ok(fixes.into_iter().zip(rooms).map(|(fix, room)| fix.in_room(room)).collect())
     }
 
     /// Locates every scan of `survey`.

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use runtime::{KIND, PackedSurvey, Runtime};
+use runtime::{KIND, PackedSurvey, ROOMS_APART, Runtime};
 use store::Archive;
 use survey::Plan;
 
@@ -48,6 +48,9 @@ impl Model {
         if let Some(original) = &self.original {
             original.save(ORIGINAL, &mut archive);
         }
+        if let Some(rooms) = &self.rooms {
+            archive.put(ROOMS_APART, &rooms.to_bytes()?);
+        }
         archive.put_json("plans", &self.plans);
         for (number, plan) in self.plans.iter().enumerate() {
             archive.put(&format!("plans.{number}"), &plan.picture);
@@ -61,6 +64,15 @@ impl Model {
     }
 
     fn read(file: impl Read) -> Result<Self, Error> {
+        let (model, mut archive) = Self::read_alone(file)?;
+        if !archive.has(ROOMS_APART) {
+            return Ok(model);
+        }
+        Ok(model.with_rooms(Self::read_alone(&archive.take(ROOMS_APART)?[..])?.0))
+    }
+
+    /// Also gives what is left of the archive.
+    fn read_alone(file: impl Read) -> Result<(Self, Archive), Error> {
         let (mut archive, format) = Archive::read(file, KIND)?;
         let mut settings: Settings = archive.get_json("settings")?;
         settings.validate()?;
@@ -72,7 +84,7 @@ impl Model {
         }
         model.plans = load_plans(&mut archive)?;
         model.format = format;
-        Ok(model)
+        Ok((model, archive))
     }
 }
 

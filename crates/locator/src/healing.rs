@@ -35,7 +35,13 @@ impl Model {
     /// Trains and calibrates again with the survey as the `scans` show it to be today, if it is stale. `progress` is
     /// as for [`train`](crate::train()).
     pub fn heal(&self, scans: Recording, progress: Progress) -> Result<Healing, Error> {
-        heal(self, &scans.aligned_with(self.survey())?, progress)
+        let mut healing = heal(self, &scans.clone().aligned_with(self.survey())?, progress)?;
+        if let Some((model, rooms)) = healing.model.as_mut().zip(self.rooms_apart()) {
+            *model = model
+                .clone()
+                .with_rooms(rooms.heal(scans, &|_| true)?.model.unwrap_or(rooms.clone()));
+        }
+        Ok(healing)
     }
 
     /// A newly trained model with what an `earlier` one has guessed, except where it has been surveyed since.
@@ -79,6 +85,7 @@ fn retrained(old: &Model, healed: &Healed, progress: Progress) -> Result<Option<
     model.report.sources.extend((added > 0).then_some(TrainingFile { scans: added, date: None }));
     model.report.has_learned_in_use = true;
     model.plans = old.plans.clone();
+    model.runtime.conventions.off_the_earth = old.runtime.conventions.off_the_earth.clone();
     model.readers = old.readers.clone();
     // Only times show how devices move, and a model keeps none.
     model.runtime.calibration.track = old.runtime.calibration.track;

@@ -24,6 +24,8 @@ pub struct Model {
     pub(crate) packed: Arc<PackedSurvey>,
     /// The survey as it was heard, if `packed` has been healed.
     pub(crate) original: Option<Arc<PackedSurvey>>,
+    /// The model that names its rooms, if that is another.
+    pub(crate) rooms: Option<Arc<Model>>,
     pub(crate) readers: store::Readers,
     unpacked: Arc<OnceLock<Survey>>,
 }
@@ -43,6 +45,7 @@ impl Model {
             format: store::FORMAT,
             packed: packed.into(),
             original: None,
+            rooms: None,
             readers: store::Readers::default(),
             unpacked: Arc::default(),
         }
@@ -74,9 +77,24 @@ impl Model {
         if is_plane && self.runtime.layout().has_positions() {
             let frame = if anchors.is_empty() { Frame::Plane } else { Frame::anchored(anchors)? };
             self.runtime.conventions.frame = frame;
+            self.runtime.conventions.off_the_earth.clear();
             self.unpacked = Arc::default();
         }
         Ok(self)
+    }
+
+    /// The same model of positions, which takes its rooms from a model of `rooms`. That one is given only the access
+    /// points that this one has names for.
+    pub fn with_rooms(mut self, rooms: Self) -> Self {
+        self.runtime = self.runtime.with_rooms(rooms.runtime.clone());
+        self.report.held_out.rooms = rooms.report.held_out.rooms.clone();
+        self.rooms = Some(rooms.into());
+        self
+    }
+
+    /// That model of rooms.
+    pub fn rooms_apart(&self) -> Option<&Self> {
+        self.rooms.as_deref()
     }
 
     /// The same model, which [`Self::save`] makes no more readable than any of these files. A model reveals

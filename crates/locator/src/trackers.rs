@@ -50,6 +50,18 @@ impl<Device: Eq + Hash> Trackers<Device> {
         model.track(&mut locked(&tracker), scan, query)
     }
 
+    /// Forgets the devices for which `is_forgotten` holds.
+    pub fn forget(&self, is_forgotten: impl Fn(&Device) -> bool)
+    where
+        Device: Clone,
+    {
+        let mut all = locked(&self.0);
+        let devices = all.iter().map(|(device, _)| device).filter(|device| is_forgotten(device));
+        for device in devices.cloned().collect::<Vec<_>>() {
+            all.pop(&device);
+        }
+    }
+
     /// Forgets the devices that have sent nothing within `idle`.
     pub fn forget_after(&self, idle: Duration) {
         let mut all = locked(&self.0);

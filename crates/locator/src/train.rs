@@ -120,12 +120,12 @@ fn fit(
         || method(settings, &all, &|share| tell(0, share)),
         || calibrate(settings, &material, &|share| tell(1, share)),
     );
-    let predictor = predictor?.into();
+    let predictor = predictor?;
     let (calibration, held_out) = calibrated?;
     let report =
         Report { sources, findings, held_out, has_learned_in_use: false, is_preliminary: false };
     Ok(Model::new(
-        Runtime { conventions, predictor, calibration },
+        Runtime::new(conventions, predictor, calibration),
         packed,
         settings.clone(),
         report,

@@ -1,7 +1,9 @@
 //! What a model's numbers stand for, and how other scans are put in its terms.
 
 use serde::{Deserialize, Serialize};
-use survey::{AccessPoints, Frame, Markers, Record, Scan, ScanBuilder, Survey};
+use survey::{
+    AccessPoints, Frame, LatLon, Level, Markers, Point, Record, Scan, ScanBuilder, Survey,
+};
 
 use crate::Error;
 
@@ -12,6 +14,9 @@ pub struct Conventions {
     pub access_points: AccessPoints,
     /// What the coordinates mean.
     pub frame: Frame,
+    /// The floors whose coordinates have an origin of their own, so that the frame does not put them on the Earth.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub off_the_earth: Vec<Level>,
     /// The survey's own marker for "not heard".
     pub missing: Option<f32>,
     /// The decibels by which readings are raised, if the radio reports any below the floor.
@@ -25,9 +30,15 @@ impl Conventions {
         Self {
             access_points: survey.access_points.clone(),
             frame: survey.frame,
+            off_the_earth: Vec::new(),
             missing,
             lift: survey.records.iter().any(is_weak).then(|| survey.lift()),
         }
+    }
+
+    /// Where a `point` of a `level` is on the Earth.
+    pub fn degrees(&self, level: &Level, point: Point) -> Option<LatLon> {
+        self.frame.to_degrees(point).filter(|_| !self.off_the_earth.contains(level))
     }
 
     /// What the survey took for "not heard". A single scan is too little to tell, and follows this.

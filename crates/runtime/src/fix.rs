@@ -76,4 +76,16 @@ impl Fix {
     pub fn is_answer(&self) -> bool {
         matches!(self.status, Status::Ok | Status::Unfamiliar)
     }
+
+    /// This position with the room of another answer. Where the scan is familiar to one of them alone, the device is
+    /// on ground that only this one knows, and the other has no say.
+    pub fn in_room(self, other: Self) -> Self {
+        let rank = |fix: &Self| u8::from(fix.is_answer()) + u8::from(fix.status == Status::Ok);
+        let Self { room, room_probability, rooms, .. } = match rank(&self).cmp(&rank(&other)) {
+            std::cmp::Ordering::Less => return other,
+            std::cmp::Ordering::Equal => other,
+            std::cmp::Ordering::Greater => Self::default(),
+        };
+        Self { room, room_probability, rooms, ..self }
+    }
 }

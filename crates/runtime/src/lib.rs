@@ -30,6 +30,6 @@ pub use layers::Layers;
 pub use method::Fitted;
 pub use packed::PackedSurvey;
 pub use predictor::{Prediction, Predictor};
-pub use runtime::{KIND, Runtime};
+pub use runtime::{KIND, ROOMS_APART, Runtime};
 pub use tracking::{Tracker, Tracking};
 pub use {belief, survey};

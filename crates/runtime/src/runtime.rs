@@ -11,6 +11,8 @@ use crate::{Conventions, Error, Fix, PackedSurvey, Prediction, Predictor, Query,
 
 /// What a model's archive says that it is.
 pub const KIND: &str = "model";
+/// The entry that holds the whole file of a second model, which [names the rooms](Runtime::with_rooms).
+pub const ROOMS_APART: &str = "rooms.model";
 
 /// All of a model that answers. Its clones share the method.
 #[derive(Clone)]
@@ -21,15 +23,42 @@ pub struct Runtime {
     pub predictor: Arc<Predictor>,
     /// How far to trust that.
     pub calibration: Calibration,
+    /// What names its rooms, if it does not itself; with its number for each of our access points.
+    rooms_apart: Option<Arc<(Runtime, Vec<Option<u32>>)>>,
 }
 
 impl Runtime {
+    /// One that answers by itself.
+    pub fn new(conventions: Conventions, predictor: Predictor, calibration: Calibration) -> Self {
+        Self { conventions, predictor: predictor.into(), calibration, rooms_apart: None }
+    }
+
     /// Opens the content of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        match Archive::read(bytes, KIND)? {
-            (mut archive, store::FORMAT) => Ok(Self::load(&mut archive)?.0),
+        let open = |bytes: &[u8]| match Archive::read(bytes, KIND)? {
+            (mut archive, store::FORMAT) => Ok((Self::load(&mut archive)?.0, archive)),
             (_, format) => Err(Error::Older(format)),
+        };
+        let (runtime, mut archive) = open(bytes)?;
+        if !archive.has(ROOMS_APART) {
+            return Ok(runtime);
         }
+        Ok(runtime.with_rooms(open(&archive.take(ROOMS_APART)?)?.0))
+    }
+
+    /// The same runtime, which takes its rooms from another. That is for a site with tapped places, and also rooms
+    /// that were only named.
+    pub fn with_rooms(mut self, rooms: Self) -> Self {
+        let names = self.conventions.access_points.names().iter();
+        let numbers = names.map(|name| rooms.conventions.access_points.find(name)).collect();
+        self.rooms_apart = Some(Arc::new((rooms, numbers)));
+        self
+    }
+
+    /// That other runtime, and a `scan` in its terms.
+    pub fn for_rooms(&self, scan: &Scan) -> Option<(&Self, Scan)> {
+        let (rooms, numbers) = self.rooms_apart.as_deref()?;
+        Some((rooms, scan.renumber(|ap| *numbers.get(ap as usize)?)))
     }
 
     /// Takes what [`Self::save`] stored out of the `archive`.
@@ -39,8 +68,8 @@ impl Runtime {
         store::Error::unless(calibration.is_sound(), "calibration")?;
         let packed = PackedSurvey::load("scans", archive)?;
         let survey = || conventions.lifted_survey(packed.unpack(&conventions));
-        let predictor = Predictor::load(survey, archive)?.into();
-        Ok((Self { conventions, predictor, calibration }, packed))
+        let predictor = Predictor::load(survey, archive)?;
+        Ok((Self::new(conventions, predictor, calibration), packed))
     }
 
     /// Stores it with the `survey` that it was trained on, which KNN answers from.
@@ -63,7 +92,7 @@ impl Runtime {
 
     /// The rooms that it knows, as [`Fix::rooms`] numbers them.
     pub fn rooms(&self) -> &[Cell] {
-        self.layout().rooms()
+        self.rooms_apart.as_ref().map_or(self, |apart| &apart.0).layout().rooms()
     }
 
     /// The calibrated probability that [`Self::locate`] reads its answer from, or `None` if the scan heard
@@ -74,6 +103,12 @@ impl Runtime {
 
     /// Locates a scan from [`Conventions::scan`] or [`Conventions::scans`].
     pub fn locate(&self, scan: &Scan, query: Query) -> Result<Fix, Error> {
+        let fix = self.locate_alone(scan, query)?;
+        let Some((rooms, scan)) = self.for_rooms(scan) else { return Ok(fix) };
+        Ok(fix.in_room(rooms.locate_alone(&scan, query)?))
+    }
+
+    pub(crate) fn locate_alone(&self, scan: &Scan, query: Query) -> Result<Fix, Error> {
         query.validate()?;
         let Some((prediction, sharp)) = self.predict(scan, query.resolution)? else {
             return Ok(Fix::default());
@@ -119,7 +154,9 @@ impl Runtime {
 
         let rooms = self.layout().room_probabilities(belief, self.calibration.room_narrowing);
         let likeliest = rooms.iter().max_by(|a, b| a.1.total_cmp(&b.1));
-        let named = |&(room, share): &(usize, f64)| Some((self.rooms()[room].room.clone()?, share));
+        let named = |&(room, share): &(usize, f64)| {
+            Some((self.layout().rooms()[room].room.clone()?, share))
+        };
         let (room, room_probability) = likeliest.and_then(named).unzip();
         Fix {
             status,
@@ -130,7 +167,7 @@ impl Runtime {
             room,
             room_probability,
             rooms,
-            degrees: position.and_then(|position| self.frame().to_degrees(position)),
+            degrees: position.and_then(|position| self.conventions.degrees(level, position)),
             windows,
         }
     }

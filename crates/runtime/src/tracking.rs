@@ -47,6 +47,8 @@ pub struct Tracker {
     last: Option<u64>,
     /// When that scan was given, by the caller's clock.
     given: Option<f64>,
+    /// For the runtime that [names the rooms](Runtime::with_rooms).
+    rooms: Option<Box<Tracker>>,
 }
 
 impl Tracker {
@@ -67,6 +69,23 @@ impl Runtime {
     /// on any steady clock. A scan without a time counts as taken then, but at least the survey's usual
     /// interval after the last.
     pub fn track(
+        &self,
+        tracker: &mut Tracker,
+        scan: &Scan,
+        now: f64,
+        query: Query,
+    ) -> Result<Fix, Error> {
+        let fix = self.track_alone(tracker, scan, now, query)?;
+        let Some((rooms, scan)) = self.for_rooms(scan) else { return Ok(fix) };
+        Ok(fix.in_room(rooms.track_alone(
+            tracker.rooms.get_or_insert_default(),
+            &scan,
+            now,
+            query,
+        )?))
+    }
+
+    fn track_alone(
         &self,
         tracker: &mut Tracker,
         scan: &Scan,
@@ -120,7 +139,8 @@ impl Runtime {
         followed
     }
 
-    /// The third: the answer for a `scan`, given what [`Self::follow`] made of it.
+    /// The third: the answer for a `scan`, given what [`Self::follow`] made of it. A runtime that takes its rooms from
+    /// another leaves it to the caller to take the same steps [there](Self::for_rooms).
     pub fn read_tracked(
         &self,
         scan: &Scan,
@@ -135,7 +155,7 @@ impl Runtime {
         // The other scans had nothing to add to this one's position, and its own belief says more than a point.
         let is_alone = point.is_none() && self.layout().has_positions();
         let Some(belief) = self.layout().belief_at(centre, shares).filter(|_| !is_alone) else {
-            return self.locate(scan, query);
+            return self.locate_alone(scan, query);
         };
         let belief = TRACKED_BLUR.apply(&belief, deviation * self.movement(tracking).width);
         let status = if *is_unfamiliar { Status::Unfamiliar } else { Status::Ok };

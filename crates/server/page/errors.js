@@ -30,17 +30,14 @@ export function ramp({ median, p75, p95 }) {
   };
 }
 
-// The squares in which the errors exceed the median by most in all, each by its middle and half its side. A
-// cluster of poor answers counts for more than one stray.
+// The squares in which the errors exceed the median by most in all. A cluster of poor answers counts for more than one
+// stray. Each is given by half its side, and by its worst scan, since its own middle may lie where nobody can stand.
 export function worstAreas(tests, { median, p95 }, count) {
-  const areas = new Map();
-  for (const { level, error, ...test } of tests) {
-    const [x, y] = [test.x, test.y].map((own) => (Math.floor(own / p95) + 0.5) * p95);
-    const area = areas.get([level, x, y].join()) ?? { level, x, y, half: p95 / 2, scans: 0, sum: 0, excess: 0 };
-    area.scans += 1;
-    area.sum += error;
-    area.excess += Math.min(error, 2 * p95) - median;
-    areas.set([level, x, y].join(), area);
-  }
-  return [...areas.values()].filter((area) => area.excess > 0).sort((a, b) => b.excess - a.excess).slice(0, count);
+  const squares = Map.groupBy(tests, ({ level, x, y }) => [level, Math.floor(x / p95), Math.floor(y / p95)].join());
+  const areas = [...squares.values()].map((all) => {
+    const total = (of) => all.reduce((sum, { error }) => sum + of(error), 0);
+    const { level, x, y } = all.reduce((worst, test) => (test.error > worst.error ? test : worst));
+    return { level, x, y, half: p95 / 2, scans: all.length, sum: total((error) => error), excess: total((error) => Math.min(error, 2 * p95) - median) };
+  });
+  return areas.filter((area) => area.excess > 0).sort((a, b) => b.excess - a.excess).slice(0, count);
 }

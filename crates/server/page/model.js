@@ -1,25 +1,51 @@
-// The model: how good it is, whether it is stale, and training, healing and going back.
+// The model: how good it is, whether it is stale, and training, healing and choosing another.
 
+import { entry, send } from "./editing.js";
 import { ask, length, now, site } from "./server.js";
-import { $, count, handler, percent } from "./text.js";
+import { $, count, fill, handler, html, percent, say } from "./text.js";
+
+const ORIGINS = { preliminary: "A first model", trained: "Trained", healed: "Healed", added: "From a file" };
+
+function figures({ held_out_mean, held_out_room_hit }) {
+  const all = [
+    held_out_mean !== null && `the mean error is ${length(held_out_mean)}`,
+    held_out_room_hit !== null && `the room is right for ${percent(held_out_room_hit)}`,
+  ];
+  return all.filter(Boolean).join(", and ");
+}
 
 function quality(model, drift) {
   if (!model) return "There is none yet. Record at three places or in two rooms, then train.";
   if (drift?.verdict === "elsewhere") return "Its error is unknown, since recent scans do not fit the survey.";
-  const figures = [
-    model.held_out_mean !== null && `the mean error is ${length(model.held_out_mean)}`,
-    model.held_out_room_hit !== null && `the room is right for ${percent(model.held_out_room_hit)}`,
-  ];
-  return `${model.preliminary ? "A first model, without its network. " : ""}${model.healed ? "Healed. " : ""}On held-out scans${drift?.stale ? " from before the change" : ""}, ${figures.filter(Boolean).join(", and ")}.`;
+  return `${model.preliminary ? "A first model, without its network. " : ""}${model.healed ? "Healed. " : ""}On held-out scans${drift?.stale ? " from before the change" : ""}, ${figures(model)}.`;
+}
+
+function outdated({ models, job }) {
+  const advice = job.running ? "" : " Train again.";
+  if (site.model?.fits === false) return `A floor has been moved, scaled or renamed since. This model answers as the floor was, and without degrees.${advice}`;
+  return models?.some((own) => own.in_use && own.outdated) ? `The survey has changed since this model was trained.${advice}` : "";
+}
+
+function listed(model) {
+  const made = new Date(1000 * model.made).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+  const use = () => send(`v1/models/${model.number}/use`, "");
+  const line = entry(`${ORIGINS[model.origin]}, ${made}`, `${count(model.scans, "scan")}; ${figures(model)}`, model.in_use ? {} : { Use: use });
+  if (model.in_use) line.append(html("b", "in use"));
+  line.querySelectorAll("button").forEach((button) => (button.disabled = model.isBusy));
+  return line;
 }
 
 export function update() {
-  const { model, job, drift, has_previous } = now.status;
+  const { model, models, job, drift, has_previous } = now.status;
+  const progress = job.running ? `${job.kind === "healing" ? "Healing" : "Training"}: ${Math.round(100 * job.progress)}%` : "";
   $("quality").textContent = quality(model, drift);
-  [$("progress").hidden, $("progress").value] = [!job.running, job.progress];
-  $("job").textContent = job.running ? `${job.kind === "healing" ? "Healing" : "Training"}: ${Math.round(100 * job.progress)}%` : job.notes.join("\n");
-  $("job-problem").textContent = job.error ?? "";
-  [$("train").hidden, $("restore").hidden] = [!site.is_site, !has_previous];
+  $("outdated").textContent = outdated(now.status);
+  Object.assign($("progress"), { hidden: !job.running, value: job.progress });
+  say($("job"), progress || job.notes.join("\n"));
+  say($("job-problem"), job.error ?? "");
+  fill($("models"), (models ?? []).map((own) => ({ ...own, isBusy: job.running })), listed);
+  $("train").hidden = !site.is_site;
+  $("restore").hidden = site.is_site || !has_previous;
   $("train").disabled = $("heal").disabled = $("restore").disabled = job.running;
   const isElsewhere = drift?.verdict === "elsewhere";
   $("stale").hidden = !drift?.stale && !isElsewhere;
@@ -28,12 +54,13 @@ export function update() {
     $("stale-text").textContent = "Recent scans do not fit the survey. The devices are somewhere that was not surveyed, or too much has changed. Survey where they are.";
   } else if (drift?.stale) {
     const changes = `${count(drift.gone.length, "access point")} gone, ${drift.new.length} new and ${drift.moved.length} moved`;
-    $("stale-text").textContent = `The survey is stale: recent scans show ${changes}.${job.running ? ` ${$("job").textContent}` : ""}`;
+    $("stale-text").textContent = `The survey is stale: recent scans show ${changes}. ${progress}`;
   }
 }
 
 for (const action of ["train", "heal", "restore"]) {
   $(action).onclick = handler("model-problem", async () => {
+    $("model").scrollIntoView({ block: "nearest" });
     Object.assign(now.status, await ask(`v1/${action}`, ""));
     update();
   });

@@ -2,9 +2,9 @@
 
 import { drawCdf, ramp, worstAreas } from "./errors.js";
 import { heatMap } from "./heat.js";
-import { ask, length, levelOf, site, spot } from "./server.js";
+import { Away, Locked, ask, length, levelOf, site, spot } from "./server.js";
 import { draw, level, map, showLevel, showSpot } from "./stage.js";
-import { $, count, handler, html, percent, remember, remembered, short } from "./text.js";
+import { $, count, handler, html, percent, remember, remembered, say, short } from "./text.js";
 
 const MOVE_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 160;
 const STATUS = { ok: "ok", unfamiliar: "unfamiliar: it fits nowhere well", "no-signal": "no known access point" };
@@ -13,6 +13,8 @@ const ACCEPTED = 'Paste one scan: the output of zoomloc scan, iw, nmcli or netsh
 let located = [];
 // The scan on show: its readings, truth, whole path, belief, answer, and how many windows are drawn.
 let shown = null;
+// The readings that were pasted last, unless a test scan has been picked since.
+let pasted = null;
 // The area that is outlined as needing scans.
 let area = null;
 // Counts requests, so that a late answer never replaces a newer one.
@@ -23,12 +25,13 @@ const isHere = () => shown?.fix.x != null && levelOf(shown.fix) === level();
 const hasTruth = () => shown?.truth?.x != null;
 
 export const view = {
+  showsAnswers: true,
   legend: [["place", "surveyed place"], ["heat", "where it may be"], ["window", "window"], ["estimate", "estimate, 90% radius"], ["truth", "true position"]],
   marks() {
     const believed = shown?.belief.filter((component) => levelOf(component) === level()) ?? [];
-    const colours = $("show-errors").checked ? ramp(site.summary) : { names: [] };
+    const colours = $("show-errors").checked && located.length ? ramp(site.summary) : { names: [] };
     const inStep = (step) => testsHere().filter((test) => colours.step(test.error) === step).map(({ x, y }) => [x, y]);
-    $("ramp").hidden = !$("show-errors").checked;
+    $("ramp").className = $("show-errors").checked ? "" : "unused";
     return [
       ...(believed.length ? [heatMap(map, believed)] : []),
       ...colours.names.map((_, step) => map.dots(inStep(step), `step${step}`)),
@@ -71,7 +74,7 @@ function describe() {
   if (fix.room && truth?.room && truth.room !== fix.room) rows.push(["True room", truth.room]);
   if (fix.x !== null) {
     rows.push(["Position", `${fix.x.toFixed(1)}, ${fix.y.toFixed(1)}`], ["Radius", length(fix.radius)]);
-    if (fix.lat !== undefined) rows.push(["Lat, lon", `${fix.lat.toFixed(6)}, ${fix.lon.toFixed(6)}`]);
+    if (fix.lat != null) rows.push(["Lat, lon", `${fix.lat.toFixed(6)}, ${fix.lon.toFixed(6)}`]);
     if (fix.floor_probability !== null) rows.push(["Floor", `${site.levels[levelOf(fix)].name} (${percent(fix.floor_probability)})`]);
     if (hasTruth()) rows.push(["Error", length(Math.hypot(fix.x - truth.x, fix.y - truth.y))]);
     if (hasTruth() && truth.level !== levelOf(fix)) rows.push(["True floor", site.levels[truth.level].name]);
@@ -85,7 +88,8 @@ function describe() {
 // Takes away all that belongs to the scan on show, so that none of it is seen beside the next.
 function clear(number) {
   [shown, area, $("resolving").hidden, $("test").value] = [null, null, true, number ?? ""];
-  ["test-problem", "paste-problem", "answer"].forEach((id) => $(id).replaceChildren());
+  ["test-problem", "paste-problem"].forEach((id) => say($(id), ""));
+  $("answer").replaceChildren();
   remember("scan", number);
   draw();
   return ++turn;
@@ -121,6 +125,7 @@ async function resolve() {
 }
 
 async function locateTest(number, floor) {
+  pasted = null;
   const mine = clear(site.tests[number] ? number + 1 : null);
   if (!site.tests[number]) throw new Error(`The test scans have the whole numbers from 1 to ${site.tests.length}.`);
   await locate(mine, (await ask(`page/tests/${number}`)).readings, site.tests[number], floor);
@@ -128,23 +133,32 @@ async function locateTest(number, floor) {
 
 async function locatePasted() {
   const [mine, text] = [clear(null), $("scan").value];
+  pasted = null;
   if (!text.trim()) throw new Error(ACCEPTED);
   const { readings } = await ask("page/scan", text).catch((error) => {
+    if (error instanceof Away || error instanceof Locked) throw error;
     throw new Error(`That cannot be read: ${error.message}.\n${ACCEPTED}`);
   });
-  await locate(mine, readings);
+  await locate(mine, (pasted = readings));
 }
 
 function showErrors() {
   const { summary, unit } = site;
+  const figures = [
+    located.length && `mean ${short(summary.mean)}, median ${short(summary.median)}, 95% within ${length(summary.p95)}`,
+    summary.room_hit !== null && `the room is right for ${percent(summary.room_hit)}`,
+    summary.located < summary.scans && `${summary.scans - summary.located} without an answer`,
+  ];
   const seen = site.in_training ? ` ${site.in_training} of them were in training, which flatters these figures.` : "";
-  $("summary").textContent = `${count(summary.located, "scan")}: mean ${short(summary.mean)}, median ${short(summary.median)}, 95% within ${length(summary.p95)}.${seen}`;
+  $("summary").textContent = `${count(summary.scans, "scan")}: ${figures.filter(Boolean).join("; ")}.${seen}`;
+  $("tested-positions").hidden = !located.length;
+  if (!located.length) return;
   drawCdf($("cdf"), located.map((test) => test.error), unit);
   $("ramp").replaceChildren(...ramp(summary).names.map((name, step) => html("li", "", {}, [html("i", "", { className: `step${step}` }), name])), html("li", unit));
   $("worst").replaceChildren(...worstAreas(located, summary, 4).map((own) => {
     const onclick = () => {
-      clear(null);
-      [area, $("show-errors").checked] = [own, true];
+      area = own;
+      $("show-errors").checked = true;
       showSpot(own.level, [own.x, own.y], 2.5 * own.half);
     };
     const text = `${spot(own)}: error ${length(own.sum / own.scans)} (${count(own.scans, "scan")})`;
@@ -152,20 +166,26 @@ function showErrors() {
   }));
 }
 
-// Takes up a model, and if the view `isShown`, locates the test scan that was on show.
-export function load(isShown) {
-  const [number, floor] = [remembered("scan"), remembered("floor")];
+// Takes up a model.
+export function load() {
   located = site.tests.map((test, number) => ({ ...test, number })).filter((test) => test.error !== null);
-  [$("picking").hidden, $("tested").hidden, $("paste").open] = [!site.tests.length, !located.length, !site.tests.length];
-  if (located.length) showErrors();
-  if (!isShown || !site.tests.length) return clear(number);
+  $("picking").hidden = $("tested").hidden = !site.tests.length;
+  $("paste").open ||= !site.tests.length;
+  if (site.tests.length) showErrors();
+  clear(remembered("scan"));
+}
+
+// Locates the scan that was on show. Only when the page `isOpening` does it go to the floor that was shown too.
+export function show(isOpening) {
+  const [number, floor] = [remembered("scan"), remembered("floor")];
+  if (pasted) return handler("paste-problem", () => locate(clear(null), pasted))();
+  if (!site.tests.length) return;
   const first = number ? number - 1 : (located[0]?.number ?? 0);
-  handler("test-problem", () => locateTest(first, number && floor ? Number(floor) : undefined))();
+  handler("test-problem", () => locateTest(first, isOpening && number && floor ? Number(floor) : undefined))();
 }
 
 $("show-errors").onchange = draw;
 $("locate").onclick = handler("paste-problem", locatePasted);
-$("picking").onsubmit = (event) => event.preventDefault();
-$("test").onchange = handler("test-problem", () => locateTest($("test").value - 1));
+$("picking").onsubmit = $("test").onchange = handler("test-problem", () => locateTest($("test").value - 1));
 $("next").onclick = handler("test-problem", () => locateTest(Math.max(0, Math.floor($("test").value)) % site.tests.length));
 $("resolution").oninput = handler("test-problem", resolve);

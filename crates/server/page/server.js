@@ -6,7 +6,11 @@ import { short } from "./text.js";
 export const site = { levels: [], tests: [] };
 export const now = { status: {}, devices: [], visits: [] };
 
+// app.js puts here what fetches all of that again.
+export const server = { refresh: async () => {} };
+
 export class Locked extends Error {}
+export class Away extends Error {}
 
 // The token lasts as long as the tab, and never enters the address.
 export const token = {
@@ -17,7 +21,7 @@ export const token = {
 export async function request(path, body, method = body === undefined ? "GET" : "POST") {
   const headers = token.get() ? { Authorization: `Bearer ${encodeURI(token.get())}` } : {};
   const response = await fetch(path, { method, headers, body }).catch(() => {
-    throw new Error("The server does not answer. Is it still running?");
+    throw new Away("The server does not answer. Is it still running?");
   });
   if (response.status === 401) throw new Locked("That token is wrong");
   if (response.ok) return response;
@@ -32,6 +36,8 @@ export const length = (value) => `${short(value)} ${site.unit}`;
 export function levelOf({ building = null, floor = null }) {
   return site.levels.findIndex((level) => level.building === building && level.floor === floor);
 }
+
+export const floorName = (floor) => (floor == null ? "the unnamed floor" : `floor ${floor}`);
 
 // A spot in words, with its floor if there are several.
 export function spot({ level, x, y }) {

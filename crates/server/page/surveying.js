@@ -1,46 +1,73 @@
 // "Survey": choose a device, tap where it stands or name the room, and see what is covered.
 
+import { send } from "./editing.js";
 import { svg } from "./map.js";
-import { ask, length, levelOf, now, site, spot, token } from "./server.js";
-import { draw, level, map, showSpot } from "./stage.js";
-import { $, count, fill, handler, html, percent, remember, remembered } from "./text.js";
+import { length, levelOf, now, site, spot, token } from "./server.js";
+import { draw, isOnPlan, level, map, showSpot } from "./stage.js";
+import { $, count, fill, handler, html, percent, remember, remembered, say } from "./text.js";
 
 // Scans that are taken at a place, and in a room.
 const SCANS = { place: 5, room: 20 };
 // A place covers this many metres around it.
 const COVER = 2.5;
 const MOST_ADVICE = 5;
-const MOST_LISTED = 100;
+const PASSED_OVER = {
+  cached: " Its scanner gives the same scan again, from its cache, and those do not count. Android scans about once in 30 seconds, unless scan throttling is switched off.",
+  early: " Its last scan is from before you pressed Record, and does not count.",
+};
 
-// The spot that was tapped, until it is recorded at.
+// The spot that was tapped, until it is recorded at. It names its floor, and says where that lay.
 let pin = null;
+// The device that records. It stays the same while it is away.
+let chosen = remembered("device");
 let advice = [];
 
 const places = () => now.visits.filter((visit) => visit.x !== undefined).map((visit) => ({ ...visit, level: Math.max(0, levelOf(visit)) }));
 const here = (spots) => spots.filter((own) => own.level === level() && own.x !== undefined);
 const at = ({ x, y }) => [x, y];
-const going = () => now.visits.find((visit) => visit.wanted !== null && visit.device === $("device").value);
+const isChosen = ({ device }) => device.toLowerCase() === chosen?.toLowerCase();
+const going = () => now.visits.find((visit) => visit.wanted !== null && isChosen(visit));
+const placement = (number) => JSON.stringify([site.levels[number]?.name, site.levels[number]?.plan?.world]);
 
-export function takePin() {
-  const taken = pin;
-  pin = null;
-  update();
-  return taken;
+// A tap is void once its floor has been moved or removed.
+export function tapped() {
+  return pin && placement(levelOf(pin)) === pin.placement ? { ...pin, level: Math.max(0, levelOf(pin)) } : null;
 }
 
+export function clearPin() {
+  pin = null;
+  update();
+}
+
+function choose(name) {
+  remember("device", (chosen = name));
+}
+
+export function forgetChoice(device) {
+  if (isChosen({ device })) choose(null);
+}
+
+const anchors = () => site.surroundings.anchors.map((anchor, number) => ({ ...anchor, number, level: Math.max(0, site.levels.findIndex(({ floor }) => floor === anchor.floor)) }));
+
 export const view = {
-  legend: [["done", "covered"], ["wanted", "scan here next"], ["pin", "tapped"]],
+  legend: [["done", "covered"], ["wanted", "scan here next"], ["pin", "tapped"], ["anchor", "anchor"]],
   marks: () => [
     ...here(places()).map((visit) => map.circle(at(visit), COVER, "done")),
     map.dots(here(places()).map(at), "done"),
     ...here(places()).filter((visit) => visit.wanted !== null).map((visit) => map.label(at(visit), `${visit.scans} of ${visit.wanted}`, "done")),
     ...(site.levels.length || pin ? [] : [svg("text", { class: "place", x: "50%", y: "50%", "text-anchor": "middle" }, "No floor plan yet. Rooms need none.")]),
     map.dots(here(advice).map(at), "wanted"),
-    map.dots(here(pin ? [pin] : []).map(at), "pin"),
+    map.dots(here(anchors()).map(at), "anchor"),
+    ...here(anchors()).map((anchor) => map.label(at(anchor), `anchor ${anchor.number + 1}`, "anchor")),
+    map.dots(here(tapped() ? [tapped()] : []).map(at), "pin"),
   ],
   points: () => here(places()).map(at),
   tap([x, y]) {
-    pin = { level: level(), x: Number(x.toFixed(2)), y: Number(y.toFixed(2)) };
+    const { building, floor, is_surveyed_here, model_plan } = site.levels[level()] ?? {};
+    const isGone = site.model?.fits === false && model_plan && !is_surveyed_here;
+    const fault = isGone ? "Only the model still has this floor. Choose another." : isOnPlan([x, y]) ? "" : "That tap lies outside the plan.";
+    say($("visit-problem"), fault);
+    pin = fault ? null : { building, floor, placement: placement(level()), x: Number(x.toFixed(2)), y: Number(y.toFixed(2)) };
     update();
   },
 };
@@ -53,11 +80,11 @@ function gaps(all) {
     const middle = (b) => ({ level: a.level, x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
     return near.map(middle).map((own) => ({ ...own, gap: Math.min(...[a, ...near].map((b) => apart(own, b))) }));
   });
-  const chosen = [];
+  const widest = [];
   for (const own of middles.filter(({ gap }) => gap > COVER).sort((a, b) => b.gap - a.gap)) {
-    if (chosen.length < MOST_ADVICE && chosen.every((other) => apart(own, other) > own.gap)) chosen.push(own);
+    if (widest.length < MOST_ADVICE && widest.every((other) => apart(own, other) > own.gap)) widest.push(own);
   }
-  return chosen;
+  return widest;
 }
 
 // Thin places and rooms, then gaps, then where the model was most wrong on held-out scans.
@@ -70,64 +97,52 @@ export function advise() {
     ...(site.model?.by_room ?? []).filter(({ hit }) => hit < 0.9).map(({ room, hit, taken_for }) => ({ text: `${room}: right for ${percent(hit)}, else mostly taken for ${taken_for[0][0]}` })),
     ...thin.map((own) => ({ ...own, text: `${spot(own)}: only ${count(own.scans, "scan")}` })),
     ...gaps(places().slice(-1000)).map((own) => ({ ...own, text: `${spot(own)}: ${length(own.gap)} from any place` })),
-    ...(site.model?.worst ?? []).slice(0, 2).map((own) => ({ ...own, text: `Around ${spot(own)}: held-out error ${length(own.error)}` })),
+    ...(site.model?.fits ? site.model.worst : []).slice(0, 2).map((own) => ({ ...own, text: `Around ${spot(own)}: held-out error ${length(own.error)}` })),
   ].slice(0, MOST_ADVICE + 2);
 }
 
 function state() {
-  const [visit, device] = [going(), now.devices.find((own) => own.device === $("device").value)];
-  if (!device) return "No device is posting scans yet. Connect one, below.";
-  const silence = device.silent ? " This device has gone silent." : "";
-  if (visit) return `${visit.x === undefined ? "Walk about the room" : "Stand still"}: ${visit.scans} of ${count(visit.wanted, "scan")}.${silence}`;
-  if (pin) return `Stand at ${spot(pin)}, and press Record.${silence}`;
-  return `Tap the map where the device stands, or name its room.${silence}`;
+  const [visit, device] = [going(), now.devices.find(isChosen)];
+  if (!chosen) return now.devices.length ? "Choose the device that you carry." : "No device is posting scans yet. Connect one, below.";
+  const trouble = !device ? " This device is not posting scans." : device.silent ? " This device has gone silent." : (PASSED_OVER[visit?.passed_over] ?? "");
+  if (visit) return `${visit.x === undefined ? "Walk about the room" : "Stand still"}: ${visit.scans} of ${count(visit.wanted, "scan")}.${trouble}`;
+  if (tapped()) return `Stand at ${spot(tapped())}, and press Record.${trouble}`;
+  return `Tap the map where the device stands, or name its room.${trouble}`;
 }
 
 export function update() {
-  const chosen = $("device").value || remembered("device");
-  if (now.devices.length && !$("device").options.length) $("connecting").open = false;
-  fill($("device"), now.devices.map(({ device }) => device).sort(), (name) => new Option(name, name, false, name === chosen));
+  // Among several, a guess would store one device's scans under another's place.
+  if (!chosen && now.devices.length === 1) {
+    choose(now.devices[0].device);
+    $("connecting").open = false;
+  }
+  const names = [chosen ?? "", ...now.devices.filter((device) => !isChosen(device)).map(({ device }) => device)].sort();
+  fill($("device"), names, (name) => new Option(name));
+  $("device").value = chosen ?? "";
   fill($("room-names"), [...new Set(now.visits.flatMap(({ room }) => room ?? []))], (name) => new Option(name));
   $("visit-state").textContent = state();
-  $("record").disabled = !$("device").value || !(pin || $("room").value.trim());
-  [$("stop").hidden, $("unpin").hidden] = [!going(), !pin];
+  $("record").disabled = !chosen || !(tapped() || $("room").value.trim());
+  $("stop").hidden = !going();
+  $("unpin").hidden = !tapped();
 
   const show = (own) => () => own.x !== undefined && showSpot(own.level, at(own), 6 * COVER);
   const general = now.visits.length ? "Go on outwards, every three or four metres." : "Anywhere: begin in a corner.";
   fill($("advice"), advice.length ? advice : [{ text: general }], (own) => html("li", "", {}, [html("button", own.text, { className: "line", onclick: show(own) })]));
-  const scans = now.visits.reduce((sum, visit) => sum + visit.scans, 0);
-  $("covered").textContent = `Recorded: ${count(scans, "scan")} on ${count(now.visits.length, "visit")}`;
-  fill($("visits"), now.visits.slice(-MOST_LISTED).reverse(), (visit) => {
-    const where = [visit.room, visit.x !== undefined && spot({ ...visit, level: levelOf(visit) })].filter(Boolean).join(", at ");
-    const undo = html("button", "Undo", { ariaLabel: `Undo ${where}`, onclick: change(() => ask(`v1/visits/${visit.visit}`, undefined, "DELETE")) });
-    return html("li", "", { className: "entry" }, [html("span", `${where}: ${count(visit.scans, "scan")}`), undo]);
-  });
   draw();
 }
 
-// An event handler for a request that changes the visits.
-function change(action) {
-  return handler("visit-problem", async () => {
-    await action();
-    $("model-problem").textContent = "";
-    now.visits = (await ask("v1/visits")).visits;
-    advise();
-    update();
-  });
-}
-
-$("visit").onsubmit = change(async () => {
-  const [room, { building, floor }] = [$("room").value, site.levels[pin?.level] ?? {}];
-  const where = pin ? { x: pin.x, y: pin.y, building, floor, scans: SCANS.place } : { scans: SCANS.room };
-  await ask("v1/visits", JSON.stringify({ device: $("device").value, room, ...where }));
+$("visit").onsubmit = handler("visit-problem", async () => {
+  const { x, y, building, floor } = tapped() ?? {};
+  await send("v1/visits", JSON.stringify({ device: chosen, room: $("room").value, x, y, building, floor, scans: tapped() ? SCANS.place : SCANS.room }));
   // A name that stayed would be given to the next place too, which may be in another room.
-  [pin, $("room").value] = [null, ""];
+  $("room").value = "";
+  clearPin();
 });
-$("stop").onclick = change(() => ask(`v1/visits/${going().visit}/end`, ""));
-$("unpin").onclick = takePin;
+$("stop").onclick = handler("visit-problem", () => send(`v1/visits/${going().visit}/end`, ""));
+$("unpin").onclick = clearPin;
 $("room").oninput = update;
 $("device").onchange = () => {
-  remember("device", $("device").value);
+  choose($("device").value || null);
   update();
 };
 
@@ -137,6 +152,5 @@ export function load() {
   const family = hasToken ? "the token as the family's name" : "any family's name";
   const reach = hasToken ? "" : " Other machines reach it only with --listen and a token.";
   $("find3").textContent = `On Android or an ESP32, give find3's scanner the server ${address}, and ${family}.${reach}`;
-  $("connecting").open ||= !now.devices.length && !now.visits.length;
-  advise();
+  $("connecting").open ||= !now.devices.length && !now.visits.length && !site.levels.length;
 }

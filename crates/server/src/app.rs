@@ -69,6 +69,17 @@ impl App {
         self.models.site.as_ref().ok_or_else(|| Failure::not_found("This server has no site"))
     }
 
+    /// Forgets all that is remembered of a `device`, and ends its visit.
+    pub fn forget(&self, device: &str) {
+        let name = device.trim().to_lowercase();
+        self.devices.forget(&name);
+        if let Some(served) = self.models.current() {
+            served.trackers.forget(|tracked| tracked.split('\0').next() == Some(&name));
+        }
+        self.models.site.iter().for_each(|site| site.end(|other, _| other == name));
+        self.publisher.iter().for_each(|publisher| publisher.forget(&name));
+    }
+
     /// Answers a scan, with its device's other scans if it has a name to be `tracked` under.
     pub fn answer(
         &self,

@@ -55,7 +55,7 @@ impl From<site::Error> for Failure {
             site::Error::Invalid(message) => Self::malformed(message),
             site::Error::TooMany(limit, what) => Self::too_large(limit, &what),
             site::Error::Conflict(message) => Self::conflict(message),
-            site::Error::NoSuchVisit => Self::not_found(&error.to_string()),
+            site::Error::NoSuch(_) => Self::not_found(&error.to_string()),
             site::Error::Io(error) => error.into(),
             site::Error::Model(error) => error.into(),
         }

@@ -57,6 +57,10 @@ impl Jobs {
         job
     }
 
+    pub fn is_running(&self) -> bool {
+        locked(&self.state).latest.running
+    }
+
     /// Has `work` done in its turn. One of its `kind` that is still waiting would do the same, and gives way.
     pub fn start(self: &Arc<Self>, kind: &'static str, work: Work) {
         let mut state = locked(&self.state);

@@ -12,6 +12,7 @@ mod rate;
 mod routes;
 mod service;
 mod shared;
+mod training;
 
 pub use connections::Server;
 pub use mqtt::Broker;

@@ -7,7 +7,8 @@ use std::time::SystemTime;
 
 use axum::http::StatusCode;
 use locator::{Evaluation, Model, Query, Trackers};
-use site::Site;
+use site::{InUse, Origin, Site};
+use survey::Survey;
 
 use crate::Models;
 use crate::failure::Failure;
@@ -36,6 +37,8 @@ pub(crate) struct Slot {
     file: Option<PathBuf>,
     /// It keeps the models on the disk.
     pub site: Option<Site>,
+    /// The test scans, which stay when a model cannot answer them.
+    test: Option<Survey>,
     devices: usize,
     note: fn(&str),
 }
@@ -60,6 +63,7 @@ impl Slot {
             changing: Mutex::default(),
             file: None,
             site: None,
+            test: test.as_ref().map(|test| test.survey.clone()),
             devices,
             note,
         };
@@ -112,17 +116,6 @@ impl Slot {
         }
     }
 
-    /// The model before the current one.
-    pub fn previous(&self) -> Result<Model, Failure> {
-        match &self.site {
-            Some(site) if site.has_previous_model() => Ok(site.previous_model()?),
-            _ => locked(&self.changing)
-                .previous
-                .clone()
-                .ok_or(Failure::conflict("There is no earlier model")),
-        }
-    }
-
     /// Takes up the file if it has changed, or `anyway`.
     pub fn reload(&self, anyway: bool) {
         let Some(file) = &self.file else { return };
@@ -131,64 +124,78 @@ impl Slot {
         if std::mem::replace(&mut history.stamp, now) == now && !anyway {
             return;
         }
-        let old = self.current();
-        let load = || {
-            let Some(site) = &self.site else {
-                return Ok((Model::load(file)?, store::sha256_of_file(file)?));
-            };
-            let model = site.with_plans_and_anchors(site.model()?)?;
-            let checksum = store::sha256_of_file(file)?;
-            site.store(
-                None,
-                old.as_ref().filter(|old| old.checksum != checksum).map(|old| &old.model),
-            )?;
-            Ok::<_, Failure>((model, checksum))
+        let load = || match &self.site {
+            Some(site) => Ok::<_, Failure>(site.take_up_model()?),
+            None => Ok(InUse { model: Model::load(file)?, checksum: store::sha256_of_file(file)? }),
         };
+        let old = self.current();
         match load() {
-            Ok((model, checksum)) => self.swap(model, checksum, &mut history),
-            Err(failure) => {
-                return (self.note)(&format!(
-                    "warning: the model is not taken up: {}",
-                    failure.message
-                ));
+            // A site may have stored the model again, with its plans.
+            Ok(new) if old.as_ref().is_some_and(|old| old.checksum == new.checksum) => {}
+            Ok(new) => {
+                self.swap(new, &mut history);
+                old.inspect(|_| (self.note)(&format!("took up the model {}", file.display())));
             }
-        }
-        if old.is_some() {
-            (self.note)(&format!("took up the model {}", file.display()));
+            Err(failure) => {
+                (self.note)(&format!("warning: the model is not taken up: {}", failure.message))
+            }
         }
     }
 
-    /// Has the model that `make` gives take over, if any. In a site it first gets the plans and anchors, which may
-    /// have changed since it was made, and is stored. `keeps_old` is whether the one that it replaces can be
-    /// brought back. A preliminary one never is, so that the one before it stays.
-    pub fn install(
+    /// Has the model that `make` gives take over, if any. It is told of the current one.
+    fn change(
         &self,
-        keeps_old: bool,
-        make: impl FnOnce(Option<&Model>) -> Option<Model>,
-    ) -> Result<(), Failure> {
+        make: impl FnOnce(Option<&Model>, &History) -> Result<Option<InUse>, site::Error>,
+    ) -> Result<(), site::Error> {
         let mut history = locked(&self.changing);
-        let old = self.current();
-        let old = old.as_ref().map(|old| &old.model);
-        let Some(mut model) = make(old) else { return Ok(()) };
-        let keeps_old = keeps_old && old.is_some_and(|old| !old.report.is_preliminary);
+        let Some(new) = make(self.current().as_ref().map(|old| &old.model), &history)? else {
+            return Ok(());
+        };
         if let Some(site) = &self.site {
-            model = site.with_plans_and_anchors(model)?;
-        }
-        let bytes = model.to_bytes()?;
-        if let Some(site) = &self.site {
-            site.store(Some(&bytes), old.filter(|_| keeps_old))?;
             history.stamp = stamp(&site.model_file());
         }
-        self.swap(model, store::sha256([bytes]), &mut history);
+        self.swap(new, &mut history);
         Ok(())
     }
 
-    fn swap(&self, model: Model, checksum: String, history: &mut History) {
-        let test = self.current().and_then(|old| {
-            model.evaluate(old.test.as_ref()?.survey.clone(), Query::default()).ok()
-        });
+    /// Has a new `model` take over. A site keeps it, with the fingerprint of the `survey` that it has learned.
+    pub fn install(
+        &self,
+        model: Model,
+        origin: Origin,
+        survey: Option<String>,
+    ) -> Result<(), site::Error> {
+        self.change(|_, _| match &self.site {
+            Some(site) => site.keep_model(model, origin, survey).map(Some),
+            None => unstored(model).map(Some),
+        })
+    }
+
+    /// Has a site's model with this `number` take over, or with `None` the one before the current one.
+    pub fn go_back(&self, number: Option<u64>) -> Result<(), site::Error> {
+        self.change(|_, history| match (&self.site, history.previous.clone()) {
+            (Some(site), _) => site.use_model(number).map(Some),
+            (None, Some(previous)) => unstored(previous).map(Some),
+            (None, None) => Err(site::Error::Conflict("There is no earlier model".into())),
+        })
+    }
+
+    /// Plans and anchors need no training, so the model has them at once. With `loses_anchors` it keeps none of its own.
+    pub fn place_again(&self, site: &Site, loses_anchors: bool) -> Result<(), site::Error> {
+        self.change(|current, _| {
+            let Some(model) = current.cloned() else { return Ok(None) };
+            site.place_again(if loses_anchors { model.anchored(&[])? } else { model }).map(Some)
+        })
+    }
+
+    fn swap(&self, InUse { model, checksum }: InUse, history: &mut History) {
+        let test = self.test.clone().and_then(|test| model.evaluate(test, Query::default()).ok());
         let served = Served { model, test, checksum, trackers: Trackers::new(self.devices) };
         let old = locked(&self.current).replace(served.into());
         history.previous = old.filter(|_| self.site.is_none()).map(|old| old.model.clone());
     }
+}
+
+fn unstored(model: Model) -> Result<InUse, site::Error> {
+    Ok(InUse { checksum: store::sha256([model.to_bytes()?]), model })
 }

@@ -10,9 +10,9 @@ pub enum Error {
     /// It cannot be done as things stand.
     #[error("{0}")]
     Conflict(String),
-    /// No visit has that number.
-    #[error("There is no such visit")]
-    NoSuchVisit,
+    /// There is no such visit, floor, room or model.
+    #[error("There is no such {0}")]
+    NoSuch(&'static str),
     /// The folder cannot be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),

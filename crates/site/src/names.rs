@@ -1,6 +1,8 @@
 //! The names of devices, walks, floors and rooms in a request.
 
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use survey::Spellings;
 
 use crate::Error;
 
@@ -31,4 +33,28 @@ pub fn label(value: Option<&Value>, key: &str) -> Result<Option<String>, Error> 
         }
         name => Ok(name),
     }
+}
+
+/// The name of a floor or a room, as [`label`] reads it.
+#[derive(Clone, Debug, Default)]
+pub struct Name(pub Option<String>);
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        label(Some(&Value::deserialize(from)?), "a name")
+            .map(Self)
+            .map_err(serde::de::Error::custom)
+    }
+}
+
+/// Whether a survey takes two names for one, as it does `Ground` and `ground`, or `1` and `1.0`.
+pub(crate) fn is_same(a: Option<&str>, b: Option<&str>) -> bool {
+    let mut spellings = Spellings::default();
+    let mut first = |name: Option<&str>| spellings.first(survey::label(name?));
+    a == b || first(a) == first(b)
+}
+
+/// A floor, for a person.
+pub(crate) fn floor_in_words(floor: Option<&str>) -> String {
+    floor.map_or("the unnamed floor".into(), |name| format!("floor {name}"))
 }

@@ -6,7 +6,7 @@ use imagesize::ImageType;
 use serde::{Deserialize, Serialize};
 
 use crate::picture::{Orientation, bare};
-use crate::{Bounds, Level, Point, Spellings};
+use crate::{Bounds, Level, Point, Spellings, Transform};
 
 /// Why a picture cannot be a floor plan.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -101,6 +101,25 @@ impl Plan {
     pub fn point(&self, column: f64, row: f64) -> Point {
         let ([a, d, b, e, x, y], column, row) = (self.world, column - 0.5, row - 0.5);
         Point::new(x + a * column + b * row, y + d * column + e * row)
+    }
+
+    /// How many pixels a `point` lies from the picture's left and top edges.
+    pub fn pixel(&self, point: Point) -> [f64; 2] {
+        let [a, d, b, e, x, y] = self.world;
+        let [east, north] = [point.x - x, point.y - y];
+        [e * east - b * north, a * north - d * east].map(|part| part / (a * e - b * d) + 0.5)
+    }
+
+    /// The same plan, with each of its points where a `transform` takes it.
+    pub fn moved(mut self, transform: &Transform) -> Self {
+        let turn = Transform { offset: Point::default(), ..*transform };
+        for (pair, change) in
+            self.world.as_chunks_mut::<2>().0.iter_mut().zip([&turn, &turn, transform])
+        {
+            let Point { x, y } = change.apply((*pair).into());
+            *pair = [x, y];
+        }
+        self
     }
 
     /// The rectangle around it.

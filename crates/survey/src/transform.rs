@@ -65,7 +65,7 @@ impl Transform {
     }
 
     /// Procrustes' solution. Unless it is `free` to turn and scale, it only shifts.
-    pub(crate) fn least_squares(pairs: &[(Point, Point)], free: bool, swapped: bool) -> Self {
+    pub fn least_squares(pairs: &[(Point, Point)], free: bool, swapped: bool) -> Self {
         let mut fit = Self { swapped, ..Self::NONE };
         let middle = |points: &mut dyn Iterator<Item = Point>| {
             Point::mean(points.map(|p| (p, 1.0))).unwrap_or_default()

@@ -45,7 +45,7 @@ impl<'a> ModelFacts<'a> {
             format: model.format,
             scans: survey.records.len(),
             places: survey.has_positions().then(|| survey.places().len()),
-            rooms: rooms::sizes(survey).len(),
+            rooms: rooms::sizes(model.rooms_apart().map_or(survey, Model::survey)).len(),
             floors,
             access_points: survey.places_hearing().into_iter().filter(|&places| places > 0).count(),
             surveys: &model.report.sources,

@@ -53,11 +53,11 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
         method: if is_paper { Method::Knn } else { settings.method },
         ..settings.clone()
     };
-    let mut runtime = Runtime {
-        conventions: Conventions::of(&survey, settings.missing),
-        predictor: Predictor::new(fitted, &survey)?.into(),
-        calibration: train::calibrate(&quick, &survey.clone().into(), &|_| true)?.0,
-    };
+    let mut runtime = Runtime::new(
+        Conventions::of(&survey, settings.missing),
+        Predictor::new(fitted, &survey)?,
+        train::calibrate(&quick, &survey.clone().into(), &|_| true)?.0,
+    );
 
     let StoredCalibration { held_out: StoredHeldOut { places, score, level_hit }, ratios } =
         archive.get_json("calibration")?;

@@ -52,7 +52,13 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
         survey("original.", archive)?;
     }
     let frame = Frame::deserialize(frame).unwrap_or_default();
-    let conventions = Conventions { access_points, frame, missing: settings.missing, lift };
+    let conventions = Conventions {
+        access_points,
+        frame,
+        off_the_earth: Vec::new(),
+        missing: settings.missing,
+        lift,
+    };
     let packed = PackedSurvey::load("scans", archive)?;
     let survey = conventions.lifted_survey(packed.unpack(&conventions));
     let (mut calibration, held_out) = match survey.has_positions() {
@@ -72,8 +78,8 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
             ..train::calibrate(settings, &survey.clone().into(), &|_| true)?.0
         };
     }
-    let predictor = Predictor::new(fitted, &survey)?.into();
-    Runtime { conventions, predictor, calibration }.save(&packed, archive);
+    let predictor = Predictor::new(fitted, &survey)?;
+    Runtime::new(conventions, predictor, calibration).save(&packed, archive);
     // Joining a newer survey also counted as healing, and left a finding.
     let is_joined = findings.iter().any(|finding| finding.contains("newer survey"));
     let has_learned_in_use = archive.has("original.scans.rooms") && !is_joined;

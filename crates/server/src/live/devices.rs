@@ -158,6 +158,10 @@ impl Devices {
         locked(&self.0).len()
     }
 
+    pub fn forget(&self, name: &str) {
+        locked(&self.0).pop(&name.to_lowercase());
+    }
+
     pub fn forget_after(&self, idle: Duration) {
         let mut all = locked(&self.0);
         while all.peek_lru().is_some_and(|(_, device)| device.seen.elapsed() >= idle) {

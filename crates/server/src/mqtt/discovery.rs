@@ -22,6 +22,13 @@ pub(super) fn state(topic: &str, device: &str) -> String {
     format!("{topic}/{}/state", plain(device))
 }
 
+/// The topic of each entity that a device may have.
+pub(super) fn every_entity(topic: &str, device: &str) -> impl Iterator<Item = String> {
+    let keys = SENSORS.map(|(key, _)| key).into_iter().chain(["latitude", "device"]);
+    let row = keys.map(|key| (key.to_owned(), json!(0))).collect();
+    entities(topic, device, &row).into_iter().map(|(topic, _)| topic)
+}
+
 /// The topic and the configuration of each entity that a device with this `row` has.
 pub(super) fn entities(
     topic: &str,

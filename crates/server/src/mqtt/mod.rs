@@ -31,6 +31,8 @@ pub(crate) struct Publisher(Arc<Outbox>);
 struct Outbox {
     /// Each device's newest row.
     rows: Mutex<HashMap<String, (Instant, Row)>>,
+    /// The devices whose entities are to be removed.
+    forgotten: Mutex<HashSet<String>>,
     /// The number of the connection that is open, or 0.
     connection: AtomicU64,
 }
@@ -50,6 +52,15 @@ impl Publisher {
         std::thread::spawn(move || stay_connected(connection, &first, note));
         std::thread::spawn(move || send(&client, &topic, SILENCE.min(idle), &second));
         Self(outbox)
+    }
+
+    /// Removes the entities of a `device`, whose name is in lower case.
+    pub fn forget(&self, device: &str) {
+        locked(&self.0.rows).remove(device);
+        let mut forgotten = locked(&self.0.forgotten);
+        if forgotten.len() < MOST {
+            forgotten.insert(device.into());
+        }
     }
 
     /// `metres` are in one of the row's units, if the site is on the Earth.
@@ -125,6 +136,15 @@ fn send(
         let publish = |device: &str, row: Value| {
             client.publish(discovery::state(topic, device), QoS::AtMostOnce, false, row.to_string())
         };
+        let forgotten = std::mem::take(&mut *locked(&outbox.forgotten));
+        for device in forgotten {
+            heard.remove(&device);
+            for entity in discovery::every_entity(topic, &device) {
+                announced.remove(&entity);
+                // An empty configuration removes the entity, and what the broker retains of it.
+                client.publish(entity, QoS::AtLeastOnce, true, "")?;
+            }
+        }
         let rows = std::mem::take(&mut *locked(&outbox.rows));
         for (device, (time, row)) in rows {
             for (entity, config) in discovery::entities(topic, &device, &row) {

@@ -97,6 +97,9 @@ pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Val
     let metres =
         fix.position.and_then(|position| Some(fix.radius? * frame.metres_per_unit(position)?));
     let cause = match fix.status {
+        Status::Ok if fix.position.is_some() => {
+            "The floor has not been lined up with the one that has the anchors"
+        }
         Status::Ok => "The model gave no position",
         Status::Unfamiliar => {
             "The scan is unfamiliar: it fits no surveyed place, so it may be from another floor or building"

@@ -2,6 +2,7 @@
 
 mod access;
 mod body;
+mod editing;
 mod find3;
 mod geolocate;
 mod locate;

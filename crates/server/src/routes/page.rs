@@ -1,6 +1,7 @@
 //! The page's files, and the data that it asks for.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use axum::extract::{Path, State};
@@ -27,9 +28,14 @@ pub(crate) fn files() -> Router<Arc<App>> {
         ("/page/style.css", "text/css; charset=utf-8", include_str!("../../page/style.css")),
     ];
     let scripts = scripts!(
+        "anchors",
         "app",
+        "asking",
+        "editing",
         "errors",
+        "floors",
         "heat",
+        "lists",
         "live",
         "map",
         "model",
@@ -45,36 +51,40 @@ pub(crate) fn files() -> Router<Arc<App>> {
     })
 }
 
-/// The floors of the model, of its test scans and of the site, in order, each with its plan.
-fn levels(app: &App, served: Option<&Served>) -> Vec<(Level, Option<Plan>)> {
+/// The floors of the model, of its test scans and of the site, in order.
+fn levels(served: Option<&Served>, of_site: &HashSet<Level>) -> Vec<Level> {
     let surveys = served.into_iter().flat_map(|served| {
         [served.model.survey()].into_iter().chain(served.test.iter().map(|test| &test.survey))
     });
-    let surveyed = app.models.site.iter().flat_map(|site| site.levels());
-    let all: HashSet<Level> = surveys
-        .filter(|survey| survey.has_positions())
-        .flat_map(Survey::levels)
-        .chain(surveyed)
-        .collect();
-    let mut all = Vec::from_iter(all);
+    let surveyed = surveys.filter(|survey| survey.has_positions()).flat_map(Survey::levels);
+    let mut all = Vec::from_iter(surveyed.chain(of_site.iter().cloned()).collect::<HashSet<_>>());
     all.sort_by(Level::order);
-    let plans = [
-        served.map_or(Vec::new(), |served| served.model.plans.clone()),
-        app.models.site.as_ref().map_or(Vec::new(), |site| site.plans()),
-    ]
-    .concat();
-    all.into_iter().map(|level| (level.clone(), Plan::of(&plans, &level).cloned())).collect()
+    all
+}
+
+/// The site's plans, and the model's. They differ while the model is from before a plan was moved.
+fn plans(app: &App, served: Option<&Served>) -> [Vec<Plan>; 2] {
+    let of_site = app.models.site.as_ref().map(|site| site.plans());
+    [of_site, served.map(|served| served.model.plans.clone())].map(Option::unwrap_or_default)
+}
+
+/// What the page asks for a picture by, and keeps it under.
+fn key(plan: &Plan) -> String {
+    format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(&plan.picture))
 }
 
 /// Each floor's places and plan, and each test scan's truth and error.
 pub(crate) async fn survey(State(app): Shared) -> Json<Value> {
     let served = app.models.current();
     tokio::task::block_in_place(|| {
-        let levels = levels(&app, served.as_deref());
+        let site = app.models.site.as_ref();
+        let of_site = site.map(|site| site.levels()).unwrap_or_default();
+        let levels = levels(served.as_deref(), &of_site);
+        let plans = plans(&app, served.as_deref());
         let model = served.as_ref().map(|served| &served.model);
         let survey = model.map(|model| model.survey());
         let test = served.as_ref().and_then(|served| served.test.as_ref());
-        let number = |level: &Level| levels.iter().position(|(known, _)| known == level);
+        let number = |level: &Level| levels.iter().position(|known| known == level);
         let mut places = vec![Vec::new(); levels.len()];
         for place in
             survey.filter(|survey| survey.has_positions()).iter().flat_map(|survey| survey.places())
@@ -83,9 +93,15 @@ pub(crate) async fn survey(State(app): Shared) -> Json<Value> {
                 .into_iter()
                 .for_each(|level| places[level].push([place.position.x, place.position.y]));
         }
-        let level = |((level, plan), places): (&(Level, Option<Plan>), _)| {
-            let plan = plan.as_ref().map(|plan| json!({ "world": plan.world, "size": plan.size, "bytes": plan.picture.len() }));
-            json!({ "name": level.to_string(), "building": level.building.as_deref(), "floor": level.floor.as_deref(), "places": places, "plan": plan })
+        let level = |(level, places): (&Level, _)| {
+            let describe =
+                |plan: &Plan| json!({ "world": plan.world, "size": plan.size, "key": key(plan) });
+            let [plan, model_plan] =
+                plans.each_ref().map(|plans| Plan::of(plans, level).map(describe));
+            json!({
+                "name": level.to_string(), "building": level.building.as_deref(), "floor": level.floor.as_deref(),
+                "places": places, "plan": plan, "model_plan": model_plan, "is_surveyed_here": of_site.contains(level),
+            })
         };
         let mut tests = Vec::new();
         if let Some(test) = test {
@@ -105,6 +121,7 @@ pub(crate) async fn survey(State(app): Shared) -> Json<Value> {
             let worst = held.worst.iter().map(|(level, at, error)| json!({ "level": number(level), "x": at.x, "y": at.y, "error": error }));
             json!({
                 "method": model.settings.method, "scans": survey.records.len(), "has_positions": survey.has_positions(),
+                "is_georeferenced": model.runtime.frame().is_georeferenced(), "fits": site.is_none_or(|site| site.fits(model)),
                 "rooms": model.runtime.rooms().iter().filter_map(|room| room.room.as_deref()).collect::<Value>(),
                 "by_room": held.rooms, "worst": worst.collect::<Value>(),
             })
@@ -112,7 +129,7 @@ pub(crate) async fn survey(State(app): Shared) -> Json<Value> {
         Json(json!({
             "model": about,
             "is_site": app.models.site.is_some(),
-            "anchors": app.models.site.as_ref().map(|site| site.anchors()),
+            "surroundings": site.map(|site| site.surroundings()),
             // A site's plans are scaled in metres.
             "unit": survey.filter(|_| app.models.site.is_none()).map_or("m", |survey| survey.frame.unit()),
             "levels": levels.iter().zip(places).map(level).collect::<Value>(),
@@ -126,13 +143,11 @@ pub(crate) async fn survey(State(app): Shared) -> Json<Value> {
 /// The picture of a floor. Its type is what its bytes showed, and a browser that opens it saves it.
 pub(crate) async fn plan(
     State(app): Shared,
-    Path(level): Path<usize>,
+    Path(wanted): Path<String>,
 ) -> Result<impl IntoResponse, Failure> {
-    let plan = levels(&app, app.models.current().as_deref())
-        .into_iter()
-        .nth(level)
-        .and_then(|level| level.1);
-    let plan = plan.ok_or_else(|| Failure::not_found("That floor has no plan"))?;
+    let all = || plans(&app, app.models.current().as_deref()).concat();
+    let plan = tokio::task::block_in_place(|| all().into_iter().find(|plan| key(plan) == wanted));
+    let plan = plan.ok_or_else(|| Failure::not_found("There is no such plan"))?;
     Ok((
         [(CONTENT_TYPE, plan.media_type()), (CONTENT_DISPOSITION, "attachment")],
         plan.picture.to_vec(),

@@ -8,6 +8,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
+use site::Site;
 
 use crate::app::Shared;
 
@@ -21,13 +22,16 @@ pub(crate) async fn status(State(app): Shared) -> Json<Value> {
             "preliminary": served.model.report.is_preliminary,
         })
     });
-    Json(json!({
-        "model": model,
-        "has_previous": app.models.has_previous(),
-        "job": app.jobs.to_json(),
-        "drift": served.and_then(|served| app.drift.findings(&served)),
-        "revision": app.models.site.as_ref().map(|site| site.revision()),
-    }))
+    tokio::task::block_in_place(|| {
+        let site = app.models.site.as_ref();
+        let mut status = site.map_or(json!({ "revision": null }), Site::status);
+        status["model"] = json!(model);
+        status["models"] = json!(site.map(Site::models));
+        status["has_previous"] = json!(app.models.has_previous());
+        status["job"] = app.jobs.to_json();
+        status["drift"] = json!(served.and_then(|served| app.drift.findings(&served)));
+        Json(status)
+    })
 }
 
 pub(crate) async fn devices(State(app): Shared) -> Json<Value> {

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::middleware::{from_fn_with_state, map_response};
 use axum::routing::{delete, get, post, put};
 
-use super::{access, find3, geolocate, locate, page, status, surveying, training};
+use super::{access, editing, find3, geolocate, locate, page, status, surveying, training};
 use crate::app::App;
 use crate::failure::Failure;
 use crate::{Models, Outlets, Service};
@@ -20,19 +20,20 @@ impl<M: Into<Models>> Service<M> {
 }
 
 pub(crate) fn router(app: Arc<App>) -> Router {
-    training::resume(axum::extract::State(app.clone()));
+    app.resume_training();
     let mut guarded = Router::new()
         .route("/v1/locate", post(locate::locate))
         .route("/v1/smooth", post(locate::smooth))
         .route("/v1/geolocate", post(geolocate::geolocate))
         .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
         .route("/v1/devices", get(status::devices))
+        .route("/v1/devices/{device}", delete(editing::forget))
         .route("/v1/status", get(status::status))
         .route("/v1/heal", post(training::heal))
         .route("/v1/restore", post(training::restore))
         .route("/metrics", get(status::metrics))
         .route("/page/survey", get(page::survey))
-        .route("/page/plans/{level}", get(page::plan))
+        .route("/page/plans/{key}", get(page::plan))
         .route("/page/tests/{number}", get(page::test_scan))
         .route("/page/scan", post(page::pasted_scan));
     // The page's own files hold no data, so they need no token.
@@ -41,10 +42,15 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         guarded = guarded
             .route("/v1/train", post(training::train))
             .route("/v1/visits", get(surveying::visits).post(surveying::begin))
-            .route("/v1/visits/{visit}", delete(surveying::undo))
+            .route("/v1/visits/{visit}", delete(editing::remove_visit))
             .route("/v1/visits/{visit}/end", post(surveying::end))
-            .route("/v1/plan", put(surveying::plan))
-            .route("/v1/anchors", put(surveying::anchors));
+            .route("/v1/plan", put(editing::plan))
+            .route("/v1/anchors", put(editing::anchors))
+            .route("/v1/edits", post(editing::edit))
+            .route("/v1/undo", post(editing::undo))
+            .route("/v1/redo", post(editing::redo))
+            .route("/v1/transmitters", get(surveying::transmitters))
+            .route("/v1/models/{number}/use", post(training::restore));
         // These two check access themselves, since the token may be the family's name.
         open = open
             .route("/data", post(find3::data))

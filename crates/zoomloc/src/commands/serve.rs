@@ -44,6 +44,15 @@ fn address(text: &str) -> Result<SocketAddr, std::net::AddrParseError> {
 
 /// Reads what was pasted into the page.
 fn read_scan(text: &str) -> Result<Vec<(String, f32)>, String> {
+    // A list of scans would be taken for a scanner's list of access points.
+    let listed: Vec<serde_json::Value> = serde_json::from_str(text).unwrap_or_default();
+    let text = match &listed[..] {
+        [only] if only["readings"].is_object() => &only.to_string(),
+        [first, ..] if first["readings"].is_object() => {
+            return Err(format!("this is {} scans; paste one", listed.len()));
+        }
+        _ => text,
+    };
     let source = Source::Bytes { name: "the scan".into(), bytes: format!("\u{feff}{text}").into() };
     // The model decides later whether a very weak value is a reading, and a placeholder an access point.
     let options = Options { weak_radio: true, placeholders: true, ..Options::default() };
