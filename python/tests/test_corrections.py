@@ -110,10 +110,12 @@ def test_anchors_are_checked_shown_and_hold_on_floors_that_are_lined_up(page, si
     page.get_by_text("Put the site on the Earth").click()
     add_anchor(page, 1, "152, 9")
     expect(page.locator("#anchor-problem")).to_contain_text("between −90 and 90")
+    add_anchor(page, 1, "52.5, ")
+    expect(page.locator("#anchor-problem")).to_contain_text("as two numbers")
     add_anchor(page, 1, "0, 9")
     expect(page.locator("#anchor-state")).to_have_text("One more is needed.")
     page.reload()
-    expect(page.locator("#map text.anchor")).to_have_text("anchor 1")
+    expect(page.locator("#map text.anchor")).to_have_text("1")
     page.get_by_text("Put the site on the Earth").click()
     add_anchor(page, 19, "0, 9.008162")
     expect(page.locator("#anchor-problem")).to_contain_text("m apart on the plan")
@@ -134,7 +136,7 @@ def test_anchors_are_checked_shown_and_hold_on_floors_that_are_lined_up(page, si
     press(page, "Line up with another floor")
     for x in (7, 25):
         tap(page, x, 5, (26, 10))
-    expect(page.locator("#prompt")).to_contain_text("This is floor Ground")
+    expect(page.locator("#prompt")).to_contain_text("Now on floor Ground")
     for x in (1, 19):
         tap(page, x, 5)
     last_edit(page, "lining up floor First")

@@ -192,6 +192,26 @@ fn a_floor_gets_degrees_once_it_is_lined_up_and_then_moves_with_the_other() {
 }
 
 #[test]
+fn a_sharper_picture_leaves_other_floors_their_degrees_and_a_removed_floor_is_gone() {
+    let site = Site::new();
+    for floor in ["0", "1"] {
+        assert_eq!(site.plan(&format!("floor={floor}&metres_per_pixel=0.1"), 480, 240), 200);
+        site.visit(floor, |at| json!({ "x": at.x, "y": at.y, "floor": floor }));
+    }
+    site.ok("PUT /v1/anchors", anchors(1.0));
+    site.train();
+    assert_eq!(site.plan("floor=0", 960, 480), 200);
+    site.settled();
+    assert!(site.off_on_earth("1").unwrap() < 0.01);
+
+    for floor in ["0", "1"] {
+        site.ok("POST /v1/edits", json!({ "edit": "remove-floor", "floor": floor }));
+        site.settled();
+    }
+    assert_eq!(site.restart().ok("GET /page/survey", json!({}))["model"]["fits"], false);
+}
+
+#[test]
 fn tapped_places_and_named_rooms_make_one_model() {
     let site = Site::new();
     site.visit("0", |at| json!({ "x": at.x, "y": at.y }));

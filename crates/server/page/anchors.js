@@ -29,8 +29,8 @@ export function update() {
 }
 
 $("anchor-form").onsubmit = handler("anchor-problem", async () => {
-  const [lat, lon, ...rest] = $("anchor-at").value.trim().split(/[,;\s]+/).map(Number);
-  if (!Number.isFinite(lat + lon) || rest.length) throw new Error("Give the latitude and the longitude as two numbers, such as 52.51627, 13.37770.");
+  const [lat, lon, ...rest] = ($("anchor-at").value.match(/[^,;\s]+/g) ?? []).map(Number);
+  if (!Number.isFinite(lat + lon) || rest.length) throw new Error("Give the latitude and the longitude as two numbers with decimal points, such as 52.51627, 13.37770.");
   if (!tapped()) throw new Error("Tap that point on the map first.");
   const { x, y, floor } = tapped();
   await save([...site.surroundings.anchors, { x, y, lat, lon, floor }]);

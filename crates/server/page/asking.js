@@ -21,8 +21,9 @@ let giveUp = null;
 
 export const cancelTaps = () => giveUp?.();
 
-// A point for each of the `prompts`, tapped on the floor with this number or on a `plan` that is not saved yet.
-export function taps(prompts, { level, plan, fits = true }) {
+// A point for each of the `prompts`, tapped on the floor with this number or on a `plan` that is not saved yet. Points
+// may be `marked` from the start.
+export function taps(prompts, { level, plan, marked = [] }) {
   cancelTaps();
   const before = shownView();
   const points = [];
@@ -31,7 +32,7 @@ export function taps(prompts, { level, plan, fits = true }) {
       giveUp = null;
       $("prompt").hidden = true;
       $("level").disabled = false;
-      setView(before, fits);
+      setView(before);
     };
     giveUp = () => {
       end();
@@ -46,9 +47,9 @@ export function taps(prompts, { level, plan, fits = true }) {
     $("prompt").hidden = false;
     // The answer is a point of this floor, whichever is chosen meanwhile.
     $("level").disabled = true;
-    if (fits && !plan) showLevel(level);
-    const marks = () => [...(plan ? [] : before.marks()), map.dots(points, "pin")];
-    setView({ legend: [["pin", "tapped"]], points: () => [], plan, marks, tap }, fits);
+    if (!plan) showLevel(level);
+    const marks = () => [...(plan ? [] : before.marks()), map.dots([...marked, ...points], "pin")];
+    setView({ legend: [["pin", "tapped"]], points: () => marked, plan, marks, tap });
     $("stage").scrollIntoView({ block: "start" });
   });
 }

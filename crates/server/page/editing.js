@@ -35,11 +35,13 @@ export function update() {
   const { undo, redo } = now.status;
   Object.assign($("undo"), { disabled: !undo, title: undo ?? "" });
   Object.assign($("redo"), { disabled: !redo, title: redo ?? "" });
-  $("last-edit").textContent = redo ? `Undone: ${redo}` : undo ? `Last: ${undo}` : "";
+  $("last-edit").textContent = [redo && `Undone: ${redo}`, undo && `Last: ${undo}`].filter(Boolean).join("\n");
 }
 
 for (const way of ["undo", "redo"]) {
-  $(way).onclick = editing(() => {
+  $(way).onclick = editing((event) => {
+    // A double click counts once.
+    if (event.detail === 2) return;
     cancelTaps();
     return send(`v1/${way}`, "");
   });

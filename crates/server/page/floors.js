@@ -9,7 +9,10 @@ import { $, count, short } from "./text.js";
 
 // The server takes two pictures for the same area only if their shapes agree within this share.
 const SAME_SHAPE = 0.02;
+// Lining up asks before it changes a scale by more than this share, since the taps may be on different things.
+const SAME_SCALE = 0.15;
 
+const distance = ([[x, y], [u, v]]) => Math.hypot(x - u, y - v);
 const shown = () => site.levels[level()];
 const others = () => site.levels.filter((other) => other.plan && other.floor !== shown().floor);
 
@@ -29,8 +32,7 @@ export function update() {
 
 $("floor-scale").onclick = editing(async () => {
   const { floor } = shown();
-  const [[x, y], [u, v]] = await taps(["Tap one end of something whose length you know.", "Now tap its other end."], { level: level() });
-  const marked = Math.hypot(x - u, y - v);
+  const marked = distance(await taps(["Tap one end of something whose length you know.", "Now tap its other end."], { level: level() }));
   if (!marked) throw new Error("Those two points are the same. Mark a length.");
   const metres = await question(`That is ${marked.toFixed(2)} m on the plan. How many metres is it really?`, { value: marked.toFixed(2), type: "number" });
   await edit({ edit: "scale", floor, factor: metres / marked });
@@ -57,8 +59,12 @@ $("floor-file").onchange = editing(async () => {
 $("floor-line-up").onclick = editing(async () => {
   const [number, { floor }, all] = [level(), shown(), others()];
   const other = all[all.length > 1 ? await question("Which floor stays where it is?", { choices: all.map(({ name }) => name) }) : 0];
-  const points = await taps([`Tap a point that ${other.name} has too, such as a lift or a corner.`, "Tap a second one, far from it."], { level: number });
-  const at = await taps([`This is ${other.name}. Tap the first point on it.`, "Now tap the second."], { level: levelOf(other) }).finally(() => showLevel(number));
+  const points = await taps([`Tap a point that ${floorName(other.floor)} has too, such as a lift or a corner.`, "Tap a second one, far from it."], { level: number });
+  const at = await taps([`Now on ${floorName(other.floor)}: tap the first point.`, "Now tap the second."], { level: levelOf(other) }).finally(() => showLevel(number));
+  const [here, there] = [points, at].map(distance);
+  if (here * there && Math.abs(there / here - 1) > SAME_SCALE) {
+    await question(`The points are ${short(here)} m apart on ${floorName(floor)}, and ${short(there)} m on the other. Lining up changes this floor's scale to match.`, { choices: ["Line up"] });
+  }
   await edit({ edit: "line-up", floor, with: other.floor, points, at });
 });
 

@@ -3,14 +3,11 @@
 import { question, taps } from "./asking.js";
 import { edit, editing, entry, send } from "./editing.js";
 import { ask, levelOf, now, site, spot } from "./server.js";
-import { showSpot } from "./stage.js";
 import { forgetChoice } from "./surveying.js";
 import { $, count, fill, html } from "./text.js";
 
 // Lines that a list shows at first, and then each time that it is asked for more.
 const PAGE = 50;
-// A visit that is to be moved is shown with this many metres around it.
-const AROUND = 15;
 
 let visitsShown = PAGE;
 let transmitters = [];
@@ -25,8 +22,7 @@ async function move({ visit, x, y, building, floor }) {
   // Its own floor comes first.
   floors.unshift(...floors.splice(Math.max(0, from), 1));
   const to = floors[floors.length > 1 ? await question("On which floor was it?", { choices: floors.map(({ name }) => name) }) : 0];
-  showSpot(levelOf(to), [x, y], AROUND);
-  const [point] = await taps(["Tap where the device really stood."], { fits: false });
+  const [point] = await taps(["Tap where the device really stood."], { level: levelOf(to), marked: [[x, y]] });
   await edit({ edit: "move-visit", visit, x: Number(point[0].toFixed(2)), y: Number(point[1].toFixed(2)), building: to.building, floor: to.floor });
 }
 

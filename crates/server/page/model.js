@@ -22,14 +22,14 @@ function quality(model, drift) {
 
 function outdated({ models, job }) {
   const advice = job.running ? "" : " Train again.";
-  if (site.model?.fits === false) return `A floor has been moved, scaled or renamed since. This model answers as the floor was, and without degrees.${advice}`;
+  if (site.model?.fits === false) return `A floor has been changed or removed since. This model answers as the floor was, and without degrees.${advice}`;
   return models?.some((own) => own.in_use && own.outdated) ? `The survey has changed since this model was trained.${advice}` : "";
 }
 
 function listed(model) {
   const made = new Date(1000 * model.made).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
   const use = () => send(`v1/models/${model.number}/use`, "");
-  const line = entry(`${ORIGINS[model.origin]}, ${made}`, `${count(model.scans, "scan")}; ${figures(model)}`, model.in_use ? {} : { Use: use });
+  const line = entry(`${ORIGINS[model.origin]}, ${made}`, `${count(model.scans, "scan")}; ${figures(model)}${model.outdated ? "; older than the survey" : ""}`, model.in_use ? {} : { Use: use });
   if (model.in_use) line.append(html("b", "in use"));
   line.querySelectorAll("button").forEach((button) => (button.disabled = model.isBusy));
   return line;
@@ -60,8 +60,8 @@ export function update() {
 
 for (const action of ["train", "heal", "restore"]) {
   $(action).onclick = handler("model-problem", async () => {
-    $("model").scrollIntoView({ block: "nearest" });
     Object.assign(now.status, await ask(`v1/${action}`, ""));
     update();
+    $("job").scrollIntoView({ block: "center" });
   });
 }

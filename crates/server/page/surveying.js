@@ -58,14 +58,14 @@ export const view = {
     ...(site.levels.length || pin ? [] : [svg("text", { class: "place", x: "50%", y: "50%", "text-anchor": "middle" }, "No floor plan yet. Rooms need none.")]),
     map.dots(here(advice).map(at), "wanted"),
     map.dots(here(anchors()).map(at), "anchor"),
-    ...here(anchors()).map((anchor) => map.label(at(anchor), `anchor ${anchor.number + 1}`, "anchor")),
+    ...here(anchors()).map((anchor) => map.label(at(anchor), `${anchor.number + 1}`, "anchor")),
     map.dots(here(tapped() ? [tapped()] : []).map(at), "pin"),
   ],
   points: () => here(places()).map(at),
   tap([x, y]) {
     const { building, floor, is_surveyed_here, model_plan } = site.levels[level()] ?? {};
     const isGone = site.model?.fits === false && model_plan && !is_surveyed_here;
-    const fault = isGone ? "Only the model still has this floor. Choose another." : isOnPlan([x, y]) ? "" : "That tap lies outside the plan.";
+    const fault = isGone ? "Only the model still has this floor. Choose another, or add a plan." : isOnPlan([x, y]) ? "" : "That tap lies outside the plan.";
     say($("visit-problem"), fault);
     pin = fault ? null : { building, floor, placement: placement(level()), x: Number(x.toFixed(2)), y: Number(y.toFixed(2)) };
     update();

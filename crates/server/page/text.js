@@ -36,7 +36,7 @@ export function sync(list, items, keyOf, create, update) {
 
 // Shows a message of the server's, which is written for a terminal: "2 place(s)", and `code` in backticks.
 export function say(element, message) {
-  const counted = message.replace(/(\d+)([^\d()]{1,30})\(s\)/g, (_, number, noun) => number + noun + (number === "1" ? "" : "s")).replaceAll("(s)", "s");
+  const counted = message.replace(/^Parse Error: /, "").replace(/(\d+)([^\d()]{1,30})\(s\)/g, (_, number, noun) => number + noun + (number === "1" ? "" : "s")).replaceAll("(s)", "s");
   fill(element, counted ? counted.split("`") : [], (part, number) => (number % 2 ? html("code", part) : part));
 }
 

@@ -55,9 +55,9 @@ impl App {
             .model
             .ok_or_else(|| Failure::conflict(format!("Nothing was healed: {cause}")))?;
         let mut notes = vec![format!("Learned {} access point(s).", healing.learned)];
-        notes.extend(healing.fit.map(|fit| {
-            let [before, after] = fit.map(|share| 100.0 * share);
-            format!("Recent scans fitted the model by {before:.0}%, and now by {after:.0}%.")
+        let fit = healing.fit.map(|fit| fit.map(|share| (100.0 * share).round()));
+        notes.extend(fit.filter(|[before, after]| before != after).map(|[before, after]| {
+            format!("Recent scans fitted the model by {before}%, and now by {after}%.")
         }));
         // Anchors that were removed meanwhile must not come back with it.
         let is_anchored = self.models.required()?.model.runtime.frame().is_georeferenced();

@@ -112,6 +112,16 @@ impl Content {
         self.surroundings.plans.iter().map(|floor| floor.group + 1).max().unwrap_or(0)
     }
 
+    /// Floors that count as lined up with this one by the look of their pictures stay so when it gets another.
+    fn keep_lined_up(&mut self, number: usize) {
+        let plans = &mut self.surroundings.plans;
+        let alike = plans.iter().filter(|other| other.is_lined_up_with(&plans[number]));
+        let groups: Vec<u64> = alike.map(|floor| floor.group).collect();
+        for floor in plans.iter_mut().filter(|floor| groups.contains(&floor.group)) {
+            floor.group = groups[0];
+        }
+    }
+
     /// Makes every length on a `floor` so many times as long. The lower left corner of its plan stays.
     pub fn scale(&mut self, floor: Option<&str>, factor: f64) -> Result<(), Error> {
         let number = self.plan_of(floor)?;
@@ -185,6 +195,9 @@ impl Content {
                 .any(|anchor| is_same(anchor.floor.as_deref(), floor));
         let shape = |plan: &Plan| plan.size[0] as f64 / plan.size[1] as f64;
         let is_alike = old.is_some() && (shape(&plan) / shape(&before) - 1.0).abs() < SAME_SHAPE;
+        if old.is_some() && (common.is_some() || metres_per_pixel.is_none()) {
+            self.keep_lined_up(number);
+        }
         match (common, metres_per_pixel) {
             (Some([places, pixels]), _) => {
                 let transform = between(&plan, pixels, places)?;
@@ -244,6 +257,7 @@ impl Content {
         if !self.has_floor(floor) {
             return Err(Error::NoSuch("floor"));
         }
+        self.surroundings.has_removed_a_plan |= self.surroundings.named(floor).is_some();
         self.surroundings.plans.retain(|other| !is_same(other.name(), floor));
         self.surroundings.anchors.retain(|anchor| !is_same(anchor.floor.as_deref(), floor));
         self.visits.retain(|_, visit| {

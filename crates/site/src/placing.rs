@@ -23,7 +23,7 @@ impl Surroundings {
     fn fits(&self, model: &Model) -> bool {
         let lies_as_it_did = |old: &Plan| match self.named(old.level.floor.as_deref()) {
             Some(number) => lies_alike(old, &self.plans[number].plan),
-            None => self.plans.is_empty(),
+            None => self.plans.is_empty() && !self.has_removed_a_plan,
         };
         model.plans.iter().filter(|plan| has_places_on(model, plan)).all(lies_as_it_did)
     }

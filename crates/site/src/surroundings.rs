@@ -68,6 +68,9 @@ pub(crate) struct Surroundings<F = Floor> {
     /// all floors until a plan changes.
     #[serde(default)]
     pub needs_lining_up: bool,
+    /// Until a plan has been removed, a site without any goes by those that its model has brought.
+    #[serde(default)]
+    pub has_removed_a_plan: bool,
 }
 
 /// A picture in the folder, which has its world file beside it.
@@ -80,12 +83,13 @@ pub(crate) struct Entry {
 
 impl<F> Surroundings<F> {
     fn with<G>(&self, plans: Vec<G>) -> Surroundings<G> {
-        let Self { anchors, left_out, needs_lining_up, .. } = self;
+        let Self { anchors, left_out, needs_lining_up, has_removed_a_plan, .. } = self;
         Surroundings {
             plans,
             anchors: anchors.clone(),
             left_out: left_out.clone(),
             needs_lining_up: *needs_lining_up,
+            has_removed_a_plan: *has_removed_a_plan,
         }
     }
 }

@@ -33,7 +33,7 @@ pub enum BadAnchors {
     TooFew,
     /// A value is no latitude or longitude, or they span more than one flat map can.
     #[error(
-        "an anchor's latitude lies within ±90 and its longitude within ±180, and both within 1° of the others'"
+        "the anchors must lie within 1° of each other, with latitudes within ±90 and longitudes within ±180"
     )]
     Range,
     /// No shift, turn and scale takes them all home.
