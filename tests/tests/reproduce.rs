@@ -317,6 +317,22 @@ fn a_runs_model_answers_its_test_scans_as_the_run_did_under_their_own_names() {
             );
         assert!((scores[0].unwrap() - scores[1].unwrap()).abs() < 1e-3, "{scores:?}");
     }
+    assert!(
+        folder.text("out/mine/splits/1/2-bisection-3d.series.csv").starts_with("scan,x,y,floor")
+    );
+
+    // The next call keeps its own files up, and leaves the user's.
+    let model = folder.read("out/mine/models/five-1.model");
+    folder.write("out/mine/splits/1/3-mine.series.csv", "x,y");
+    folder.write("mine.toml", experiment.replace(", 'bisection-3d'", ""));
+    folder.run("xtask reproduce mine.toml --iterations 21 --out out").ok();
+    assert!(folder.read("out/mine/models/five-1.model") != model);
+    let files = [
+        "models/bisection-3d-1.model",
+        "splits/1/2-bisection-3d.series.csv",
+        "splits/1/3-mine.series.csv",
+    ];
+    assert_eq!(files.map(|name| folder.path("out/mine").join(name).exists()), [false, false, true]);
 }
 
 #[test]

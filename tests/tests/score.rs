@@ -129,6 +129,7 @@ fn a_rule_fails_a_model_that_is_worse_or_has_stopped_answering() {
     for (files, rules, status, cause) in [
         ("all", "median<=9 mean<=4.9", 3, "mean<=4.9 is broken: mean is 5"),
         ("all some", "mean<=5", 3, "some: mean<=5 is broken: 1 of the 5 scans"),
+        ("some", "mean<=5 located>=0.99", 2, "not a share"),
         ("some", "p95<=50", 3, "have no answer"),
         ("some", "room_hit>=0.7", 3, "room_hit is 0.6"),
         ("all", "coverage>=0.5", 3, "give no coverage"),

@@ -3,7 +3,7 @@ use env::Region;
 use runtime::Layers;
 use runtime::paper::Policy;
 use store::Archive;
-use survey::{Record, Scan, Survey, Window};
+use survey::{Label, Scan, Survey, Window};
 
 use crate::{Error, Settings, Site};
 
@@ -43,11 +43,10 @@ impl Agent {
         Ok(self.path(scan, resolution)?.iter().map(Region::window).collect())
     }
 
-    /// Whether it finds the floor of a `record`, or `None` if its moves find no floors.
-    pub fn finds_floor(&self, record: &Record) -> Result<Option<bool>, Error> {
-        let search = self.site.search(&self.network, &record.scan, self.resolution())?;
-        let observer = &self.site.observer;
-        Ok(observer.floor_found(&search).map(|floor| floor == observer.floor_of(&record.level)))
+    /// The floor that its search ends on, or `None` if its moves find no floors.
+    pub fn floor(&self, scan: &Scan) -> Result<Label, Error> {
+        let search = self.site.search(&self.network, scan, self.resolution())?;
+        Ok(self.site.observer.floor_found(&search).cloned().flatten())
     }
 
     /// The same agent for a model, which answers without candle.

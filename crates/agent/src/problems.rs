@@ -6,7 +6,7 @@ use augment::{Examples, Places};
 use env::Episode;
 use rand::Rng;
 use rand::seq::SliceRandom;
-use runtime::paper::Senses;
+use runtime::paper::{Senses, alike_at_places};
 use survey::random::Random;
 use survey::{Draws, Point, Scan, Survey, group_of};
 
@@ -111,15 +111,15 @@ impl Twins {
     /// The places of its walk, or else those that no scan could tell from its own.
     fn of_places(places: &Places) -> Self {
         let survey = places.survey;
-        let surveyed: Vec<_> = survey.places().into_iter().map(|place| place.records).collect();
-        let place_of = group_of(&surveyed, survey.records.len());
+        let place_of = group_of(&alike_at_places(survey), survey.records.len());
         // A later group overrules an earlier one.
-        let mut groups = surveyed;
+        let mut groups: Vec<_> = survey.places().into_iter().map(|place| place.records).collect();
         groups.extend(places.all.iter().map(|place| place.records.clone()));
         groups.extend(Draws::of(survey).walks);
         let group_of_record = group_of(&groups, survey.records.len());
         for group in &mut groups {
             *group = group.iter().filter_map(|&record| place_of[record]).collect();
+            group.sort_unstable();
             group.dedup();
         }
         Self { groups, group_of_record }

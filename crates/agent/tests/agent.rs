@@ -143,7 +143,9 @@ fn it_learns_with_other_moves_and_finds_the_floor_in_three_dimensions() {
         let answer = |scan| agent.search(scan, 0.5).unwrap().last().map(|window| window.centre);
         let score = Score::of(test.records.iter().map(|r| (answer(&r.scan), r.position)));
         assert!(score.quantile(0.5).unwrap() < 1.0, "{moves:?}: {score:?}");
-        let floors = test.records.iter().filter_map(|record| agent.finds_floor(record).unwrap());
+        let floors = test.records.iter().filter_map(|record| {
+            agent.floor(&record.scan).unwrap().map(|floor| Some(floor) == record.level.floor)
+        });
         let hit = survey::mean(floors.map(f64::from));
         assert!(if moves.find_floors() { hit > Some(0.9) } else { hit.is_none() }, "{hit:?}");
     }
@@ -168,4 +170,33 @@ fn between_the_places_the_generalising_agent_beats_its_own_start_and_the_papers(
     let [start, end] = errors(Settings { iterations: 40, ..Settings::generalising() });
     let [_, papers] = errors(small(60));
     assert!(end < 0.9 * start && end < 0.9 * papers, "{start}, then {end}, against {papers}");
+}
+
+#[test]
+fn a_place_that_has_two_sounds_is_found_by_either() {
+    let mut survey = Simulation { floors: 1, ..Simulation::default() }.survey(60, 1);
+    let count = survey.access_points.len() as u32;
+    let names = survey.access_points.names().to_vec();
+    survey.access_points =
+        names.iter().cloned().chain(names.iter().map(|name| format!("new {name}"))).collect();
+    survey =
+        survey.with(survey.places().iter().map(|place| survey.records[place.records[0]].clone()));
+    let renewed = |record: &survey::Record| survey::Record {
+        scan: record.scan.renumber(|ap| Some(ap + count)),
+        ..record.clone()
+    };
+    let both =
+        survey.with(survey.records.iter().cloned().chain(survey.records.iter().map(renewed)));
+    let site = agent::Site::new(&Settings::generalising(), &both).unwrap();
+    let off = |record: &survey::Record| {
+        site.observer
+            .senses(&record.scan, &[])
+            .unwrap()
+            .start
+            .window()
+            .centre
+            .distance(record.position)
+    };
+    // Strengths are kept in half decibels, so a scan is not quite its own fingerprint.
+    assert!(survey::mean(both.records.iter().map(off)).unwrap() < 1.0);
 }

@@ -1,7 +1,7 @@
 //! The probability within squares, and the top-down search through them.
 
-use env::Action;
-use survey::{Point, Window};
+use env::{Action, Region};
+use survey::{Bounds, Point, Window};
 
 use crate::{Belief, Component, normal};
 
@@ -13,8 +13,10 @@ const MOST_MOVES: usize = 48;
 /// A window of a search.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SearchWindow {
-    /// The window.
+    /// The window, or the square around it if it is oblong.
     pub window: Window,
+    /// Its true outline.
+    pub outline: Bounds,
     /// The probability that it holds the device, on whichever level.
     pub probability: f64,
 }
@@ -30,11 +32,16 @@ impl Belief {
     }
 
     /// Each of `windows` with its probability.
-    pub fn steps(&self, windows: impl IntoIterator<Item = Window>) -> Vec<SearchWindow> {
-        windows
-            .into_iter()
-            .map(|window| SearchWindow { window, probability: self.probability_in(window) })
-            .collect()
+    pub fn steps(&self, windows: impl IntoIterator<Item = impl Into<Region>>) -> Vec<SearchWindow> {
+        let step = |region: Region| {
+            let window = region.window();
+            SearchWindow {
+                window,
+                outline: region.outline(),
+                probability: self.probability_in(window),
+            }
+        };
+        windows.into_iter().map(Into::into).map(step).collect()
     }
 
     /// Searches from `site` down to a radius of `finest`. Each window is one of the paper's five moves

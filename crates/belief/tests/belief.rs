@@ -52,7 +52,7 @@ fn circles_windows_and_cells_hold_the_share_of_draws_that_they_say() {
             assert!((share(&|_, p| p.distance(at) <= radius) - coverage).abs() < 0.015);
             assert!((belief.probability_within(at, radius) - coverage).abs() < 1e-3);
         }
-        for SearchWindow { window, probability } in belief.search(SITE, 0.1) {
+        for SearchWindow { window, probability, .. } in belief.search(SITE, 0.1) {
             assert!((share(&|_, p| window.holds(p)) - probability).abs() < 0.01);
         }
         let south_east = Window::new(Point::new(16.0, 4.8e6 - 16.0), 16.0);

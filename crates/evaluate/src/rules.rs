@@ -33,6 +33,9 @@ impl std::str::FromStr for Rule {
         {
             return Err(format!("`{key}` is a share, from 0 to 1"));
         }
+        if ["scans", "located"].contains(&key) && bound.fract() != 0.0 {
+            return Err(format!("`{key}` is a number of scans, and not a share"));
+        }
         Ok(Self { key: key.into(), is_upper: text.contains("<="), bound })
     }
 }

@@ -5,7 +5,7 @@ use kuva::render::render::Scene;
 use survey::{Bounds, Plan};
 
 use crate::legend::{self, Entry};
-use crate::panel::{TEXT_SIZE, literal};
+use crate::panel::{LETTER, TEXT_SIZE, literal};
 use crate::{Panel, convert, underlay};
 
 /// The points that a pixel takes in print, where text of 12 pixels is to be of 8 points.
@@ -162,7 +162,9 @@ impl Figure {
             .with_cell_size(width, height.round())
             .with_plots(plots)
             .with_layouts(layouts);
-        if !self.title.is_empty() {
+        // kuva keeps a title on one line. One that is too long for that goes under the panels, as a caption.
+        let fits = LETTER * self.title.chars().count() as f64 <= self.width.size().0;
+        if !self.title.is_empty() && fits {
             figure = figure.with_title(literal(&self.title));
         }
         let mut entries: Vec<Entry> = Vec::new();
@@ -174,6 +176,8 @@ impl Figure {
         entries.extend((!self.note.is_empty()).then_some(Entry { name: &self.note, swatch: None }));
         let mut scene = figure.render();
         legend::append(&mut scene, &entries);
+        let words = self.title.split_whitespace().filter(|_| !fits);
+        legend::append_caption(&mut scene, words);
         scene
     }
 }

@@ -89,3 +89,17 @@ pub(crate) fn append(scene: &mut Scene, mut entries: &[Entry]) {
         scene.height += ROW;
     }
 }
+
+/// Makes the `scene` taller by the lines that the `words` fill.
+pub(crate) fn append_caption<'a>(scene: &mut Scene, words: impl Iterator<Item = &'a str>) {
+    let mut lines: Vec<String> = Vec::new();
+    for word in words {
+        match lines.last_mut() {
+            Some(line) if LETTER * ((line.len() + word.len() + 4) as f64) < scene.width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.into()),
+        }
+    }
+    lines.iter().for_each(|name| append(scene, &[Entry { name, swatch: None }]));
+}

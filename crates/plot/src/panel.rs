@@ -14,6 +14,8 @@ use crate::{Ink, Mark};
 pub(crate) const TEXT_SIZE: u32 = 12;
 /// About how wide its letters are.
 pub(crate) const LETTER: f64 = 6.6;
+/// A panel under this many pixels wide has fewer ticks.
+const NARROW: f64 = 300.0;
 pub(crate) const LINE_WIDTH: f64 = 1.6;
 
 /// One set of axes.
@@ -135,8 +137,12 @@ impl Panel {
         let groups = &self.bars.1;
         if !groups.is_empty() {
             let group = |bars: BarPlot, (name, values): &(String, Vec<f64>)| {
+                // A longer name would leave no room for its bars.
+                let most = (0.6 * width / LETTER) as usize;
+                let mut shown: String = name.chars().take(most).collect();
+                shown.extend((shown.len() < name.len()).then_some('…'));
                 bars.with_group(
-                    literal(name),
+                    literal(&shown),
                     values
                         .iter()
                         .enumerate()
@@ -178,7 +184,7 @@ impl Panel {
             TickFormat::Custom(Arc::new(|value| ((value * 1e6).round() / 1e6 + 0.0).to_string()))
         };
         layout = layout.with_x_tick_format(plain()).with_y_tick_format(plain());
-        if self.view.is_some() {
+        if self.view.is_some() || width < NARROW {
             layout = layout.with_ticks(4);
         }
         (plots, layout)
@@ -191,6 +197,10 @@ fn plots(mark: &Mark, dashes: Option<&str>) -> Vec<Plot> {
         Shape::Dots { radius } => vec![Plot::Scatter(
             ScatterPlot::new().with_data(points).with_color(mark.ink.css()).with_size(*radius),
         )],
+        // One point would draw nothing.
+        Shape::Line { .. } if mark.points.len() == 1 => {
+            plots(&Mark { shape: Shape::Dots { radius: 2.5 }, ..mark.clone() }, None)
+        }
         Shape::Cells => {
             let cell = |&[min, max]: &[Point; 2]| {
                 let band = BandPlot::new([min.x, max.x], [min.y; 2], [max.y; 2]);

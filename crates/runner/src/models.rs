@@ -1,7 +1,7 @@
 //! Each run's agent, as a model that every command opens.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -9,19 +9,18 @@ use crate::design::Series;
 use crate::event::Event;
 use crate::runs::{Replicate, Runs};
 use crate::scan_files::file_name;
-use crate::tasks::Task;
 use crate::{Error, files};
 
-/// Writes `SERIES-SEED.model` into `folder`.
+/// Writes `SERIES-SEED.model` into `folder`, and gives the files.
 pub(crate) fn write(
     runs: &Runs,
     folder: &Path,
     events: &(dyn Fn(Event) + Sync),
-) -> Result<(), Error> {
+) -> Result<Vec<PathBuf>, Error> {
     let mut names = HashSet::new();
     let mut agents = Vec::new();
     for (series, replicate) in runs.all() {
-        if replicate.jobs.first().is_some_and(|job| matches!(job.task, Task::Agent(_))) {
+        if replicate.has_agent() {
             // Series may differ only in what a file's name cannot hold.
             let mut name = file_name(&series.name);
             while !names.insert((name.to_lowercase(), replicate.seed)) {
@@ -36,7 +35,7 @@ pub(crate) fn write(
     }
     events(Event::Note(match agents.len() {
         0 => format!(
-            "warning: {} trains no `agent`, so --models writes nothing\n  `zoomloc train` makes a model of any method.",
+            "warning: {} keeps no agents, so --models writes nothing\n  `zoomloc train` makes a model of any method.",
             runs.design.name
         ),
         count => format!(
@@ -45,7 +44,8 @@ pub(crate) fn write(
     }));
     agents.par_iter().try_for_each(|(series, replicate, path)| {
         files::write(path, &model(runs, series, replicate)?)
-    })
+    })?;
+    Ok(agents.into_iter().map(|(.., path)| path).collect())
 }
 
 /// The content of the model's file. It is kept beside the run.

@@ -91,7 +91,7 @@ impl<'a> Planner<'a> {
             ));
         }
         for key in &design.replaced {
-            self.note(format!("warning: {}: --quick gives every series the same `{key}`\n  Say under `quick` what it should change.", design.name));
+            self.note(format!("warning: {}: --quick gives every series the same `{key}`\n  The table `quick` says what it changes.", design.name));
         }
         self.find_sites(&mut plan)?;
         let absent = self.absent(&plan.design)?;

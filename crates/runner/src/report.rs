@@ -1,7 +1,7 @@
 //! The files that say what an experiment found.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use plot::Figure;
 
@@ -25,12 +25,13 @@ pub(crate) struct Circumstances {
     pub time: String,
 }
 
+/// Gives the files that it wrote.
 pub(crate) fn save(
     folder: &Path,
     runs: &Runs,
     findings: &Findings,
     circumstances: &Circumstances,
-) -> Result<(), Error> {
+) -> Result<Vec<PathBuf>, Error> {
     let Design { name, title, asked, seeds, .. } = runs.design;
     let schedules =
         runs.replicates.iter().flat_map(|replicate| &replicate.jobs).filter_map(|job| {
@@ -53,8 +54,9 @@ pub(crate) fn save(
             .map(|l| l.1.into()),
     );
     let labels = labels.join(", ");
+    let note = if labels.is_empty() { String::new() } else { format!("({labels})") };
     let main = findings.figure.clone().titled(if asked.title { title } else { "" });
-    let title = if labels.is_empty() { title.clone() } else { format!("{title} ({labels})") };
+    let title = if labels.is_empty() { title.clone() } else { format!("{title} {note}") };
 
     let mut files = Vec::new();
     for (file, table) in [&findings.numbers, &("errors.csv", scan_files::errors(runs)?)] {
@@ -73,7 +75,7 @@ pub(crate) fn save(
     ));
     let more = findings.more_figures.iter().map(|(name, _, figure)| (name.as_str(), figure));
     for (name, figure) in more.chain([(name.as_str(), &main)]) {
-        let figure = figure.clone().noted(&labels).at(asked.width.unwrap_or(figure.paper_width()));
+        let figure = figure.clone().noted(&note).at(asked.width.unwrap_or(figure.paper_width()));
         for path in Figure::FORMATS.map(|extension| folder.join(format!("{name}.{extension}"))) {
             files.push((path.clone(), figure.render(&path)?));
         }
@@ -82,11 +84,8 @@ pub(crate) fn save(
     body(&mut report, runs, findings, circumstances)
         .map_err(|error| Error::in_file("report.md", error))?;
     files.push((folder.join("report.md"), report.into()));
-    let splits = folder.join("splits");
-    if asked.splits || splits.is_dir() {
-        scan_files::write_splits(runs, &splits)?;
-    }
-    write_all(&files)
+    write_all(&files)?;
+    Ok(files.into_iter().map(|file| file.0).collect())
 }
 
 fn body(

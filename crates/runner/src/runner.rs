@@ -14,7 +14,7 @@ use crate::plan::{Plan, Planner, jobs};
 use crate::report::{self, Circumstances};
 use crate::tasks::Task;
 use crate::turns::Turns;
-use crate::{Error, Experiment, Shard, models, sweep};
+use crate::{Error, Experiment, Shard, files, models, scan_files, sweep};
 
 /// An experiment whose files are written.
 #[derive(Clone, Debug)]
@@ -74,10 +74,17 @@ impl Runner<'_> {
                 notes: plan.merged_floors().into_iter().collect(),
                 time,
             };
-            report::save(&folder, &runs, &findings, &circumstances)?;
-            if plan.design.asked.models {
-                models::write(&runs, &folder.join("models"), self.events)?;
+            let [splits, models] = ["splits", "models"].map(|name| folder.join(name));
+            let mut written = Vec::new();
+            // Once they are there they are kept up, or they would pass for this call's.
+            if plan.design.asked.splits || splits.is_dir() {
+                written.extend(scan_files::write_splits(&runs, &splits)?);
             }
+            written.extend(report::save(&folder, &runs, &findings, &circumstances)?);
+            if plan.design.asked.models || models.is_dir() {
+                written.extend(models::write(&runs, &models, self.events)?);
+            }
+            files::remove_earlier(&folder, &written)?;
             Ok(Finished { folder, metrics: findings.metrics.into_iter().collect() })
         };
         plans.iter().map(finish).collect()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use agent::Agent;
 use agent::env::Region;
-use survey::{Point, Record, Scan, Score};
+use survey::{Label, Point, Record, Scan, Score};
 
 use crate::Error;
 use crate::design::{Design, Series};
@@ -22,6 +22,12 @@ pub(crate) struct Replicate {
     pub seed: u64,
     /// The runs of the kind's tasks.
     pub jobs: Vec<Job>,
+}
+
+impl Replicate {
+    pub fn has_agent(&self) -> bool {
+        self.jobs.first().is_some_and(|job| matches!(job.task, Task::Agent(_)))
+    }
 }
 
 pub(crate) struct Runs<'a> {
@@ -67,7 +73,18 @@ impl<'a> Runs<'a> {
         }
     }
 
-    /// The errors of those answers.
+    /// The floor of each of those answers. There are none unless the series has an agent whose moves find floors.
+    pub fn floors(&self, series: &Series, replicate: &Replicate) -> Result<Vec<Label>, Error> {
+        if !(replicate.has_agent() && series.setup.agent.env.moves.find_floors()) {
+            return Ok(Vec::new());
+        }
+        let agent = self.agent(series, replicate)?;
+        let is_answerable = answerable(&replicate.split.train);
+        let scans = replicate.split.test.records.iter().map(|record| &record.scan);
+        scans.map(|scan| Ok(if is_answerable(scan) { agent.floor(scan)? } else { None })).collect()
+    }
+
+    /// The errors of the answers.
     pub fn test(&self, series: &Series, replicate: &Replicate) -> Result<Score, Error> {
         Ok(Score::of(
             self.estimates(series, replicate)?.into_iter().zip(replicate.split.test.positions()),

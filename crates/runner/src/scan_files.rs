@@ -32,8 +32,8 @@ pub(crate) fn errors(runs: &Runs) -> Result<Table, Error> {
 }
 
 /// Writes the training and test scans of each seed into `folder`, and of each series if their data differ. Each
-/// series' answers lie beside them. Those of an earlier call are removed, or they would pass for this one's.
-pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<(), Error> {
+/// series' answers lie beside them. Gives the files.
+pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let all = &runs.design.series;
     let differ = all.iter().any(|series| series.setup.data != all[0].setup.data);
     let mut written: HashSet<PathBuf> = HashSet::new();
@@ -52,9 +52,14 @@ pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<(), Error> {
                     files.push((folder.join(name), bytes));
                 }
             }
-            let mut answers = Table::new(row!["scan", "x", "y"]);
+            let floors = runs.floors(series, replicate)?;
+            let header = row!["scan", "x", "y", "floor"];
+            let mut answers = Table::new(header[..if floors.is_empty() { 3 } else { 4 }].into());
+            let mut floors = floors.iter().map(|floor| floor.as_deref().unwrap_or_default().into());
             for (scan, at) in names(replicate).zip(runs.estimates(series, replicate)?) {
-                answers.push(row![scan, number(at.map(|at| at.x)), number(at.map(|at| at.y))]);
+                let mut cells = row![scan, number(at.map(|at| at.x)), number(at.map(|at| at.y))];
+                cells.extend(floors.next());
+                answers.push(cells);
             }
             if answers.has_rows() {
                 let path = folder.join(format!("{name}{ANSWERS}"));
@@ -64,26 +69,7 @@ pub(crate) fn write_splits(runs: &Runs, folder: &Path) -> Result<(), Error> {
             written.extend(files.into_iter().map(|file| file.0));
         }
     }
-    remove_others(folder, &written).map_err(|error| Error::in_file(folder, error))
-}
-
-/// Removes the files under `folder` that have our names and are not among those to `keep`.
-fn remove_others(folder: &Path, keep: &HashSet<PathBuf>) -> std::io::Result<()> {
-    for entry in std::fs::read_dir(folder)? {
-        let entry = entry?;
-        let path = entry.path();
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if entry.file_type()?.is_dir() {
-            remove_others(&path, keep)?;
-            // It fails, as it should, unless the folder is empty.
-            std::fs::remove_dir(path).ok();
-        } else if (name == TRAIN || name == TEST || name.ends_with(ANSWERS))
-            && !keep.contains(&path)
-        {
-            std::fs::remove_file(path)?;
-        }
-    }
-    Ok(())
+    Ok(written.into_iter().collect())
 }
 
 fn names(replicate: &Replicate) -> impl Iterator<Item = &str> {

@@ -1,7 +1,8 @@
 //! The figure of a sweep: the test error against each swept setting.
 
+use std::ops::RangeFrom;
+
 use plot::{Figure, Ink, Mark, Panel};
-use toml::Value;
 
 use crate::Error;
 use crate::design::{Series, Swept};
@@ -25,12 +26,40 @@ pub(crate) fn figure(runs: &Runs) -> Result<Option<Figure>, Error> {
         errors.push((series, runs.test_errors(series, replicates)?));
     }
     let label = format!("mean test error ({})", runs.unit());
-    let panels = axes.iter().map(|&(axis, _)| panel(&errors, axis, &label));
+    let is_number =
+        |axis: usize| errors.iter().all(|(series, _)| number(&series.swept[axis]).is_some());
+    axes.retain(|(axis, _)| is_number(*axis));
+    if axes.is_empty() {
+        let bar = |(series, errors): &(&Series, Sample)| {
+            (shortened(&series.name), vec![errors.mean().max(0.0)])
+        };
+        let bars = Panel::bars(&label, vec![String::new()], errors.iter().map(bar).collect());
+        return Ok(Some(Figure::new("", 1, vec![bars])));
+    }
+    // The panels share a legend, so no two lines may look alike.
+    let mut lines = 0..;
+    let panels = axes.iter().map(|&(axis, _)| panel(&errors, axis, &label, &mut lines));
     Ok(Some(Figure::new("", 2, panels.collect())))
 }
 
-/// A line, or a bar in each group, for each of the series that differ in more than the setting of this `axis`.
-fn panel(errors: &[(&Series, Sample)], axis: usize, label: &str) -> Panel {
+/// A series' name without the keys in it, such as `approach, 4.0` for `reward = { rule = "approach", amount = 4.0 }`.
+fn shortened(name: &str) -> String {
+    let values = name.split(", ").filter_map(|part| part.rsplit(" = ").next());
+    let short = values.collect::<Vec<_>>().join(", ").replace(['"', '{', '}'], "");
+    if name.contains('{') { short.trim().into() } else { name.into() }
+}
+
+fn number(swept: &Swept) -> Option<f64> {
+    swept.value.as_float().or(swept.value.as_integer().map(|number| number as f64))
+}
+
+/// A line for each of the series that differ in more than the setting of this `axis`.
+fn panel(
+    errors: &[(&Series, Sample)],
+    axis: usize,
+    label: &str,
+    lines: &mut RangeFrom<usize>,
+) -> Panel {
     let name = |series: &Series| {
         let own = Some(series.own.clone()).filter(|own| *own != series.name);
         let others = series.swept.iter().enumerate().filter(|other| other.0 != axis);
@@ -46,22 +75,8 @@ fn panel(errors: &[(&Series, Sample)], axis: usize, label: &str) -> Panel {
             .map(|found| found.1.clone())
             .unwrap_or_default()
     };
-    let number = |swept: &&Swept| match swept.value {
-        Value::Float(number) => Some(number),
-        Value::Integer(number) => Some(number as f64),
-        _ => None,
-    };
-    let Some(numbers) = values.iter().map(number).collect::<Option<Vec<f64>>>() else {
-        let group = |value: &&Swept| {
-            (
-                value.describe(),
-                names.iter().map(|name| error(name, value).mean().max(0.0)).collect(),
-            )
-        };
-        let groups = values.iter().map(group).collect();
-        return Panel::bars(label, names, groups);
-    };
-    let marks = names.iter().enumerate().flat_map(|(number, name)| {
+    let numbers: Vec<f64> = values.iter().copied().filter_map(number).collect();
+    let marks = names.iter().zip(lines).flat_map(|(name, number)| {
         let samples = values.iter().map(|value| error(name, value));
         let mut points: Vec<_> = numbers.iter().copied().zip(samples).collect();
         points.retain(|point| point.1.mean().is_finite());

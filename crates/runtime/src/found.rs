@@ -1,5 +1,6 @@
 use belief::Evidence;
-use survey::{Scan, Window};
+use env::Region;
+use survey::Scan;
 
 /// What a method makes of a scan.
 pub struct Found {
@@ -10,5 +11,5 @@ pub struct Found {
     /// How far from those points the device may be, if the method can tell, and otherwise 0.
     pub deviation: f64,
     /// The method's windows, if it searches by moves of its own.
-    pub path: Option<Vec<Window>>,
+    pub path: Option<Vec<Region>>,
 }

@@ -1,7 +1,6 @@
 //! The one place that runs the methods. Each turns a scan into evidence over a layout.
 
 use belief::Layout;
-use env::Region;
 use serde::{Deserialize, Serialize};
 use store::Archive;
 use survey::{Cell, Scan, Survey};
@@ -54,7 +53,7 @@ impl Fitted {
             let search = policy.search(scan, finer)?;
             let observer = &policy.observer;
             if let Some(floor) = observer.floor_found(&search) {
-                let is_found = |cell: &Cell| f64::from(observer.floor_of(&cell.level) == floor);
+                let is_found = |cell: &Cell| f64::from(cell.level.floor == *floor);
                 found.evidence.cells = layout.cells().iter().map(is_found).collect();
             }
             // The agent gives a single point. How far the nearest neighbours lie from it says how much to trust it.
@@ -62,8 +61,7 @@ impl Fitted {
             let neighbours = std::mem::replace(&mut found.evidence.points, vec![(answer, 1.0)]);
             let distances = neighbours.iter().map(|(point, _)| point.distance(answer));
             found.deviation = survey::mean(distances).unwrap_or_default();
-            found.path =
-                Some(search.path(&observer.rules.env).iter().map(Region::window).collect());
+            found.path = Some(search.path(&observer.rules.env));
         }
         Ok(Some(found))
     }

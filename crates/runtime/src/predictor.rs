@@ -1,8 +1,9 @@
 //! A trained method with what it takes to read its predictions: all of a model but the calibration.
 
 use belief::{Evidence, Layout};
+use env::Region;
 use store::Archive;
-use survey::{Scan, Survey, Window};
+use survey::{Scan, Survey};
 
 use crate::ubiquitous::Ubiquitous;
 use crate::{Error, Familiarity, Fitted, Found, Resemblance};
@@ -14,7 +15,7 @@ pub struct Prediction {
     /// How well the scan fits the survey.
     pub resemblance: Resemblance,
     /// The method's windows, if it searches by moves of its own.
-    pub path: Option<Vec<Window>>,
+    pub path: Option<Vec<Region>>,
     /// How far from its points the device may be, if the method can tell, and otherwise 0.
     pub deviation: f64,
 }

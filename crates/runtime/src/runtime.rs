@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use belief::{Belief, Layout};
+use env::Region;
 use store::Archive;
-use survey::{Cell, Frame, Level, Scan, Window};
+use survey::{Cell, Frame, Level, Scan};
 
 use crate::calibration::{Calibration, Sharp};
 use crate::{Conventions, Error, Fix, PackedSurvey, Prediction, Predictor, Query, Status};
@@ -135,7 +136,7 @@ impl Runtime {
         &self,
         belief: &Belief,
         status: Status,
-        path: Option<Vec<Window>>,
+        path: Option<Vec<Region>>,
         query: Query,
     ) -> Fix {
         let mut windows =

@@ -27,7 +27,7 @@ pub struct Progress {
 impl Progress {
     /// Shows nothing until it is told of some progress.
     pub fn new(what: &str) -> Self {
-        let style = ProgressStyle::with_template("{prefix} {bar:12} {percent}%, {wide_msg}")
+        let style = ProgressStyle::with_template("{prefix} {bar:12} {percent}%, {msg}")
             .expect("a valid template");
         let bar = ProgressBar::new(STEPS)
             .with_style(style)
@@ -44,7 +44,9 @@ impl Progress {
     /// Tells it the latest `figures`, which it shows from now on.
     pub fn say(&self, figures: String) {
         if let Ok(mut shown) = self.figures.lock() {
-            *shown = printable(format_args!("; {figures}"));
+            *shown = printable(figures);
+            // A terminal has no room for them beside the bar.
+            shown.insert_str(0, if self.bar.is_hidden() { "; " } else { "\n" });
         }
     }
 

@@ -95,7 +95,7 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
     }
     if floors.has_rows() {
         sections.push((
-            "The floor that the search ends on. Errors are as seen from above.".into(),
+            "The floor that the search ends on, in whichever building. Errors are as seen from above.".into(),
             floors,
         ));
     }
@@ -119,7 +119,8 @@ fn findings(runs: &Runs) -> Result<Findings, Error> {
 fn learning(all: &[Curves], unit: &str) -> Figure {
     let panel = |title: &str, label: &str, quantity: fn(&Iteration) -> Option<f64>| {
         let lines = (0..).zip(all).map(|(i, curves)| line(&curves.name, i, curves.raw(quantity)));
-        Panel::new("iteration", label).titled(title).with_all(lines)
+        let longest = all.iter().map(Curves::iterations).max().unwrap_or(1) as f64;
+        Panel::new("iteration", label).titled(title).x_range(0.0, longest).with_all(lines)
     };
     let panels = vec![
         panel("(a) Test error", &format!("mean error ({unit})"), |at| at.test_error),
@@ -130,7 +131,9 @@ fn learning(all: &[Curves], unit: &str) -> Figure {
 }
 
 fn floor_hit(runs: &Runs, series: &Series, replicate: &Replicate) -> Result<f64, Error> {
-    let agent = runs.agent(series, replicate)?;
-    let hit = |record| Ok(f64::from(agent.finds_floor(record)? == Some(true)));
-    Ok(replicate.split.test.records.iter().map(hit).collect::<Result<Sample, Error>>()?.mean())
+    let pairs = runs.floors(series, replicate)?.into_iter().zip(&replicate.split.test.records);
+    Ok(pairs
+        .map(|(floor, record)| f64::from(floor == record.level.floor))
+        .collect::<Sample>()
+        .mean())
 }

@@ -54,12 +54,12 @@ impl Curves {
         })
     }
 
-    /// A `quantity` at the iterations at which the test error was measured.
+    /// A `quantity` at the iterations at which it was measured.
     pub fn raw(
         &self,
         quantity: fn(&Iteration) -> Option<f64>,
     ) -> impl Iterator<Item = (f64, Sample)> {
-        let tested = (0..self.iterations()).filter(|&i| self.seeds[0][i].test_error.is_some());
+        let tested = (0..self.iterations()).filter(move |&i| quantity(&self.seeds[0][i]).is_some());
         tested.map(move |i| {
             ((i + 1) as f64, self.seeds.iter().filter_map(|curve| quantity(&curve[i])).collect())
         })

@@ -4,5 +4,5 @@ mod observer;
 mod search;
 mod state;
 
-pub use observer::{Hint, Observer, Rules, Senses};
+pub use observer::{Hint, Observer, Rules, Senses, alike_at_places};
 pub use search::{Beam, Policy};

@@ -13,6 +13,8 @@ use crate::zoom::Fingerprint;
 /// A place that is this many first radii from the best match is in another building, or on a floor with another origin.
 /// A mean over both would lie in neither.
 const ELSEWHERE: f64 = 4.0;
+/// Two scans of one place are averaged if they have this share of their signal in common.
+const LEAST_SHARED: f32 = 1.0 / 3.0;
 
 /// The settings of an agent that a search needs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -114,10 +116,10 @@ impl Observer {
         self.floors.iter().position(|floor| *floor == level.floor).unwrap_or(0)
     }
 
-    /// The number of the floor that a `search` has come to, if its moves find floors.
-    pub fn floor_found(&self, search: &Search) -> Option<usize> {
+    /// The floor that a `search` has come to, if its moves find floors.
+    pub fn floor_found(&self, search: &Search) -> Option<&Label> {
         let floor = search.region().floor().min(self.floors.len() - 1);
-        self.rules.env.moves.find_floors().then_some(floor)
+        self.rules.env.moves.find_floors().then(|| &self.floors[floor])
     }
 
     /// The scan's readings, as inputs and values.
@@ -130,7 +132,7 @@ impl Observer {
     }
 
     /// What the agent is told of a `scan`. The `hidden` rows are not among its neighbours: those are records of the
-    /// survey or, [among places](Rules::among_places), its places.
+    /// survey or, [among places](Rules::among_places), those of [`alike_at_places`].
     pub fn senses(&self, scan: &Scan, hidden: &[usize]) -> Result<Senses, Error> {
         let mut senses = Senses { rssi: self.rssi(scan), hints: Vec::new(), start: self.site };
         let found = self.knn.as_ref().map(|knn| knn.neighbours_except(scan, hidden));
@@ -165,14 +167,41 @@ fn floors(survey: &Survey) -> Vec<Label> {
     levels.into_iter().map(|level| level.floor).collect()
 }
 
+/// The records of each place. A place that sounded quite different in another year, or to another radio, counts once for
+/// each sound, since their mean would be like neither.
+pub fn alike_at_places(survey: &Survey) -> Vec<Vec<usize>> {
+    let total = |scan: &Scan| scan.readings().iter().map(|reading| reading.strength()).sum::<f32>();
+    let is_alike = |a: &Scan, b: &Scan| {
+        let shared =
+            a.readings().iter().map(|reading| reading.strength().min(b.strength(reading.ap)));
+        shared.sum::<f32>() >= LEAST_SHARED * (total(a) + total(b)) / 2.0
+    };
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for place in survey.places() {
+        let first = groups.len();
+        for record in place.records {
+            let scan = &survey.records[record].scan;
+            match groups[first..]
+                .iter_mut()
+                .find(|group| is_alike(scan, &survey.records[group[0]].scan))
+            {
+                Some(group) => group.push(record),
+                None => groups.push(vec![record]),
+            }
+        }
+    }
+    groups
+}
+
 fn index(survey: &Survey, k: usize, among_places: bool) -> Result<knn_init::Model, Error> {
     if !among_places {
         return Ok(knn_init::Settings { k, ..knn_init::Settings::paper() }.fit_survey(survey)?);
     }
-    let mean = |place: survey::Place| {
-        let scans = place.records.iter().map(|&record| &survey.records[record].scan);
-        (Fingerprint::of(scans).scan(), place.position)
+    let mean = |records: Vec<usize>| {
+        let scans = records.iter().map(|&record| &survey.records[record].scan);
+        (Fingerprint::of(scans).scan(), survey.records[records[0]].position)
     };
-    let (scans, positions): (Vec<Scan>, Vec<Point>) = survey.places().into_iter().map(mean).unzip();
+    let (scans, positions): (Vec<Scan>, Vec<Point>) =
+        alike_at_places(survey).into_iter().map(mean).unzip();
     Ok(knn_init::Settings { k, ..Default::default() }.fit(&scans, &positions)?)
 }

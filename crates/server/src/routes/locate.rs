@@ -115,7 +115,7 @@ impl Request {
         if self.sample != Some(false) {
             app.drift.keep(model, &fix, &self.readings());
         }
-        let square = |&SearchWindow { window, probability }: &SearchWindow| Square {
+        let square = |&SearchWindow { window, probability, .. }: &SearchWindow| Square {
             x: model.runtime.rounded(window.centre.x),
             y: model.runtime.rounded(window.centre.y),
             radius: model.runtime.rounded(window.radius),

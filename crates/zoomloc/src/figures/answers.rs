@@ -1,8 +1,7 @@
 //! Single scans: the searches of a few, or the positions of many.
 
-use locator::{Belief, Fix, Model, Status};
+use locator::{Belief, Fix, Model, SearchWindow, Status};
 use plot::{Figure, Ink, Mark, Panel};
-use survey::Window;
 
 use super::floors_to_draw;
 use terminal::console::percent;
@@ -47,14 +46,14 @@ pub fn draw(model: &Model, fixes: &[Fix], beliefs: &[Belief]) -> Figure {
 
 /// One scan's search over the whole site, and again from the last window that is wider than its radius, if that is a later one.
 fn search(model: &Model, row: usize, fix: &Fix, belief: &Belief) -> Vec<Panel> {
-    let windows: Vec<Window> = fix.windows.iter().map(|step| step.window).collect();
     let (centre, radius) = fix.position.zip(fix.radius).unwrap_or_default();
-    let close = windows
-        .iter()
-        .rposition(|window| window.radius - window.radius_to(centre) >= radius)
-        .unwrap_or(0);
+    // A probability is known for squares alone.
+    let is_wider = |SearchWindow { window, outline, .. }: &SearchWindow| {
+        *outline == window.bounds() && window.radius - window.radius_to(centre) >= radius
+    };
+    let close = fix.windows.iter().rposition(is_wider).unwrap_or(0);
     let panel = |from: usize| {
-        let outlines: Vec<_> = windows[from..].iter().map(Window::bounds).collect();
+        let outlines: Vec<_> = fix.windows[from..].iter().map(|step| step.outline).collect();
         plot::search_map(model.survey(), &fix.level, &outlines, Some(belief), None)
             .with(Mark::circle("radius", Ink::Series(3), centre, radius))
     };

@@ -27,7 +27,7 @@ pub fn draw(survey: &Survey, drift: &Drift) -> Figure {
             vec![String::new()],
             drift.places.iter().map(bar).collect(),
         );
-        return Figure::new(title, 1, vec![bars]);
+        return Figure::new(title, 1, vec![bars.x_range(0.0, 1.0)]);
     }
     let levels = floors_to_draw(survey.levels());
     let panels = plot::floor_maps(survey, &levels, Ink::Faint, &[]).into_iter().zip(&levels).map(
