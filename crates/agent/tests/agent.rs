@@ -187,7 +187,7 @@ fn a_place_that_has_two_sounds_is_found_by_either() {
     };
     let both =
         survey.with(survey.records.iter().cloned().chain(survey.records.iter().map(renewed)));
-    let site = agent::Site::new(&Settings::generalising(), &both).unwrap();
+    let site = zoomloc_agent::Site::new(&Settings::generalising(), &both).unwrap();
     let off = |record: &survey::Record| {
         site.observer
             .senses(&record.scan, &[])

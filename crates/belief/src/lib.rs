@@ -2,6 +2,7 @@
 
 mod belief;
 mod circle;
+mod doors;
 mod foresight;
 mod gaits;
 mod kalman;
@@ -14,6 +15,7 @@ mod track;
 mod windows;
 
 pub use belief::{Belief, Component, Estimate};
+pub use doors::Doors;
 pub use layout::{Evidence, Layout};
 pub use motion::{Gait, Motion};
 pub use survey;

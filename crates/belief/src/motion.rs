@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::Doors;
+
 /// One way in which a device may move, and in which the errors of its scans last. Times are in seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gait {
@@ -38,6 +40,9 @@ pub struct Motion {
     /// The share of its scans whose floor or room a sound track does not foresee.
     #[serde(default = "usual_surprises")]
     pub surprises: f64,
+    /// Without them, a device may go from any room or floor to any other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doors: Option<Doors>,
 }
 
 fn usual_surprises() -> f64 {
@@ -80,6 +85,7 @@ impl Motion {
             stay: 180.0,
             miss: 1.0,
             surprises: usual_surprises(),
+            doors: None,
         }
     }
 
@@ -100,5 +106,6 @@ impl Motion {
             && (1e-3..1e9).contains(&self.miss)
             && is_share(self.surprises)
             && is_share(self.trust)
+            && self.doors.is_none_or(|doors| doors.is_sound())
     }
 }

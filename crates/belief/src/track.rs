@@ -161,7 +161,7 @@ impl Track {
 
     fn advance_cells(&mut self, motion: &Motion, measurement: &Measurement, gap: f64) {
         self.leaving = -(-gap / motion.stay).exp_m1();
-        self.shares = spread(&self.shares, self.leaving);
+        self.shares = moved(motion, &self.shares, self.leaving);
         self.doubt *= 1.0 - self.leaving;
         if measurement.is_repeat {
             return;
@@ -254,7 +254,7 @@ pub fn smooth(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
         let next = states.get(number + 1);
         let mut shares = state.shares.clone();
         if let Some(next) = next.filter(|_| later_shares.len() == shares.len()) {
-            let expected = spread(&shares, next.leaving);
+            let expected = moved(motion, &shares, next.leaving);
             let ratios: Vec<f64> = later_shares
                 .iter()
                 .zip(expected)
@@ -262,7 +262,7 @@ pub fn smooth(motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
                 .collect();
             shares
                 .iter_mut()
-                .zip(spread(&ratios, next.leaving))
+                .zip(moved(motion, &ratios, next.leaving))
                 .for_each(|(share, ratio)| *share *= ratio);
             normalise(&mut shares);
         }
@@ -298,6 +298,13 @@ fn states_with_hindsight(motion: &Motion, measurements: &[Measurement]) -> Vec<T
         states.push(track);
     }
     states
+}
+
+fn moved(motion: &Motion, shares: &[f64], leaving: f64) -> Vec<f64> {
+    motion
+        .doors
+        .as_ref()
+        .map_or_else(|| spread(shares, leaving), |doors| doors.spread(shares, leaving))
 }
 
 /// `shares` after a `leaving` part of each has gone to any of them.

@@ -100,7 +100,11 @@ impl Evaluation {
     pub fn room_changes(&self) -> Option<RoomChanges> {
         let rooms = |scan: usize| {
             let fix = &self.fixes[scan];
-            self.labels.rooms((&self.survey.records[scan], fix)).filter(|_| fix.is_answer())
+            let record = &self.survey.records[scan];
+            Some((
+                record.scan.seconds(),
+                self.labels.rooms((record, fix)).filter(|_| fix.is_answer())?,
+            ))
         };
         let sequences = self.survey.sequences().into_iter();
         RoomChanges::of(sequences.map(|sequence| sequence.into_iter().filter_map(rooms).collect()))
@@ -117,6 +121,7 @@ impl Evaluation {
         json["room_changes"] = json!(changes.map(|changes| changes.answered));
         json["true_room_changes"] = json!(changes.map(|changes| changes.real));
         json["room_change_delay"] = json!(changes.and_then(|changes| changes.delay));
+        json["room_change_seconds"] = json!(changes.and_then(|changes| changes.seconds));
         json["by_room"] = json!(self.by_room());
         json["by_floor"] = by_name(self.by_floor());
         json["by_device"] = by_name(self.by_device());

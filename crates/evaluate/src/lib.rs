@@ -3,6 +3,7 @@
 mod changes;
 mod comparison;
 mod evaluation;
+mod nearest;
 mod predictions;
 mod rooms;
 mod rules;

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use survey::Markers;
+use survey::packets::WINDOWS;
 
 use crate::Error;
 use crate::error::quoted;
@@ -26,25 +27,27 @@ pub enum Role {
     Uuid,
     Major,
     Minor,
+    Receiver,
 }
 
 impl Role {
-    pub(crate) const ALL: [Self; 17] = {
+    pub(crate) const ALL: [Self; 18] = {
         use Role::*;
         [
             X, Y, Lat, Lon, Floor, Building, Room, Device, Walk, Time, Date, Scan, Ap, Rssi, Uuid,
-            Major, Minor,
+            Major, Minor, Receiver,
         ]
     };
 
     /// What names the access point of a long table's row.
-    pub(crate) const RADIO: [Self; 4] = [Self::Ap, Self::Uuid, Self::Major, Self::Minor];
+    pub(crate) const RADIO: [Self; 5] =
+        [Self::Ap, Self::Uuid, Self::Major, Self::Minor, Self::Receiver];
 
     /// Its name in options and headers.
     pub fn name(self) -> &'static str {
         [
             "x", "y", "lat", "lon", "floor", "building", "room", "device", "walk", "time", "date",
-            "scan", "ap", "rssi", "uuid", "major", "minor",
+            "scan", "ap", "rssi", "uuid", "major", "minor", "receiver",
         ][self as usize]
     }
 
@@ -95,6 +98,8 @@ pub struct Options {
     pub weak_radio: bool,
     /// Whether placeholder addresses are kept, as they are for a model that knows one.
     pub placeholders: bool,
+    /// How many seconds a scan that is made from packets looks back. Without it, that is chosen from the packets.
+    pub window: Option<f64>,
 }
 
 impl Options {
@@ -110,8 +115,18 @@ impl Options {
                 // The marker is a word, so no number in the file is to be taken for one.
                 _ => Self { missing: Some(100.0), missing_word: Some(value.trim().into()), ..self },
             },
+            "window" => {
+                let window = value.trim().parse().ok().filter(|window| WINDOWS.contains(window));
+                let refusal = || {
+                    Error::new(
+                        format!("{} is no window", quoted(value)),
+                        "Give from 1 to 600 seconds.",
+                    )
+                };
+                Self { window: Some(window.ok_or_else(refusal)?), ..self }
+            }
             _ => {
-                let remedy = "The options are positions, columns, map, aps and missing.";
+                let remedy = "The options are positions, columns, map, aps, missing and window.";
                 return Err(Error::new(format!("{} is no reading option", quoted(name)), remedy));
             }
         })
@@ -119,13 +134,19 @@ impl Options {
 
     /// The same options, for scans that go by a model's `markers`.
     pub fn following(self, markers: Markers) -> Self {
-        let Markers { inherited, weak_radio, placeholders, .. } = markers;
-        Self { also_missing: inherited, weak_radio, placeholders, ..self }
+        let Markers { inherited, weak_radio, placeholders, window, .. } = markers;
+        Self {
+            also_missing: inherited,
+            weak_radio,
+            placeholders,
+            window: self.window.or(window),
+            ..self
+        }
     }
 
     pub(crate) fn markers(&self) -> Markers {
-        let Self { missing, also_missing, weak_radio, placeholders, .. } = *self;
-        Markers { own: missing, inherited: also_missing, weak_radio, placeholders }
+        let Self { missing, also_missing, weak_radio, placeholders, window, .. } = *self;
+        Markers { own: missing, inherited: also_missing, weak_radio, placeholders, window }
     }
 
     /// As [`Self::with`], for each name and value.

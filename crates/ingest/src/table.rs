@@ -43,13 +43,14 @@ impl Table {
         }
         let unit = self.unit.or(other.unit);
         let missing = self.recording.missing.or(other.recording.missing);
+        let window = self.recording.window.or(other.recording.window);
         let understood = self.understood.clone();
         let joined = Self { name: self.name.clone(), understood, unit, ..Self::default() };
         let mut survey = self.into_tagged_survey()?;
         survey
             .extend(other.into_tagged_survey()?)
             .map_err(|error| Error::new(error, "").inside(name))?;
-        Ok(Self { recording: Recording { missing, ..survey.into() }, ..joined })
+        Ok(Self { recording: Recording { missing, window, ..survey.into() }, ..joined })
     }
 
     /// The survey, if the scans have positions.

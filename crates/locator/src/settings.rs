@@ -1,7 +1,7 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
-use survey::setting::Invalid;
+use survey::setting::{Invalid, within};
 use toml::Table;
 
 use crate::Error;
@@ -63,6 +63,9 @@ pub struct Settings {
     /// The survey's own marker for "not heard", such as 0. A single scan is too little to tell it
     /// from a reading, so the model remembers it.
     pub missing: Option<f32>,
+    /// How many seconds the survey's scans looked back, if they were made from packets. Later packets go the same way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<f64>,
     /// The settings of [`Method::Zoom`].
     pub zoom: zoom::Settings,
     /// The settings of [`Method::Paper`]. Without `episodes`, an iteration has 400.
@@ -80,6 +83,7 @@ impl Default for Settings {
             method: Method::default(),
             seed: 0,
             missing: None,
+            window: None,
             zoom: zoom::Settings::default(),
             paper: agent::Settings::default(),
             dqn: agent::Settings::generalising(),
@@ -119,6 +123,7 @@ impl Settings {
 
     /// Fails on a value that is out of range.
     pub fn validate(&self) -> Result<(), Invalid> {
+        self.window.map_or(Ok(()), |window| within("window", window, survey::packets::WINDOWS))?;
         self.zoom.validate()?;
         self.paper.validate()?;
         self.dqn.validate()?;
@@ -138,6 +143,9 @@ impl Settings {
     pub fn to_json(&self) -> Value {
         let Self { method, seed, missing, .. } = *self;
         let mut json = json!({ "method": method, "seed": seed, "missing": missing, method.name(): self.of(method) });
+        if let Some(window) = self.window {
+            json["window"] = json!(window);
+        }
         if matches!(method, Method::Paper | Method::Dqn) {
             json["knn"] = json!(self.knn);
         }

@@ -30,8 +30,9 @@ pub fn train(
     progress: Progress,
 ) -> Result<Model, Error> {
     settings.validate()?;
+    let missing = recording.missing.or(settings.missing);
     let settings =
-        &Settings { missing: recording.missing.or(settings.missing), ..settings.clone() };
+        &Settings { missing, window: recording.window.or(settings.window), ..settings.clone() };
     recording.remove_placeholders();
     let unlabelled = || Error::Survey("there are no scans with positions or rooms".into());
     let survey = recording.into_survey().ok_or_else(unlabelled)?;
@@ -110,7 +111,8 @@ fn fit(
 ) -> Result<Model, Error> {
     let sources = TrainingFile::all(&material.real);
     let all = material.without(&[]);
-    let conventions = Conventions::of(&all, settings.missing);
+    let conventions =
+        Conventions { window: settings.window, ..Conventions::of(&all, settings.missing) };
     let packed = PackedSurvey::new(&all);
     let all = conventions.lifted_survey(all);
     let material = material.lifted(conventions.lift.unwrap_or(0.0));
@@ -147,7 +149,8 @@ pub(crate) fn calibrate(
     };
     let answers: Vec<_> =
         folds.folds.par_iter().enumerate().map(try_fold).collect::<Result<_, _>>()?;
-    calibration::fit(real, &folds, &answers.into_iter().flatten().collect::<Vec<_>>())
+    let answers: Vec<_> = answers.into_iter().flatten().collect();
+    calibration::fit(real, &folds, &answers, settings.window.is_some())
 }
 
 /// Takes the progress of each of so many equal `parts`, and tells `progress` that of the whole.

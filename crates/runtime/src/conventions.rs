@@ -21,6 +21,9 @@ pub struct Conventions {
     pub missing: Option<f32>,
     /// The decibels by which readings are raised, if the radio reports any below the floor.
     pub lift: Option<f32>,
+    /// How many seconds its scans looked back, if they were made from packets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<f64>,
 }
 
 impl Conventions {
@@ -32,6 +35,7 @@ impl Conventions {
             frame: survey.frame,
             off_the_earth: Vec::new(),
             missing,
+            window: None,
             lift: survey.records.iter().any(is_weak).then(|| survey.lift()),
         }
     }
@@ -48,6 +52,7 @@ impl Conventions {
             inherited: self.missing,
             weak_radio: self.lift.is_some(),
             placeholders: !self.access_points.placeholders().is_empty(),
+            window: self.window,
         }
     }
 

@@ -58,7 +58,17 @@ impl Predictor {
     /// `None` if the scan heard no known access point. The paper's agent goes on past its usual
     /// resolution if a `finer` one is asked for.
     pub fn predict(&self, scan: &Scan, finer: Option<f64>) -> Result<Option<Prediction>, Error> {
-        let completed = self.ubiquitous.completed(scan);
+        self.predict_without(scan, finer, |_| false)
+    }
+
+    /// The same, where some receivers are known to be dead.
+    pub(crate) fn predict_without(
+        &self,
+        scan: &Scan,
+        finer: Option<f64>,
+        is_dead: impl Fn(u32) -> bool,
+    ) -> Result<Option<Prediction>, Error> {
+        let completed = self.ubiquitous.completed(scan, is_dead);
         let Some(Found { evidence, mut closest, deviation, path }) =
             self.fitted.find(&self.layout, completed.as_ref().unwrap_or(scan), finer)?
         else {

@@ -125,7 +125,15 @@ impl Runtime {
         scan: &Scan,
         finer: Option<f64>,
     ) -> Result<Option<(Prediction, Sharp)>, Error> {
-        let prediction = self.predictor.predict(&self.conventions.lifted(scan), finer)?;
+        let known = &self.conventions.access_points;
+        let alive: Option<Vec<u32>> = scan
+            .tags
+            .alive
+            .as_ref()
+            .map(|names| names.iter().filter_map(|name| known.find(name)).collect());
+        let is_dead = |ap| alive.as_ref().is_some_and(|alive| !alive.contains(&ap));
+        let prediction =
+            self.predictor.predict_without(&self.conventions.lifted(scan), finer, is_dead)?;
         let sharp =
             prediction.as_ref().and_then(|found| self.calibration.sharp(self.layout(), found));
         Ok(prediction.zip(sharp))

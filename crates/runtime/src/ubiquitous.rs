@@ -10,25 +10,38 @@ const EXAMPLES: usize = 256;
 const NEIGHBOURS: usize = 8;
 /// An example that lacks what the scan has is taken to be this many dB off.
 const LACKING_DB: f32 = 8.0;
+/// No home has more receivers than this.
+const MOST_RECEIVERS: usize = 40;
 
 /// Those transmitters, and how they sound together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Ubiquitous {
     transmitters: Vec<u32>,
-    /// For each example, the dBm of each transmitter.
+    /// Where there are few, the rest. Their silence counts, unless they are known to be dead.
+    #[serde(default)]
+    others: Vec<u32>,
+    /// For each example, the dBm of each transmitter, and of each of the others.
     examples: Vec<Option<f32>>,
 }
 
 impl Ubiquitous {
     pub fn of(survey: &Survey) -> Self {
-        let mut all = Self { transmitters: survey.heard_everywhere(), examples: Vec::new() };
+        let transmitters = survey.heard_everywhere();
+        let count = Some(survey.access_points.len()).filter(|&count| count <= MOST_RECEIVERS);
+        let others =
+            (0..count.unwrap_or(0) as u32).filter(|ap| !transmitters.contains(ap)).collect();
+        let mut all = Self { transmitters, others, examples: Vec::new() };
         let sample = survey.records.iter().step_by(survey.records.len().div_ceil(EXAMPLES).max(1));
         all.examples = sample.flat_map(|record| all.readings(&record.scan)).collect();
         all
     }
 
+    fn columns(&self) -> impl Iterator<Item = u32> {
+        self.transmitters.iter().chain(&self.others).copied()
+    }
+
     fn readings(&self, scan: &Scan) -> Vec<Option<f32>> {
-        self.transmitters.iter().map(|&ap| Some(scan.reading(ap)?.dbm)).collect()
+        self.columns().map(|ap| Some(scan.reading(ap)?.dbm)).collect()
     }
 
     /// Those that are not heard. There are none if so many are not that the device must be somewhere else.
@@ -38,9 +51,12 @@ impl Ubiquitous {
         if 2 * silent.len() > self.transmitters.len() { Vec::new() } else { silent }
     }
 
-    /// The `scan` with each silent one as the others lead one to expect it. `None` if none is silent.
-    pub fn completed(&self, scan: &Scan) -> Option<Scan> {
-        self.silent(|ap| scan.reading(ap).is_some()).first()?;
+    /// The `scan` with each one that is silent or known to be dead as the others lead one to expect it. `None` if there are none.
+    pub fn completed(&self, scan: &Scan, is_dead: impl Fn(u32) -> bool) -> Option<Scan> {
+        let silent = self.silent(|ap| scan.reading(ap).is_some());
+        let is_missing =
+            |ap: &u32| silent.contains(ap) || scan.reading(*ap).is_none() && is_dead(*ap);
+        self.columns().find(is_missing)?;
         let heard = self.readings(scan);
         let distance = |example: &[Option<f32>]| -> f32 {
             let pairs =
@@ -53,14 +69,14 @@ impl Ubiquitous {
         let mut nearest: Vec<_> = examples.map(|example| (distance(example), example)).collect();
         nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
         nearest.truncate(NEIGHBOURS);
-        let expected = |column: usize| {
+        let expected = |(column, ap): (usize, u32)| {
             let readings: Vec<f32> =
                 nearest.iter().filter_map(|(_, example)| example[column]).collect();
             let dbm = readings.iter().sum::<f32>() / readings.len() as f32;
-            (2 * readings.len() > nearest.len())
-                .then_some((self.transmitters[column], dbm.min(0.0)))
+            (2 * readings.len() > nearest.len()).then_some((ap, dbm.min(0.0)))
         };
-        let added = (0..heard.len()).filter(|&column| heard[column].is_none()).filter_map(expected);
+        let added =
+            self.columns().enumerate().filter(|(_, ap)| is_missing(ap)).filter_map(expected);
         Some(
             scan.with(scan.readings().iter().map(|reading| (reading.ap, reading.dbm)).chain(added)),
         )

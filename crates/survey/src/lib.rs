@@ -7,11 +7,15 @@ mod draws;
 mod frame;
 mod geometry;
 mod hash;
+#[cfg(feature = "random")]
+mod home;
 mod labels;
+mod liveness;
 mod markers;
 mod names;
 mod nearby;
 mod numbering;
+pub mod packets;
 mod picture;
 mod plan;
 #[cfg(feature = "random")]
@@ -39,7 +43,10 @@ pub use draws::{Draws, HeldOutBy};
 pub use frame::{Anchor, BadAnchors, Frame, LatLon};
 pub use geometry::{Bounds, Point, Window};
 pub use hash::mix;
+#[cfg(feature = "random")]
+pub use home::{HomePacket, simulated_home};
 pub use labels::{Cell, Label, Level};
+pub use liveness::Liveness;
 pub use markers::{Doubt, Markers, NotDbm};
 pub use names::{
     AccessPoints, PLACEHOLDERS, Spellings, address, beacon, is_absent, label, numbered, opts_out,

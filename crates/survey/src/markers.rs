@@ -33,12 +33,19 @@ pub struct Markers {
     pub weak_radio: bool,
     /// Whether placeholder addresses are access points, as they are for a model that knows one.
     pub placeholders: bool,
+    /// The seconds after its last packet at which a receiver no longer hears a device, if the survey was of packets.
+    pub window: Option<f64>,
 }
 
 impl Markers {
     /// For a list of what was heard, which has no cells to fill.
-    pub const NONE: Self =
-        Self { own: Some(HUNDRED), inherited: None, weak_radio: false, placeholders: false };
+    pub const NONE: Self = Self {
+        own: Some(HUNDRED),
+        inherited: None,
+        weak_radio: false,
+        placeholders: false,
+        window: None,
+    };
 }
 
 /// A value that is neither a reading nor a marker.

@@ -48,6 +48,8 @@ pub struct Recording {
     pub frame: Frame,
     /// The input's own marker for "not heard", if it is none of those that always mean that.
     pub missing: Option<f32>,
+    /// How many seconds each scan looks back, if they were made from packets.
+    pub window: Option<f64>,
 }
 
 impl Recording {
@@ -85,10 +87,10 @@ impl Recording {
 
     /// These scans in the frame of a `survey`, as [`Survey::aligned_with`] puts them.
     pub fn aligned_with(self, survey: &Survey) -> Result<Self, Mismatch> {
-        let Self { access_points, observations, frame, missing } = self;
+        let Self { access_points, observations, frame, missing, window } = self;
         let records = observations.into_iter().map(Record::from).collect();
         let aligned = Survey { access_points, records, frame }.aligned_with(survey)?;
-        Ok(Self { missing, ..aligned.into() })
+        Ok(Self { missing, window, ..aligned.into() })
     }
 
     /// The survey: of positions if every scan has one, and else of rooms if any scan names one.
@@ -120,6 +122,6 @@ impl From<Record> for Observation {
 impl From<Survey> for Recording {
     fn from(Survey { access_points, records, frame }: Survey) -> Self {
         let observations = records.into_iter().map(Observation::from).collect();
-        Self { access_points, observations, frame, missing: None }
+        Self { access_points, observations, frame, missing: None, window: None }
     }
 }

@@ -35,6 +35,8 @@ pub struct Tags {
     pub time: Option<Time>,
     /// Its file, in a survey that was joined from several.
     pub file: Label,
+    /// The receivers that were alive, if it was made from packets and that could be told.
+    pub alive: Option<std::sync::Arc<[String]>>,
 }
 
 /// What a device heard at one moment. An access point that was not heard is absent.

@@ -29,6 +29,9 @@ pub struct ReadOptions {
     /// The file's marker for "not heard", a number or a word, where it cannot be told
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     missing: Option<String>,
+    /// How far back a scan looks that is made from packets [default: the model's, or chosen from the packets]
+    #[arg(long, value_name = "SECONDS")]
+    window: Option<String>,
     /// Where to look for a data set's folder, before $ZOOMLOC_DATA and the cache
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -53,6 +56,7 @@ impl ReadOptions {
             ("map", &map),
             ("aps", &self.aps),
             ("missing", &self.missing),
+            ("window", &self.window),
         ];
         let given = named.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
         Options { positions: self.positions.clone(), ..Options::default() }
@@ -100,9 +104,11 @@ impl ReadOptions {
         if names.len() > 1 && self.positions.is_some() {
             return Err(wrong_call("--positions goes with one survey only"));
         }
-        names[1..]
-            .iter()
-            .try_fold(self.table(&names[0])?, |all, name| Ok(all.join(self.table(name)?)?))
+        names[1..].iter().try_fold(self.table(&names[0])?, |all, name| {
+            let alike =
+                self.clone().following(Markers { window: all.recording.window, ..self.markers });
+            Ok(all.join(alike.table(name)?)?)
+        })
     }
 
     /// Reads scans to locate, and hands `each` every table as it arrives, or the error of a line of a stream.

@@ -6,7 +6,7 @@ use survey::{Observation, ScanBuilder};
 use super::block::{self, Block};
 use super::cells::{CellReader, Cells, take_access_point};
 use super::numbers::Marks;
-use super::{Plan, Wanted, grouping, wigle};
+use super::{Plan, Wanted, grouping, packets, wigle};
 use crate::error::quoted;
 use crate::table::STATED;
 use crate::{Error, Options, Role, Table, limits};
@@ -23,6 +23,7 @@ pub(super) struct Assembler {
     /// The file's word for "not heard".
     pub word: Option<String>,
     wanted: Wanted,
+    window: Option<f64>,
     builder: ScanBuilder,
     cells: CellReader,
     marks: Marks,
@@ -48,6 +49,7 @@ impl Assembler {
             plan,
             word,
             wanted,
+            window: options.window,
             builder,
             cells,
             marks,
@@ -149,7 +151,7 @@ impl Assembler {
                 continue;
             }
             let ap = take_access_point(&mut cells).map(|name| self.plan.access_points.add(&name));
-            if !(self.plan.is_long() && before == Some(cells)) {
+            if self.plan.has_packets() || !(self.plan.is_long() && before == Some(cells)) {
                 self.previous = self.part_of(&cells, line).map_err(|error| error.at(line))?;
             }
             before = Some(cells);
@@ -160,7 +162,7 @@ impl Assembler {
 
     fn part_of(&mut self, cells: &Cells, line: u64) -> Result<usize, Error> {
         let new = self.parts.len();
-        if self.plan.is_long() {
+        if self.plan.is_long() && !self.plan.has_packets() {
             let id = cells[Role::Scan as usize].filter(|id| !id.is_empty());
             if self.plan.has(Role::Scan) && id.is_none() {
                 return Err(Error::new("the row names no scan", "Fill in the scan's id."));
@@ -178,7 +180,10 @@ impl Assembler {
         for role in axes.into_iter().flatten() {
             self.marks.watch(cells[role as usize].unwrap_or_default(), line);
         }
-        self.parts.push(self.cells.observation(cells, axes, self.wanted)?);
+        // Receivers hear other devices too, and nobody knows where those are.
+        let is_mixed = self.plan.has_packets() && self.wanted == Wanted::Survey;
+        let wanted = if is_mixed { Wanted::Mixed } else { self.wanted };
+        self.parts.push(self.cells.observation(cells, axes, wanted)?);
         self.lines.push(line);
         Ok(self.builder.begin_scan())
     }
@@ -210,7 +215,9 @@ impl Assembler {
         }
         table.recording.observations = parts;
         table.settle_times();
-        if plan.is_long() {
+        if plan.has_packets() {
+            packets::into_scans(&mut table, &mut lines, &plan, wanted, self.window)?;
+        } else if plan.is_long() {
             built.repeats += join_parts(&mut table, &mut lines, &plan)?;
         } else {
             plan.check_joined(&table.recording, built.repeats)?;

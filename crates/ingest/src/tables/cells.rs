@@ -77,7 +77,7 @@ impl CellReader {
             device: label(Role::Device)?,
             walk: label(Role::Walk)?,
             time: time(text(Role::Date), text(Role::Time)),
-            file: None,
+            ..Tags::default()
         };
         Ok(Observation { scan, truth })
     }
@@ -88,6 +88,9 @@ impl CellReader {
 pub(super) fn take_access_point<'a>(cells: &mut Cells<'a>) -> Option<Cow<'a, str>> {
     let [address, uuid, major, minor] = [Role::Ap, Role::Uuid, Role::Major, Role::Minor]
         .map(|role| cells[role as usize].take().filter(|cell| !cell.is_empty()));
+    if let Some(receiver) = cells[Role::Receiver as usize].take() {
+        return survey::label(unguarded(receiver)).map(|name| name.to_string().into());
+    }
     let is_uuid = |name: &&str| survey::beacon(name).is_some_and(|name| !name.contains(':'));
     if let Some(name) = address.filter(|name| minor.is_none() || !is_uuid(name)) {
         return Some(unguarded(name).into());

@@ -40,6 +40,7 @@ const ALIASES: [(Role, &str); Role::ALL.len()] = [
     (Role::Uuid, "beaconuuid proximityuuid"),
     (Role::Major, "beaconmajor majorid"),
     (Role::Minor, "beaconminor minorid"),
+    (Role::Receiver, "receiverid receivername gateway gatewayid node scanner"),
 ];
 
 /// Words that make a column some other measurement than a strength.

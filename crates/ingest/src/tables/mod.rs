@@ -12,6 +12,7 @@ mod grouping;
 mod headers;
 mod matrix;
 mod numbers;
+mod packets;
 mod pair;
 mod parquet;
 mod plan;
@@ -21,6 +22,7 @@ mod rows;
 mod statistics;
 mod unfinished;
 mod wigle;
+mod window;
 mod workbook;
 
 use assemble::Assembler;

@@ -126,6 +126,11 @@ impl Plan {
         self.has(Role::Rssi) && Role::RADIO.into_iter().any(|role| self.has(role))
     }
 
+    /// Whether each row is one packet that a fixed receiver heard.
+    pub fn has_packets(&self) -> bool {
+        self.is_long() && self.has(Role::Receiver) && !self.has(Role::Scan)
+    }
+
     pub fn has(&self, role: Role) -> bool {
         self.roles.contains_key(&role)
     }
@@ -161,6 +166,7 @@ impl Plan {
     pub fn describe_readings(&self) -> String {
         let headers: Vec<_> = self.readings.keys().map(|&column| &self.headers[column]).collect();
         match headers[..] {
+            [] if self.has_packets() => "a packet in each row".into(),
             [] if self.has(Role::Scan) => {
                 "one in each row; a scan is the rows with one id, device and place".into()
             }

@@ -56,6 +56,12 @@ impl Plan {
                 [] => {}
             }
         }
+        // Beside an address, a receiver is the device that scanned. What it heard may be named as one: `--map device=mac`.
+        if [Role::Ap, Role::Uuid, Role::Major, Role::Minor].into_iter().any(|role| self.has(role))
+            && !mapped.contains(&Role::Receiver)
+        {
+            self.roles.remove(&Role::Receiver);
+        }
         // A wide table may note the device's own address and its signal level beside the readings.
         let sure = |header: &&String| headers::hint(header) == Some(Hint::Sure);
         if !mapped.contains(&Role::Ap)

@@ -19,6 +19,8 @@ const FAMILIAR_SHARE: f64 = 0.63;
 const DIFFERENCE_FACTOR: f64 = 1.3;
 /// What they are taken to differ by where every one has a twin.
 const LEAST_DIFFERENCE: f64 = 0.05 / DIFFERENCE_FACTOR;
+/// The same for a few receivers' packets. The way a watch is worn changes those as much as another room does.
+const PACKETS_FACTOR: f64 = 3.0;
 const WORST_PLACES: usize = 5;
 
 /// The calibration that suits the `answers` for the `folds` of a survey, and how good those were.
@@ -26,6 +28,7 @@ pub(crate) fn fit(
     survey: &Survey,
     folds: &Folds,
     answers: &[HeldOutScan],
+    is_of_packets: bool,
 ) -> Result<(Calibration, HeldOut), Error> {
     let untestable = || {
         Error::Survey("no held-out scan shares an access point with the others, so the error cannot be measured\n  Survey places closer together, or record several scans in each room.".into())
@@ -55,6 +58,7 @@ pub(crate) fn fit(
     let (room_narrowing, rooms) = rooms::fit(&layout, &fresh, scale, blur);
     let [track, smooth] = movement::fit(survey, folds, &layout, &fresh, scale);
     let least_familiarity = match folds.by {
+        _ if is_of_packets => 1.0 - PACKETS_FACTOR * (1.0 - poorest).max(LEAST_DIFFERENCE),
         HeldOutBy::Time => 1.0 - DIFFERENCE_FACTOR * (1.0 - poorest).max(LEAST_DIFFERENCE),
         _ => FAMILIAR_SHARE * poorest,
     };

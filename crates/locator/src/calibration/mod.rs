@@ -6,6 +6,7 @@ mod movement;
 mod outcome;
 mod rooms;
 mod scale;
+mod stays;
 mod tempering;
 mod walks;
 

@@ -7,6 +7,7 @@ use survey::{HeldOutBy, Point, Survey, mean, quantile};
 
 use super::blur::{COVERAGE, allowance};
 use super::outcome::Outcome;
+use super::stays;
 use super::walks::{self, Step};
 use crate::folds::Folds;
 
@@ -56,6 +57,10 @@ pub(super) fn fit(
         quantile(gaps.filter(|&gap| gap > 0.01), 0.5).unwrap_or(motion.interval).min(60.0);
     motion.trust = trust(motion, &steps);
     motion.surprises = surprises(&walks);
+    if folds.by == HeldOutBy::Time {
+        let whole = walks::through_rooms(survey, &steps);
+        motion = stays::fit(motion, &whole, layout.cells().len()).unwrap_or(motion);
+    }
 
     // What is left to learn is about points alone.
     walks.retain(|walk| walk.iter().any(|step| step.measurement.point.is_some()));

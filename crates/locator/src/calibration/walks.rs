@@ -1,6 +1,6 @@
 //! Held-out walks to learn from: the survey's own, or else some that are put together from held-out places.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use belief::{Layout, Measurement};
 use rand::Rng;
@@ -73,6 +73,15 @@ pub(super) fn real(survey: &Survey, sequences: &[Vec<usize>], steps: &[Step]) ->
         (walk.len() > 2 && 2 * walk.len() >= records.len().min(ENOUGH_WALKED)).then_some(walk)
     };
     sequences.iter().filter_map(walk).collect()
+}
+
+/// The same along whole sequences, which are cut wherever a record has not been held out.
+pub(super) fn through_rooms(survey: &Survey, steps: &[Step]) -> Vec<Vec<Step>> {
+    let held: HashSet<usize> = steps.iter().map(|step| step.record).collect();
+    let sequences = survey.sequences();
+    let runs =
+        sequences.iter().flat_map(|sequence| sequence.split(|record| !held.contains(record)));
+    real(survey, &runs.map(Vec::from).collect::<Vec<_>>(), steps)
 }
 
 pub(super) fn are_enough(walks: &[Vec<Step>]) -> bool {

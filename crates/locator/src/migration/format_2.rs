@@ -53,6 +53,7 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
     }
     let frame = Frame::deserialize(frame).unwrap_or_default();
     let conventions = Conventions {
+        window: None,
         access_points,
         frame,
         off_the_earth: Vec::new(),

@@ -99,7 +99,14 @@ impl Args {
             figure.on_plans(&model.plans).save_for(path, &guard::readers(inputs()))?;
         }
         let text = if self.json {
-            format!("{}\n", evaluation.to_json())
+            let mut json = evaluation.to_json();
+            if let Some(nearest) = nearest_receiver(&model, &evaluation).map(|rule| rule.to_json())
+            {
+                let keys = ["room_hit", "room_changes", "room_change_seconds"];
+                json["nearest_receiver"] =
+                    keys.map(|key| (key, nearest[key].clone())).into_iter().collect();
+            }
+            format!("{json}\n")
         } else {
             printable(describe(&model, &evaluation, query))
         };
@@ -132,6 +139,25 @@ pub fn figures(named: impl IntoIterator<Item = (String, Summary)>) -> String {
     table(&rows)
 }
 
+/// For a model of packets, if the scans have rooms.
+fn nearest_receiver(model: &Model, evaluation: &Evaluation) -> Option<Evaluation> {
+    model.runtime.conventions.window.and(evaluation.room_changes())?;
+    Some(evaluation.by_nearest_receiver(model.survey()))
+}
+
+fn changes_in_words(evaluation: &Evaluation) -> String {
+    let Some(RoomChanges { answered, real, delay, seconds }) = evaluation.room_changes() else {
+        return String::new();
+    };
+    let seconds = seconds.map_or(String::new(), |seconds| format!(", or {seconds:.1} s"));
+    let delay =
+        delay.map(|delay| format!(" A true change shows after {delay:.1} scan(s){seconds}."));
+    format!(
+        "The room changes {answered} time(s), and in truth {real}.{}\n",
+        delay.unwrap_or_default()
+    )
+}
+
 fn describe(model: &Model, evaluation: &Evaluation, query: Query) -> String {
     let all = evaluation.summary(|_| true);
     let unit = evaluation.survey.frame.unit();
@@ -152,19 +178,20 @@ fn describe(model: &Model, evaluation: &Evaluation, query: Query) -> String {
         said("floor", all.floor_probability.filter(|_| has_floors)),
         said("room", all.room_hit.and(all.room_probability)),
     ];
-    let changes = evaluation.room_changes().map(|RoomChanges { answered, real, delay }| {
-        let delay = delay.map(|delay| format!(" A true change shows after {delay:.1} scan(s)."));
-        format!(
-            "The room changes {answered} time(s), and in truth {real}.{}\n",
-            delay.unwrap_or_default()
-        )
-    });
+    let mut changes = changes_in_words(evaluation);
+    if let Some(nearest) = nearest_receiver(model, evaluation) {
+        let hit = percent(nearest.summary(|_| true).room_hit);
+        changes += &format!(
+            "The nearest receiver's room is right for {hit}. {}",
+            changes_in_words(&nearest)
+        );
+    }
     format!(
         "{figures}\n{}\nUnfamiliar scans: {}. Scans that heard no known access point: {}.\n{}{}",
         statements.into_iter().flatten().collect::<Vec<_>>().join(" "),
         all.unfamiliar,
         all.scans - all.located,
-        changes.unwrap_or_default(),
+        changes,
         rooms::confusion(&evaluation.by_room(), model.survey()),
     )
 }

@@ -1,9 +1,10 @@
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ingest::{Options, Source};
-use survey::Simulation;
 use survey::setting::within;
+use survey::{HomePacket, Simulation, Survey, simulated_home};
 
 use crate::guard;
 use terminal::console::{note, wrong_call};
@@ -25,6 +26,9 @@ pub struct Args {
     /// Take the scans along walks, not standing at places
     #[arg(long)]
     walks: bool,
+    /// Write the packets that fixed receivers hear of a watch in a home of six rooms, for as many seconds as --scans
+    #[arg(long, conflicts_with_all = ["area", "walks", "addresses", "turnover"])]
+    home: bool,
     /// Addresses of each radio
     #[arg(long, default_value_t = 1, value_name = "N")]
     addresses: usize,
@@ -40,21 +44,37 @@ impl Args {
             .and(within("--addresses", self.addresses, 1..=16))
             .and(within("--turnover", self.turnover, 0.0..=1.0))
             .map_err(wrong_call)?;
-        let Self { scans, seed, addresses, turnover, .. } = self;
-        let building = Simulation { addresses, turnover, ..Simulation::grown(self.area) };
-        let survey =
-            if self.walks { building.walks(scans, seed) } else { building.survey(scans, seed) };
         if self.out == Path::new("-") {
-            return Ok(ingest::write_survey(&survey, std::io::stdout().lock())?);
+            return Ok(self.write(&mut std::io::stdout().lock())?);
         }
         // Every scan must be a simulated one, since real ones may have been recorded into the file.
         guard::replaceable(&self.out, "a simulated survey", |_| {
             let old = ingest::read(&Source::File(self.out.clone()), &Options::default());
-            old.and_then(ingest::Table::into_survey).is_ok_and(|old| Simulation::made(&old))
+            let is_home = |old: &Survey| {
+                old.access_points.names().iter().all(|name| name.starts_with("simulated-"))
+            };
+            old.and_then(ingest::Table::into_survey_or_rooms)
+                .is_ok_and(|old| Simulation::made(&old) || is_home(&old))
         })?;
-        store::replace_with(&self.out, |file| ingest::write_survey(&survey, file))
+        store::replace_with(&self.out, |file| self.write(file))
             .with_context(|| self.out.display().to_string())?;
         note(format_args!("wrote {} simulated scans to {}", self.scans, self.out.display()));
         Ok(())
+    }
+
+    fn write(&self, to: &mut dyn Write) -> std::io::Result<()> {
+        let Self { scans, seed, addresses, turnover, .. } = *self;
+        if self.home {
+            let mut to = BufWriter::new(to);
+            writeln!(to, "time,device,receiver,rssi,room")?;
+            for HomePacket { seconds, device, receiver, dbm, room } in simulated_home(scans, seed) {
+                writeln!(to, "{seconds},{device},{receiver},{dbm},{}", room.unwrap_or_default())?;
+            }
+            return to.flush();
+        }
+        let building = Simulation { addresses, turnover, ..Simulation::grown(self.area) };
+        let survey =
+            if self.walks { building.walks(scans, seed) } else { building.survey(scans, seed) };
+        ingest::write_survey(&survey, to)
     }
 }

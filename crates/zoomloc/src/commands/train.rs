@@ -73,7 +73,8 @@ impl Args {
             }
         }
         let settings = self.settings()?;
-        let markers = Markers { inherited: settings.missing, ..Markers::default() };
+        let markers =
+            Markers { inherited: settings.missing, window: settings.window, ..Markers::default() };
         let table = self.reading.clone().following(markers).joined(&self.surveys)?;
         let survey = table.clone().into_survey_or_rooms()?;
         let plans = self.surroundings.plans(&survey)?;
