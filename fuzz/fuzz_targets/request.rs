@@ -63,6 +63,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             "}]}",
             "accept",
         ),
+        ("/v1/following", r#"{"device": "tag", "name": ""#, r#""}"#, "accept"),
+        (
+            "/v1/packets",
+            r#"[{"device": "tag", "receiver": "a", "rssi": -50, "time": "#,
+            "}]",
+            "accept",
+        ),
         ("/v1/geolocate", "", "", ["host", "origin", "content-encoding"][bytes.len() % 3]),
     ] {
         let body = Body::from([before.as_bytes(), bytes, after.as_bytes()].concat());

@@ -198,7 +198,9 @@ def test_the_models_are_listed_and_say_when_the_survey_has_changed(page, site):
     unlock(page, site)
     for count in (1, 2):
         press(page, "Train")
-        expect(page.locator("#models li", has_text="Trained")).to_have_count(count, timeout=TRAINING)
+        expect(page.locator("#models li", has_text="Trained")).to_have_count(
+            count, timeout=TRAINING
+        )
         expect(page.locator("#outdated")).to_be_hidden()
         press(page, "Undo")
         expect(page.locator("#outdated")).to_contain_text("The survey has changed")

@@ -69,6 +69,8 @@ def test_the_actions_and_the_observation_follow_the_moves(train, moves, count):
     state, _, _, _, after = env.step(count - 1)
     assert list(state[-2 * count :]) == [0] * (count - 1) + [1] + [0] * count
     shrunk = [b > a for b, a in zip(before["radii"], after["radii"], strict=True)]
-    assert shrunk == {9: [True, True, False], 4: [False, True, False], 6: [False, False, True]}[count]
+    assert (
+        shrunk == {9: [True, True, False], 4: [False, True, False], 6: [False, False, True]}[count]
+    )
     with pytest.raises(ValueError, match=f"0 to {count - 1}"):
         env.step(count)

@@ -53,10 +53,10 @@ def broker(tmp_path):
             finally:
                 process.terminate()
 
-    def messages(topic, count):
+    def messages(topic, count, *more):
         """What is retained or comes next, once the broker is up."""
         login = f"-h 127.0.0.1 -p {port} --cafile {certificate} -u home -P p@ss".split()
-        line = ["mosquitto_sub", *login, "-v", "-W", "2", "-C", str(count), "-t", topic]
+        line = ["mosquitto_sub", *login, "-v", "-W", "2", "-C", str(count), "-t", topic, *more]
         lines = subprocess.run(
             line, check=False, capture_output=True, text=True
         ).stdout.splitlines()
@@ -88,7 +88,7 @@ def test_tracked_devices_are_discovered_across_restarts(broker, serve, train, te
         def discovered():
             post("untracked", track=False)
             post("A/+/#")
-            return len(found := messages("homeassistant/#", 4)) == 4 and found
+            return len(found := messages("homeassistant/#", 7)) == 7 and found
 
         # It answers while there is no broker.
         answer = post("A/+/#")
@@ -99,12 +99,13 @@ def test_tracked_devices_are_discovered_across_restarts(broker, serve, train, te
                 topic.split("/")[3]: json.loads(own)
                 for topic, own in eventually(discovered).items()
             }
-            assert set(configs) == {"room", "floor", "x", "y"}
+            assert set(configs) == {"room", "probability", "floor", "x", "y", "presence", "hall"}
+            assert all(own["expire_after"] for key, own in configs.items() if key != "presence")
             topic = configs["room"]["state_topic"]
-            availability, own = (entry["topic"] for entry in configs["room"]["availability"])
+            availability, own = (entry["topic"] for entry in configs["presence"]["availability"])
             assert own == topic
             assert topic.count("/") == 2 and not set("+#") & set(topic)
-            assert messages("zoomloc/#", 2) == {availability: "online"}
+            assert messages("zoomloc/#", 2, "--retained-only") == {availability: "online"}
 
             with ThreadPoolExecutor() as pool:
                 coming = pool.submit(eventually, lambda: messages("zoomloc/+/state", 1))

@@ -193,7 +193,9 @@ def test_the_scan_on_show_outlasts_another_view_and_another_model(
             expect(page.locator("#answer")).to_contain_text("no known access point")
             page.get_by_role("button", name=view).click()
         command("train", tmp_path / "rooms.csv", "-o", tmp_path / "m", "--method", "knn")
-        expect(page.locator("#summary")).to_contain_text(re.compile(r"scans: the room is right for"))
+        expect(page.locator("#summary")).to_contain_text(
+            re.compile(r"scans: the room is right for")
+        )
         page.get_by_role("button", name="Use the model from before").click()
         expect(page.locator("#summary")).to_contain_text("120 scans: mean")
         expect(page.locator("#answer")).to_contain_text("no known access point")

@@ -8,6 +8,7 @@ import * as lists from "./lists.js";
 import * as live from "./live.js";
 import * as model from "./model.js";
 import * as plans from "./plans.js";
+import * as receivers from "./receivers.js";
 import * as search from "./search.js";
 import { Locked, ask, now, server, site, token } from "./server.js";
 import { loadLevels, setView } from "./stage.js";
@@ -73,17 +74,18 @@ async function loadSite(isNewModel) {
 
 async function fetchAll() {
   const before = now.status;
-  const [status, { devices }] = await Promise.all([ask("v1/status"), ask("v1/devices")]);
+  const [status, { devices }, heard] = await Promise.all([ask("v1/status"), ask("v1/devices"), ask("v1/receivers")]);
   // A visit may also end by its age, which changes no revision.
   const hasNewVisits = status.revision !== null && (status.revision !== before.revision || now.visits.some(({ wanted }) => wanted));
   if (hasNewVisits) now.visits = (await ask("v1/visits")).visits;
-  Object.assign(now, { status, devices });
+  Object.assign(now, { status, devices, receivers: heard });
   const version = { model: status.model?.checksum ?? null, edits: status.edits, floors: String([...new Set(now.visits.map(({ x, floor }) => x !== undefined && floor))]) };
   const isNewSite = JSON.stringify(version) !== JSON.stringify(loaded);
   if (isNewSite) await loadSite(version.model !== loaded.model);
   loaded = version;
   if (site.is_site && (hasNewVisits || isNewSite)) surveying.advise();
   model.update();
+  receivers.update();
   updateView();
 }
 

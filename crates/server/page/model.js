@@ -4,6 +4,8 @@ import { entry, send } from "./editing.js";
 import { ask, length, now, site } from "./server.js";
 import { $, count, fill, handler, html, percent, say } from "./text.js";
 
+const CONFUSED = 0.05;
+const MOST_CONFUSIONS = 5;
 const ORIGINS = { preliminary: "A first model", trained: "Trained", healed: "Healed", added: "From a file" };
 
 function figures({ held_out_mean, held_out_room_hit }) {
@@ -26,6 +28,13 @@ function outdated({ models, job }) {
   return models?.some((own) => own.in_use && own.outdated) ? `The survey has changed since this model was trained.${advice}` : "";
 }
 
+// The rooms that held-out scans were most often wrongly put in.
+function confusions() {
+  const all = (site.model?.by_room ?? []).flatMap(({ room, scans, taken_for }) => taken_for.map(([other, times]) => ({ room, other, share: times / scans })));
+  const often = all.filter(({ share }) => share >= CONFUSED).sort((a, b) => b.share - a.share);
+  return often.slice(0, MOST_CONFUSIONS).map(({ room, other, share }) => `${room} is taken for ${other} in ${percent(share)} of its scans`);
+}
+
 function listed(model) {
   const made = new Date(1000 * model.made).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
   const use = () => send(`v1/models/${model.number}/use`, "");
@@ -39,6 +48,7 @@ export function update() {
   const { model, models, job, drift, has_previous } = now.status;
   const progress = job.running ? `${job.kind === "healing" ? "Healing" : "Training"}: ${Math.round(100 * job.progress)}%` : "";
   $("quality").textContent = quality(model, drift);
+  fill($("confused"), confusions(), (text) => html("li", text));
   $("outdated").textContent = outdated(now.status);
   Object.assign($("progress"), { hidden: !job.running, value: job.progress });
   say($("job"), progress || job.notes.join("\n"));

@@ -4,7 +4,7 @@ import { short } from "./text.js";
 
 // The floors, the model and the test scans; then the job, the drift, the devices and the visits.
 export const site = { levels: [], tests: [] };
-export const now = { status: {}, devices: [], visits: [] };
+export const now = { status: {}, devices: [], visits: [], receivers: { receivers: [], followed: [], heard: [] } };
 
 // app.js puts here what fetches all of that again.
 export const server = { refresh: async () => {} };

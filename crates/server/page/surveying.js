@@ -8,6 +8,8 @@ import { $, count, fill, handler, html, percent, remember, remembered, say } fro
 
 // Scans that are taken at a place, and in a room.
 const SCANS = { place: 5, room: 20 };
+// Packets give a scan a second, and each is much like the one before.
+const SECONDS = { place: 15, room: 90 };
 // A place covers this many metres around it.
 const COVER = 2.5;
 const MOST_ADVICE = 5;
@@ -26,6 +28,7 @@ const places = () => now.visits.filter((visit) => visit.x !== undefined).map((vi
 const here = (spots) => spots.filter((own) => own.level === level() && own.x !== undefined);
 const at = ({ x, y }) => [x, y];
 const isChosen = ({ device }) => device.toLowerCase() === chosen?.toLowerCase();
+const isFollowed = () => now.receivers.followed.some(({ name }) => isChosen({ device: name }));
 const going = () => now.visits.find((visit) => visit.wanted !== null && isChosen(visit));
 const placement = (number) => JSON.stringify([site.levels[number]?.name, site.levels[number]?.plan?.world]);
 
@@ -103,7 +106,7 @@ export function advise() {
 
 function state() {
   const [visit, device] = [going(), now.devices.find(isChosen)];
-  if (!chosen) return now.devices.length ? "Choose the device that you carry." : "No device is posting scans yet. Connect one, below.";
+  if (!chosen) return now.devices.length ? "Choose the device that you carry." : now.receivers.receivers.length ? "Follow your device, below." : "No device is posting scans yet. Connect one, below.";
   const trouble = !device ? " This device is not posting scans." : device.silent ? " This device has gone silent." : (PASSED_OVER[visit?.passed_over] ?? "");
   if (visit) return `${visit.x === undefined ? "Walk about the room" : "Stand still"}: ${visit.scans} of ${count(visit.wanted, "scan")}.${trouble}`;
   if (tapped()) return `Stand at ${spot(tapped())}, and press Record.${trouble}`;
@@ -133,7 +136,7 @@ export function update() {
 
 $("visit").onsubmit = handler("visit-problem", async () => {
   const { x, y, building, floor } = tapped() ?? {};
-  await send("v1/visits", JSON.stringify({ device: chosen, room: $("room").value, x, y, building, floor, scans: tapped() ? SCANS.place : SCANS.room }));
+  await send("v1/visits", JSON.stringify({ device: chosen, room: $("room").value, x, y, building, floor, scans: (isFollowed() ? SECONDS : SCANS)[tapped() ? "place" : "room"] }));
   // A name that stayed would be given to the next place too, which may be in another room.
   $("room").value = "";
   clearPin();
@@ -152,5 +155,5 @@ export function load() {
   const family = hasToken ? "the token as the family's name" : "any family's name";
   const reach = hasToken ? "" : " Other machines reach it only with --listen and a token.";
   $("find3").textContent = `On Android or an ESP32, give find3's scanner the server ${address}, and ${family}.${reach}`;
-  $("connecting").open ||= !now.devices.length && !now.visits.length && !site.levels.length;
+  $("connecting").open ||= !now.devices.length && !now.visits.length && !site.levels.length && !now.receivers.receivers.length;
 }

@@ -1,7 +1,7 @@
 //! All that a running server holds, and what it does between requests.
 
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use locator::{Fix, Query};
@@ -11,11 +11,13 @@ use survey::Scan;
 
 use crate::failure::Failure;
 use crate::jobs::Jobs;
+use crate::live::receivers::Receivers;
 use crate::live::{Devices, DriftMonitor};
 use crate::metrics::Metrics;
 use crate::models::{Served, Slot};
-use crate::mqtt::Publisher;
+use crate::mqtt::Link;
 use crate::rate::Rate;
+use crate::shared::locked;
 use crate::{Limits, Models, Outlets, ReadScan, Service};
 
 /// How often files and clocks are looked at.
@@ -33,7 +35,10 @@ pub(crate) struct App {
     pub drift: DriftMonitor,
     pub metrics: Metrics,
     pub rate: Rate,
-    publisher: Option<Publisher>,
+    pub receivers: Mutex<Receivers>,
+    /// Held while packets become scans and those are taken.
+    pub hearing: Mutex<()>,
+    pub link: Option<Link>,
 }
 
 impl App {
@@ -50,8 +55,23 @@ impl App {
             drift: DriftMonitor::default(),
             metrics: Metrics::default(),
             rate: Rate::default(),
-            publisher: broker.map(|broker| Publisher::start(broker, limits.idle, note)),
+            receivers: Mutex::default(),
+            hearing: Mutex::default(),
+            link: broker.is_some().then(Link::default),
         });
+        let following =
+            app.models.site.as_ref().map(Site::following).transpose()?.unwrap_or_default();
+        let kept = app.models.current().and_then(|served| served.model.runtime.conventions.window);
+        locked(&app.receivers).window = kept.or(following.window);
+        for (device, name) in &following.devices {
+            app.follow(device, Some(name), false)
+                .map_err(|failure| io::Error::other(failure.message))?;
+        }
+        if let Some((link, broker)) = app.link.as_ref().zip(broker) {
+            link.start(broker, &app, note);
+        }
+        // A scan that cannot be stored leaves its visit waiting, which the page shows.
+        every(&app, TICK / 2, |app| _ = app.hear_silence());
         every(&app, TICK.min(limits.idle / 4).max(Duration::from_millis(1)), |app| {
             app.devices.forget_after(app.limits.idle);
             if let Some(served) = app.models.current() {
@@ -69,15 +89,18 @@ impl App {
         self.models.site.as_ref().ok_or_else(|| Failure::not_found("This server has no site"))
     }
 
-    /// Forgets all that is remembered of a `device`, and ends its visit.
-    pub fn forget(&self, device: &str) {
+    /// Forgets all that is remembered of a `device`, ends its visit, and stops following it.
+    pub fn forget(&self, device: &str) -> Result<(), Failure> {
         let name = device.trim().to_lowercase();
+        let _no_scan_meanwhile = locked(&self.hearing);
+        self.unfollow(&name)?;
         self.devices.forget(&name);
         if let Some(served) = self.models.current() {
             served.trackers.forget(|tracked| tracked.split('\0').next() == Some(&name));
         }
         self.models.site.iter().for_each(|site| site.end(|other, _| other == name));
-        self.publisher.iter().for_each(|publisher| publisher.forget(&name));
+        self.link.iter().for_each(|link| link.forget(&name));
+        Ok(())
     }
 
     /// Answers a scan, with its device's other scans if it has a name to be `tracked` under.
@@ -97,8 +120,8 @@ impl App {
         self.metrics.count(fix.status);
         let row = model.runtime.row(&fix, query);
         let recent = device.filter(|device| self.devices.answered(device, model, &fix, &row));
-        if let Some((publisher, device)) = self.publisher.as_ref().zip(recent) {
-            publisher.publish(
+        if let Some((link, device)) = self.link.as_ref().zip(recent) {
+            link.publish(
                 device,
                 &row,
                 model.runtime.frame().metres_per_unit(fix.position.unwrap_or_default()),

@@ -21,7 +21,7 @@ use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
 use crate::app::App;
-use crate::{Limits, Models, Outlets, Service, routes};
+use crate::{Models, Outlets, Service, routes};
 
 /// At shutdown, a connection stays open this long for a request that is already on its way.
 const GRACE: Duration = Duration::from_millis(500);
@@ -35,7 +35,7 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     router: Router,
-    limits: Limits,
+    app: Arc<App>,
 }
 
 impl Server {
@@ -76,9 +76,17 @@ impl Server {
             address: listener.local_addr()?,
             runtime,
             listener,
-            limits: app.limits,
-            router: routes::router(app),
+            router: routes::router(app.clone()),
+            app,
         })
+    }
+
+    /// Makes scans of the packets that receivers hear of a `device`, and tracks it under a `name`.
+    pub fn follow(&self, device: &str, name: Option<&str>) -> io::Result<()> {
+        self.app
+            .follow(device, name, false)
+            .map(drop)
+            .map_err(|failure| io::Error::other(failure.message))
     }
 
     /// The address, with the port that the system chose if it was 0.
@@ -99,7 +107,8 @@ impl Server {
 
     /// Serves until `stop` is ready, then answers the requests in hand.
     pub fn run_until(self, stop: impl Future<Output = ()>) {
-        let Self { runtime, listener, router, limits, .. } = self;
+        let Self { runtime, listener, router, app, .. } = self;
+        let limits = app.limits;
         let (stopping, stopped) = watch::channel(false);
         let [slots, sockets] =
             [0, REFUSALS].map(|more| Arc::new(Semaphore::new(limits.connections + more)));

@@ -3,6 +3,7 @@
 mod app;
 mod connections;
 mod failure;
+mod following;
 mod jobs;
 mod live;
 mod metrics;
@@ -12,10 +13,11 @@ mod rate;
 mod routes;
 mod service;
 mod shared;
+mod taking;
 mod training;
 
 pub use connections::Server;
-pub use mqtt::Broker;
+pub use mqtt::{Broker, Source};
 pub use routes::{AccessError, check_access};
 pub use service::{Limits, Models, Outlets, ReadScan, Service};
 pub use {locator, site};

@@ -81,6 +81,12 @@ impl Recorder {
         self.counts.get(&visit.visit).copied().unwrap_or(0)
     }
 
+    pub fn progress(&self, device: &str) -> Option<[usize; 2]> {
+        let open =
+            self.open.get(&device.to_lowercase()).filter(|open| now() <= open.since + LONGEST)?;
+        Some([self.counts.get(&open.number).copied().unwrap_or(0), open.wanted])
+    }
+
     /// A `visit` with its `scans`. While it goes on, also how many are `wanted`, and why the last was `passed_over`.
     pub fn describe(&self, visit: &Visit) -> Value {
         let open =

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -155,6 +156,19 @@ impl Site {
         let State { content, recorder, .. } = &mut *self.state();
         recorder.end(&mut content.visits, |_, _| false);
         content.visits.values().map(|visit| recorder.describe(visit)).collect()
+    }
+
+    /// The rooms that its visits name.
+    pub fn rooms(&self) -> BTreeSet<String> {
+        let state = self.state();
+        let rooms: BTreeSet<_> =
+            state.content.visits.values().filter_map(|visit| visit.room.as_ref()).collect();
+        rooms.into_iter().cloned().collect()
+    }
+
+    /// How many scans the visit that a `device` is on has, and how many it wants.
+    pub fn progress(&self, device: &str) -> Option<[usize; 2]> {
+        self.state().recorder.progress(device)
     }
 
     /// Has the next so many scans of a device recorded, and gives the visit's number.

@@ -148,7 +148,8 @@ impl Site {
         meanwhile: impl FnOnce(Trained) -> Result<(), Error>,
         progress: Progress,
     ) -> Result<Trained, Error> {
-        let settings = settings_of(current);
+        let mut settings = settings_of(current);
+        settings.window = settings.window.or(self.following()?.window);
         let snapshot = self.snapshot(settings.missing)?;
         let has_network = settings.method == Method::Zoom
             && settings.zoom.networks > 0
@@ -234,6 +235,7 @@ impl Snapshot {
                     method,
                     seed: settings.seed,
                     missing: settings.missing,
+                    window: settings.window,
                     knn: settings.knn,
                     ..Settings::default()
                 };

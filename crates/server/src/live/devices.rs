@@ -12,6 +12,7 @@ use survey::{Label, Level, Scan};
 
 use super::clock::{Clock, Timing};
 use super::readings::{Readings, strongest};
+use crate::failure::Failure;
 use crate::shared::locked;
 
 /// Positions in a trail.
@@ -53,6 +54,10 @@ impl Device {
             self.clock.newest.unwrap_or_default(),
             serde_json::from_str(&self.readings).unwrap_or_default(),
         )
+    }
+
+    pub fn seconds_ago(&self) -> f64 {
+        self.seen.elapsed().as_secs_f64() + self.age
     }
 
     fn renew(&mut self, age: f64) {
@@ -154,6 +159,11 @@ impl Devices {
         locked(&self.0).peek(&name.to_lowercase()).cloned()
     }
 
+    /// Of those that were heard last.
+    pub fn names(&self) -> Vec<String> {
+        locked(&self.0).iter().take(MOST_SHOWN).map(|(_, device)| device.name.clone()).collect()
+    }
+
     pub fn count(&self) -> usize {
         locked(&self.0).len()
     }
@@ -172,12 +182,19 @@ impl Devices {
     /// Those that were heard last.
     pub fn to_json(&self) -> Value {
         let all = locked(&self.0);
-        let shown = |(_, Device { name, seen, age, row, trail, .. }): (_, &Device)| {
-            let ago = seen.elapsed().as_secs_f64() + age;
+        let shown = |(_, device @ Device { name, row, trail, .. }): (_, &Device)| {
+            let ago = device.seconds_ago();
             let mut json = json!({ "device": name, "seconds_ago": ago as u64, "silent": ago > SILENT, "trail": trail });
             row.iter().for_each(|(key, value)| json[key] = value.clone());
             json
         };
         json!({ "count": all.len(), "devices": all.iter().take(MOST_SHOWN).map(shown).collect::<Value>() })
     }
+}
+
+/// The name under which a scan's device is tracked.
+pub(crate) fn tracked_name(Scan { tags, .. }: &Scan) -> Result<String, Failure> {
+    let device =
+        tags.device.as_deref().ok_or_else(|| Failure::malformed("`track` needs a `device`"))?;
+    Ok(format!("{}\0{}", device.to_lowercase(), tags.walk.as_deref().unwrap_or_default()))
 }

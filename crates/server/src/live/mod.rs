@@ -4,7 +4,8 @@ mod clock;
 mod devices;
 mod drift;
 mod readings;
+pub(crate) mod receivers;
 
-pub(crate) use devices::Devices;
+pub(crate) use devices::{Device, Devices, tracked_name};
 pub(crate) use drift::DriftMonitor;
 pub(crate) use readings::Readings;

@@ -7,10 +7,16 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore, crypto};
 
+use super::Source;
+
+/// Bytes in a message. A larger one that comes in ends the connection.
+const LARGEST_MESSAGE: usize = 1 << 20;
+
 /// An MQTT broker, and the topic to publish under.
 pub struct Broker {
     pub(super) options: MqttOptions,
     pub(super) topic: String,
+    pub(super) sources: Vec<Source>,
 }
 
 impl Broker {
@@ -42,6 +48,7 @@ impl Broker {
         let port = address.port_u16().unwrap_or(if is_secure { 8883 } else { 1883 });
         let id = format!("zoomloc-{:08x}", rand::random::<u32>());
         let mut options = MqttOptions::new(id, address.host(), port);
+        options.set_max_packet_size(LARGEST_MESSAGE, LARGEST_MESSAGE);
         if !login.is_empty() {
             let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
             let (user, written) = login
@@ -58,7 +65,12 @@ impl Broker {
             }
             (false, None) => {}
         }
-        Ok(Self { options, topic: topic.into() })
+        Ok(Self { options, topic: topic.into(), sources: Vec::new() })
+    }
+
+    /// The same broker, on which receivers of these kinds publish what they hear.
+    pub fn listening_to(self, sources: Vec<Source>) -> Self {
+        Self { sources, ..self }
     }
 }
 

@@ -127,6 +127,6 @@ pub(crate) async fn forget(
     if scans {
         drop(changed(&app, |site| site.edit(Edit::RemoveVisitsOf { device: device.clone() }))?);
     }
-    block_in_place(|| app.forget(&device));
+    block_in_place(|| app.forget(&device))?;
     Ok(status::devices(app).await)
 }

@@ -1,38 +1,40 @@
-//! The routes that find3's scanners post to and its clients read, as `doc/api.md` in `schollz/find3` has them.
+//! The routes that find3's scanners post to, as `doc/api.md` in `schollz/find3` has them.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use axum::Json;
 use axum::body::HttpBody;
-use axum::extract::{Path, Request, State};
+use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use locator::Query;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use site::{LONGEST_NAME, Posted, label, name};
-use survey::{Scan, Time};
+use site::{LONGEST_NAME, Posted, Visit, label, name};
 
 use super::access::{Admitted, admit, is_family};
 use super::body::Body;
 use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Readings;
+use crate::live::receivers::Packet;
+use crate::taking::Made;
 
 /// Bytes in a list of scans.
 const BACKLOG_BYTES: usize = 16 << 20;
+/// A passive device learns a room until it is told to stop, or for this many scans.
+const LEARNED_SCANS: usize = 900;
 /// Milliseconds since 1970, from 2001 to 2286. A board without a clock sends others, such as 123456.
 const TIMES: std::ops::Range<f64> = 1e12..1e13;
 
 #[derive(Deserialize)]
 struct Sent {
-    #[serde(default)]
+    #[serde(default, alias = "family")]
     f: Value,
-    #[serde(default)]
+    #[serde(default, alias = "device")]
     d: Value,
     #[serde(default)]
     t: Value,
+    #[serde(alias = "location")]
     l: Option<Value>,
     s: Option<Map<String, Value>>,
 }
@@ -40,7 +42,6 @@ struct Sent {
 /// A scan that can be used.
 struct Checked {
     posted: Posted,
-    /// Its Wi-Fi readings. Android gives the last ones again when it throttles, beside fresh ones of Bluetooth.
     wifi: Readings,
 }
 
@@ -89,7 +90,7 @@ impl Sent {
 }
 
 /// find3's clients read `success` and `message`.
-fn reply(outcome: Result<Value, Failure>) -> Response {
+pub(super) fn reply(outcome: Result<Value, Failure>) -> Response {
     match outcome {
         Ok(body) => (axum::Extension(Admitted), Json(body)).into_response(),
         Err(Failure { status, message, .. }) => {
@@ -98,7 +99,7 @@ fn reply(outcome: Result<Value, Failure>) -> Response {
     }
 }
 
-fn wrong_family() -> Failure {
+pub(super) fn wrong_family() -> Failure {
     Failure::new(
         StatusCode::UNAUTHORIZED,
         "keyInvalid",
@@ -106,138 +107,99 @@ fn wrong_family() -> Failure {
     )
 }
 
+/// Has `work` done with what was sent, once the token has been found in the request or as every family's name.
+async fn with_sent(
+    app: &App,
+    request: Request,
+    work: impl FnOnce(Vec<Result<Sent, Failure>>) -> Result<Value, Failure>,
+) -> Result<Value, Failure> {
+    let is_admitted = match admit(app, &request) {
+        Err(refusal) if app.token.is_none() => return Err(refusal),
+        outcome => outcome.is_ok(),
+    };
+    let is_long = request.body().size_hint().lower() > app.limits.body as u64;
+    let turn = is_long.then(|| app.rate.backlogs.try_acquire().ok()).flatten();
+    let most = if is_admitted || turn.is_some() { BACKLOG_BYTES } else { app.limits.body };
+    let body = Body::within(request, most, app).await?;
+    tokio::task::block_in_place(|| {
+        let (posted, _) = body.one_or_more::<Sent>()?;
+        let families: Vec<&str> =
+            posted.iter().flatten().map(|sent| sent.f.as_str().unwrap_or_default()).collect();
+        if !is_admitted
+            && (families.is_empty() || !families.iter().all(|family| is_family(app, family)))
+        {
+            return Err(wrong_family());
+        }
+        work(posted)
+    })
+}
+
+/// Those that can be used, and how many cannot. One empty sweep must not cost a backlog its other scans.
+fn usable(app: &App, posted: Vec<Result<Sent, Failure>>) -> Result<(Vec<Checked>, usize), Failure> {
+    let (scans, faults): (Vec<_>, Vec<_>) =
+        posted.into_iter().map(|sent| sent?.check(app.limits.readings)).partition(Result::is_ok);
+    let left = faults.len();
+    if let Some(Err(fault)) = faults.into_iter().next().filter(|_| scans.is_empty()) {
+        return Err(fault);
+    }
+    app.rate.take(scans.len())?;
+    Ok((scans.into_iter().flatten().collect(), left))
+}
+
 /// `POST /data`: a scan, or a list of them.
 pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
-    let take = async || {
-        let is_admitted = match admit(&app, &request) {
-            Err(refusal) if app.token.is_none() => return Err(refusal),
-            outcome => outcome.is_ok(),
-        };
-        let is_long = request.body().size_hint().lower() > app.limits.body as u64;
-        let turn = is_long.then(|| app.rate.backlogs.try_acquire().ok()).flatten();
-        let body = Body::within(
-            request,
-            if is_admitted || turn.is_some() { BACKLOG_BYTES } else { app.limits.body },
-            &app,
-        )
-        .await?;
-        tokio::task::block_in_place(|| {
-            let (posted, _) = body.one_or_more::<Sent>()?;
-            let families: Vec<&str> =
-                posted.iter().flatten().map(|sent| sent.f.as_str().unwrap_or_default()).collect();
-            if !is_admitted
-                && (families.is_empty() || !families.iter().all(|family| is_family(&app, family)))
-            {
-                return Err(wrong_family());
-            }
-            // One empty sweep must not cost a backlog its other scans.
-            let (scans, faults): (Vec<_>, Vec<_>) = posted
-                .into_iter()
-                .map(|sent| sent?.check(app.limits.readings))
-                .partition(Result::is_ok);
-            let mut scans = scans.into_iter().flatten().collect::<Vec<_>>();
-            let left = faults.len();
-            if let Some(Err(fault)) = faults.into_iter().next().filter(|_| scans.is_empty()) {
-                return Err(fault);
-            }
-            app.rate.take(scans.len())?;
-            scans.sort_by(|a, b| a.posted.seconds.total_cmp(&b.posted.seconds));
-            let taken = scans.len();
-            let mut recorded = 0;
-            let devices = scans.iter().map(|scan| scan.posted.device.clone());
-            let last_of: BTreeMap<String, usize> = devices.zip(0..).collect();
-            for (number, scan) in scans.into_iter().enumerate() {
-                let ends_batch = last_of[&scan.posted.device] == number;
-                recorded += usize::from(take_scan(&app, scan, ends_batch)?);
-            }
-            Ok(
-                json!({ "message": "posted data", "success": true, "taken": taken, "recorded": recorded, "unreadable": left }),
-            )
-        })
-    };
-    reply(take().await)
-}
-
-/// A hash of some `readings`, if there are so many that no two sweeps have the same by chance.
-fn sweep(readings: &Readings) -> Option<u64> {
-    let sorted: BTreeMap<_, _> = readings.iter().map(|(name, dbm)| (name, dbm.to_bits())).collect();
-    (sorted.len() >= Scan::DISTINCTIVE)
-        .then(|| BuildHasherDefault::<DefaultHasher>::default().hash_one(sorted))
-}
-
-/// Tells whether the scan was stored for the survey.
-fn take_scan(
-    app: &App,
-    Checked { mut posted, wifi }: Checked,
-    ends_batch: bool,
-) -> Result<bool, Failure> {
-    let sweep = sweep(&wifi).or_else(|| sweep(&posted.readings));
-    let (timing, is_repeat) =
-        app.devices.heard(&posted.device, posted.seconds, &posted.readings, sweep, ends_batch);
-    posted.age = (!is_repeat).then_some(timing.age);
-    let is_recorded = app.site()?.record(&posted)?;
-    let Some(served) = app.models.current() else { return Ok(is_recorded) };
-
-    let Posted { device, seconds, mut readings, .. } = posted;
-    // The tracker takes the scan before again as no evidence. A model of beacons alone has no use for the old sweep.
-    if is_repeat && !served.model.scan(wifi)?.is_empty() {
-        readings = app.devices.get(&device).map_or(readings, |device| device.newest().1);
-    }
-    let mut scan = served.model.scan(readings.iter().map(|(name, dbm)| (name, *dbm)))?;
-    scan.tags.device = Some(device.as_str().into());
-    scan.tags.time = Some(Time::new(&format!("{seconds:.3}")));
-    // A backlog that follows a newer scan must not take the device back to where it was.
-    let tracked = (!timing.is_late).then(|| super::locate::tracked_name(&scan)).transpose()?;
-    let (fix, _) = app.answer(&served, &scan, tracked, Query::default())?;
-    // A recorded scan is part of the survey, and may be of new ground. Training compares it by its label.
-    if !is_recorded && !is_repeat {
-        app.drift.keep(&served.model, &fix, &readings);
-    }
-    Ok(is_recorded)
-}
-
-/// `GET /api/v1/location/FAMILY/DEVICE`.
-pub(crate) async fn location(
-    State(app): Shared,
-    Path((family, name)): Path<(String, String)>,
-    request: Request,
-) -> Response {
-    let find = || {
-        if !is_family(&app, &family) {
-            admit(&app, &request)
-                .map_err(|refusal| if app.token.is_some() { wrong_family() } else { refusal })?;
+    let work = |posted| {
+        let (mut scans, left) = usable(&app, posted)?;
+        scans.sort_by(|a, b| a.posted.seconds.total_cmp(&b.posted.seconds));
+        let taken = scans.len();
+        let mut recorded = 0;
+        let devices = scans.iter().map(|scan| scan.posted.device.clone());
+        let last_of: BTreeMap<String, usize> = devices.zip(0..).collect();
+        for (number, Checked { posted, wifi }) in scans.into_iter().enumerate() {
+            let ends_batch = last_of[&posted.device] == number;
+            recorded += usize::from(app.take(posted, Made::BySweep(wifi), ends_batch)?);
         }
-        // find3 says so with status 200.
-        let unknown = |message: &str| Ok(json!({ "message": message, "success": false }));
-        let Some(mut device) = app.devices.get(&name) else {
-            return unknown("no scan of this device is known");
-        };
-        let Some(served) = app.models.current() else { return unknown("there is no model yet") };
-        let (seconds, heard) = device.newest();
-        if device.row.is_empty() {
-            // Its last scan came before there was a model.
-            let scan = served.model.scan(heard.clone())?;
-            let fix = served.model.locate(&scan, Query::default())?;
-            app.devices.answered(
-                &name,
-                &served.model,
-                &fix,
-                &served.model.runtime.row(&fix, Query::default()),
-            );
-            device = app.devices.get(&name).unwrap_or(device);
-        }
-        let (rooms, shares): (Vec<_>, Vec<_>) = device.rooms.iter().cloned().unzip();
-        let numbers: Vec<String> = (0..rooms.len()).map(|number| number.to_string()).collect();
-        let analysis = json!({
-            "guesses": device.rooms.iter().map(|(room, share)| json!({ "location": room, "probability": share })).collect::<Value>(),
-            "location_names": numbers.iter().zip(rooms).collect::<Value>(),
-            "predictions": [{ "name": "zoomloc", "locations": numbers, "probabilities": shares }],
-        });
-        let heard: Value = heard.into_iter().collect();
-        let sensors = json!({ "d": name, "f": family, "l": "", "t": (1e3 * seconds).round() as u64, "s": { "wifi": heard } });
         Ok(
-            json!({ "analysis": analysis, "message": "got location", "sensors": sensors, "success": true, "answer": device.row }),
+            json!({ "message": "posted data", "success": true, "taken": taken, "recorded": recorded, "unreadable": left }),
         )
     };
-    reply(find())
+    reply(with_sent(&app, request, work).await)
+}
+
+/// `POST /passive`: the devices that one receiver has heard. Receivers' clocks seldom agree, so its time is not used.
+pub(crate) async fn passive(State(app): Shared, request: Request) -> Response {
+    let work = |posted| {
+        let (sweeps, _) = usable(&app, posted)?;
+        let packets = sweeps.iter().flat_map(|Checked { posted, .. }| {
+            posted.readings.iter().map(|(device, dbm)| Packet {
+                device,
+                label: None,
+                receiver: &posted.device,
+                dbm: *dbm,
+                seconds: None,
+            })
+        });
+        Ok(
+            json!({ "message": format!("inserted {} fingerprints", app.hear(packets)?), "success": true }),
+        )
+    };
+    reply(with_sent(&app, request, work).await)
+}
+
+/// `POST /api/v1/settings/passive`: follows a `device`, which learns a `location` until it is named without one.
+pub(crate) async fn passive_settings(State(app): Shared, request: Request) -> Response {
+    let work = |posted: Vec<Result<Sent, Failure>>| {
+        for sent in posted {
+            let Sent { d, l, .. } = sent?;
+            let room = label(l.as_ref(), "location")?;
+            let Some(device) = name(Some(&d), "device")? else { continue };
+            let device = app.follow(&device, None, true)?;
+            app.site()?.end(|other, _| other == device.to_lowercase());
+            if room.is_some() {
+                app.site()?.begin(Visit { device, room, ..Visit::default() }, LEARNED_SCANS)?;
+            }
+        }
+        Ok(json!({ "message": "set", "success": true }))
+    };
+    reply(with_sent(&app, request, work).await)
 }

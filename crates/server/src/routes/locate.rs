@@ -16,6 +16,7 @@ use super::body::Body;
 use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Readings;
+use crate::live::tracked_name;
 use crate::models::Served;
 
 /// A scan of `/v1/locate` or `/v1/smooth`. Names and times may be numbers.
@@ -128,13 +129,6 @@ impl Request {
             belief: belief.map(|belief| belief.as_ref().map(components).unwrap_or_default()),
         })
     }
-}
-
-/// The name under which a scan's device is tracked.
-pub(crate) fn tracked_name(Scan { tags, .. }: &Scan) -> Result<String, Failure> {
-    let device =
-        tags.device.as_deref().ok_or_else(|| Failure::malformed("`track` needs a `device`"))?;
-    Ok(format!("{}\0{}", device.to_lowercase(), tags.walk.as_deref().unwrap_or_default()))
 }
 
 /// One scan, or a list that is answered in its order.

@@ -40,6 +40,7 @@ pub(crate) fn files() -> Router<Arc<App>> {
         "map",
         "model",
         "plans",
+        "receivers",
         "search",
         "server",
         "stage",

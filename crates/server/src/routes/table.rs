@@ -7,7 +7,10 @@ use axum::http::StatusCode;
 use axum::middleware::{from_fn_with_state, map_response};
 use axum::routing::{delete, get, post, put};
 
-use super::{access, editing, find3, geolocate, locate, page, status, surveying, training};
+use super::{
+    access, editing, find3, find3_clients, geolocate, locate, packets, page, status, surveying,
+    training,
+};
 use crate::app::App;
 use crate::failure::Failure;
 use crate::{Models, Outlets, Service};
@@ -28,6 +31,9 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
         .route("/v1/devices", get(status::devices))
         .route("/v1/devices/{device}", delete(editing::forget))
+        .route("/v1/packets", post(packets::packets))
+        .route("/v1/receivers", get(packets::receivers))
+        .route("/v1/following", post(packets::follow))
         .route("/v1/status", get(status::status))
         .route("/v1/heal", post(training::heal))
         .route("/v1/restore", post(training::restore))
@@ -51,10 +57,15 @@ pub(crate) fn router(app: Arc<App>) -> Router {
             .route("/v1/redo", post(editing::redo))
             .route("/v1/transmitters", get(surveying::transmitters))
             .route("/v1/models/{number}/use", post(training::restore));
-        // These two check access themselves, since the token may be the family's name.
+        // These check access themselves, since the token may be the family's name.
         open = open
             .route("/data", post(find3::data))
-            .route("/api/v1/location/{family}/{device}", get(find3::location))
+            .route("/api/v1/location/{family}/{device}", get(find3_clients::location))
+            .route("/api/v1/location_basic/{family}/{device}", get(find3_clients::basic))
+            .route("/api/v1/locations/{family}", get(find3_clients::locations))
+            .route("/view/location/{family}/{device}", get(find3_clients::view))
+            .route("/passive", post(find3::passive))
+            .route("/api/v1/settings/passive", post(find3::passive_settings))
             .route("/ping", get(async || "pong"))
             .route("/now", get(async || format!("{:.0}", 1e3 * crate::shared::now())));
     }

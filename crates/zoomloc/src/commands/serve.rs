@@ -18,16 +18,35 @@ pub struct Args {
     #[arg(required_unless_present = "site", conflicts_with = "site")]
     model: Option<PathBuf>,
     /// A folder, empty at first, to survey, train and keep a model in from the page
-    #[arg(long, value_name = "DIR", conflicts_with = "test")]
+    #[arg(long, value_name = "DIR", conflicts_with = "test", env = "ZOOMLOC_SITE")]
     site: Option<PathBuf>,
     /// Publish tracked devices for Home Assistant. The password may be in $ZOOMLOC_MQTT_PASSWORD
-    #[arg(long, value_name = "mqtt[s]://[USER[:PASSWORD]@]HOST[:PORT][/TOPIC]")]
+    #[arg(
+        long,
+        value_name = "mqtt[s]://[USER[:PASSWORD]@]HOST[:PORT][/TOPIC]",
+        env = "ZOOMLOC_MQTT",
+        hide_env_values = true
+    )]
     mqtt: Option<String>,
     /// The certificate that the broker's is signed with, in place of the system's
-    #[arg(long, value_name = "FILE", requires = "mqtt")]
+    #[arg(long, value_name = "FILE", requires = "mqtt", env = "ZOOMLOC_MQTT_CA")]
     mqtt_ca: Option<PathBuf>,
+    /// Fixed receivers that publish on that broker: espresense or theengs
+    #[arg(long, value_name = "KIND", value_parser = source, value_delimiter = ',', env = "ZOOMLOC_RECEIVERS")]
+    receivers: Vec<server::Source>,
+    #[arg(long, hide = true, value_name = "URL", value_parser = |_: &str| source("home-assistant"))]
+    home_assistant: Option<server::Source>,
+    /// Track this one of the devices that receivers hear. On a site the page can choose them too
+    #[arg(
+        long,
+        value_name = "DEVICE[=NAME]",
+        value_delimiter = ',',
+        env = "ZOOMLOC_FOLLOW",
+        hide_env_values = true
+    )]
+    follow: Vec<String>,
     /// The address and port. Any but a loopback address needs a token
-    #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = address)]
+    #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = address, env = "ZOOMLOC_LISTEN")]
     listen: SocketAddr,
     #[command(flatten)]
     token: super::Token,
@@ -40,6 +59,17 @@ pub struct Args {
 
 fn address(text: &str) -> Result<SocketAddr, std::net::AddrParseError> {
     text.replace("localhost", "127.0.0.1").parse()
+}
+
+fn source(name: &str) -> Result<server::Source, &'static str> {
+    match &*name.trim().to_lowercase() {
+        "espresense" => Ok(server::Source::Espresense),
+        "theengs" => Ok(server::Source::Theengs),
+        "home-assistant" => Err(
+            "Home Assistant passes on only the nearest proxy's packets, and rooms need every receiver's. Have each receiver publish over MQTT, or post to /v1/packets",
+        ),
+        _ => Err("the kinds are espresense and theengs"),
+    }
 }
 
 /// Reads what was pasted into the page.
@@ -81,12 +111,16 @@ impl Args {
         })?;
         // macOS allows 256 open files unless asked, which connections alone would use up.
         rlimit::increase_nofile_limit(1024).ok();
+        if self.mqtt.is_none() && !self.receivers.is_empty() {
+            return Err(wrong_call("--receivers needs --mqtt, the broker that they publish on"));
+        }
         let password = std::env::var("ZOOMLOC_MQTT_PASSWORD").ok();
         let broker = self
             .mqtt
             .map(|url| Broker::new(&url, password, self.mqtt_ca.as_deref()))
             .transpose()
-            .map_err(wrong_call)?;
+            .map_err(wrong_call)?
+            .map(|broker| broker.listening_to(self.receivers));
         let mut test = None;
         let model = match (self.site, self.model.unwrap_or_default()) {
             (Some(folder), _) => {
@@ -107,6 +141,14 @@ impl Args {
         let service = Service { model, test, token, read_scan, limits: Limits::default() };
         let server =
             Server::bind_with(self.listen, service, Outlets { broker, note: |text| note(text) })?;
+        for wanted in
+            self.follow.iter().map(|wanted| wanted.trim()).filter(|wanted| !wanted.is_empty())
+        {
+            let (device, name) = wanted
+                .split_once('=')
+                .map_or((wanted, None), |(device, name)| (device, Some(name.trim())));
+            server.follow(device, name.filter(|name| !name.is_empty())).map_err(wrong_call)?;
+        }
         note(format_args!("listening on http://{}", server.address()));
         server.run_until_signal();
         Ok(())

@@ -1,0 +1,118 @@
+//! The routes that find3's clients read.
+
+use axum::extract::{Path, Request, State};
+use axum::response::{Redirect, Response};
+use locator::Query;
+use serde_json::{Value, json};
+
+use super::access::{admit, is_family};
+use super::find3::{reply, wrong_family};
+use crate::app::{App, Shared};
+use crate::failure::Failure;
+use crate::live::Device;
+use crate::live::receivers::id;
+use crate::shared::locked;
+
+fn check(app: &App, family: &str, request: &Request) -> Result<(), Failure> {
+    if is_family(app, family) {
+        return Ok(());
+    }
+    admit(app, request)
+        .map_err(|refusal| if app.token.is_some() { wrong_family() } else { refusal })
+}
+
+/// A device with its answer, or why there is none.
+fn located(app: &App, name: &str) -> Result<Device, String> {
+    let name = locked(&app.receivers).name_of(&id(name)).unwrap_or(name.into());
+    let device = app.devices.get(&name).ok_or("no scan of this device is known")?;
+    let model = &app.models.current().ok_or("there is no model yet")?.model;
+    if !device.row.is_empty() {
+        return Ok(device);
+    }
+    // Its last scan came before there was a model.
+    let fix = model.scan(device.newest().1).and_then(|scan| model.locate(&scan, Query::default()));
+    let fix = fix.map_err(|error| error.to_string())?;
+    app.devices.answered(&name, model, &fix, &model.runtime.row(&fix, Query::default()));
+    Ok(app.devices.get(&name).unwrap_or(device))
+}
+
+/// find3 says that it knows nothing with status 200.
+fn about(
+    app: &App,
+    (family, name): &(String, String),
+    request: &Request,
+    describe: impl Fn(Device) -> Value,
+) -> Response {
+    let unknown = |message| json!({ "message": message, "success": false });
+    reply(check(app, family, request).map(|()| located(app, name).map_or_else(unknown, describe)))
+}
+
+fn guesses(device: &Device) -> Value {
+    device
+        .rooms
+        .iter()
+        .map(|(room, share)| json!({ "location": room, "probability": share }))
+        .collect()
+}
+
+fn sensors(family: &str, name: &str, device: &Device) -> Value {
+    let (seconds, heard) = device.newest();
+    let heard: Value = heard.into_iter().collect();
+    json!({ "d": name, "f": family, "l": "", "t": (1e3 * seconds).round() as u64, "s": { "wifi": heard } })
+}
+
+/// `GET /api/v1/location/FAMILY/DEVICE`.
+pub(crate) async fn location(
+    State(app): Shared,
+    Path(path): Path<(String, String)>,
+    request: Request,
+) -> Response {
+    about(&app, &path, &request, |device| {
+        let (rooms, shares): (Vec<_>, Vec<_>) = device.rooms.iter().cloned().unzip();
+        let numbers: Vec<String> = (0..rooms.len()).map(|number| number.to_string()).collect();
+        let analysis = json!({
+            "guesses": guesses(&device),
+            "location_names": numbers.iter().zip(rooms).collect::<Value>(),
+            "predictions": [{ "name": "zoomloc", "locations": numbers, "probabilities": shares }],
+        });
+        let sensors = sensors(&path.0, &path.1, &device);
+        json!({ "analysis": analysis, "message": "got location", "sensors": sensors, "success": true, "answer": device.row })
+    })
+}
+
+/// `GET /api/v1/location_basic/FAMILY/DEVICE`.
+pub(crate) async fn basic(
+    State(app): Shared,
+    Path(path): Path<(String, String)>,
+    request: Request,
+) -> Response {
+    about(&app, &path, &request, |device| {
+        let (room, share) = device.rooms.first().cloned().unwrap_or(("?".into(), 0.0));
+        let data = json!({ "loc": room, "prob": share, "seen": device.seconds_ago() as u64 });
+        json!({ "data": data, "message": "ok", "success": true })
+    })
+}
+
+/// `GET /api/v1/locations/FAMILY`.
+pub(crate) async fn locations(
+    State(app): Shared,
+    Path(family): Path<String>,
+    request: Request,
+) -> Response {
+    let describe = |name: String| {
+        let device = located(&app, &name).ok()?;
+        Some(
+            json!({ "device": name, "sensors": sensors(&family, &name, &device), "prediction": guesses(&device)[0] }),
+        )
+    };
+    let all = || app.devices.names().into_iter().filter_map(describe).collect::<Value>();
+    reply(
+        check(&app, &family, &request)
+            .map(|()| json!({ "locations": all(), "message": "got locations", "success": true })),
+    )
+}
+
+/// `GET /view/location/FAMILY/DEVICE`, which the Android app links to.
+pub(crate) async fn view() -> Redirect {
+    Redirect::to("../../../#view=live")
+}

@@ -1,0 +1,86 @@
+//! The routes for fixed receivers.
+
+use axum::Json;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use site::name;
+use survey::Time;
+use tokio::task::block_in_place;
+
+use super::body::Body;
+use crate::app::Shared;
+use crate::failure::Failure;
+use crate::live::receivers::Packet;
+use crate::shared::{locked, now};
+
+type Reply = Result<Json<Value>, Failure>;
+
+#[derive(Deserialize)]
+struct Sent {
+    device: String,
+    receiver: String,
+    rssi: f32,
+    #[serde(default)]
+    time: Value,
+}
+
+impl Sent {
+    fn packet(&self) -> Result<Packet<'_>, Failure> {
+        let unreadable =
+            || Failure::malformed("A packet's `time` is seconds since 1970, or a date");
+        let read = |text: &str| Time::new(text).seconds().ok_or_else(unreadable);
+        let seconds = match &self.time {
+            Value::Null => None,
+            Value::String(text) => Some(read(text)?),
+            other => Some(read(&other.to_string())?),
+        };
+        Ok(Packet {
+            device: &self.device,
+            label: None,
+            receiver: &self.receiver,
+            dbm: self.rssi,
+            seconds,
+        })
+    }
+}
+
+pub(crate) async fn packets(State(app): Shared, Body(bytes): Body) -> Reply {
+    block_in_place(|| {
+        let sent: Vec<Sent> = serde_json::from_slice(&bytes).map_err(|error| {
+            Failure::malformed(format!(
+                "Parse Error: the body is a list of `device`, `receiver` and `rssi`: {error}"
+            ))
+        })?;
+        let mut packets: Vec<Packet> = sent.iter().map(Sent::packet).collect::<Result<_, _>>()?;
+        packets.sort_by(|a, b| {
+            a.seconds.unwrap_or(f64::MAX).total_cmp(&b.seconds.unwrap_or(f64::MAX))
+        });
+        let taken = app.hear(packets)?;
+        Ok(Json(json!({ "taken": taken, "unreadable": sent.len() - taken })))
+    })
+}
+
+pub(crate) async fn receivers(State(app): Shared) -> Json<Value> {
+    let served = app.models.current();
+    let conventions = served.as_ref().map(|served| &served.model.runtime.conventions);
+    let expected =
+        conventions.filter(|own| own.window.is_some()).map(|own| own.access_points.names());
+    Json(locked(&app.receivers).to_json(expected.unwrap_or_default(), now()))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Following {
+    device: Value,
+    name: Option<Value>,
+}
+
+pub(crate) async fn follow(app: Shared, body: Body) -> Reply {
+    let wanted: Following = body.json()?;
+    let device = name(Some(&wanted.device), "device")?
+        .ok_or_else(|| Failure::malformed("`device` must name one"))?;
+    let name = name(wanted.name.as_ref(), "name")?;
+    block_in_place(|| app.follow(&device, name.as_deref(), true))?;
+    Ok(receivers(app).await)
+}
