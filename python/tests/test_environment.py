@@ -63,7 +63,7 @@ def test_the_picture_has_north_at_the_top():
 
 @pytest.mark.parametrize(("moves", "count"), [("nine", 9), ("bisection", 4), ("bisection-3d", 6)])
 def test_the_actions_and_the_observation_follow_the_moves(train, moves, count):
-    env = zoomloc.WindowEnv(train, moves=moves, history=2)
+    env = WindowEnv(train, moves=moves, history=2)
     state, before = env.reset(seed=1)
     assert env.action_space.n == count
     state, _, _, _, after = env.step(count - 1)

@@ -166,9 +166,9 @@ impl Panel {
             .with_tick_size(TEXT_SIZE)
             .with_title_wrap((width / LETTER) as usize - 8)
             .with_y_label_wrap((self.height(width) / LETTER) as usize - 8);
-        let text = |text: &String| (!text.is_empty()).then(|| literal(text));
-        layout.title = text(&self.title);
-        [layout.x_label, layout.y_label] = self.labels.each_ref().map(text);
+        let [x_label, y_label] = &self.labels;
+        [layout.title, layout.x_label, layout.y_label] =
+            [&self.title, x_label, y_label].map(|text| (!text.is_empty()).then(|| literal(text)));
         (layout.log_x, layout.equal_aspect, layout.show_grid) =
             (self.log_x, self.view.is_some(), self.view.is_none());
         let [x, y] = self.view.map_or(self.ranges, |Bounds { min, max }| {

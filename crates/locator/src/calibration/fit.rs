@@ -20,7 +20,7 @@ const DIFFERENCE_FACTOR: f64 = 1.3;
 /// What they are taken to differ by where every one has a twin.
 const LEAST_DIFFERENCE: f64 = 0.05 / DIFFERENCE_FACTOR;
 /// The same for a few receivers' packets. The way a watch is worn changes those as much as another room does.
-const PACKETS_FACTOR: f64 = 3.0;
+const PACKETS_FACTOR: f64 = 5.0;
 const WORST_PLACES: usize = 5;
 
 /// The calibration that suits the `answers` for the `folds` of a survey, and how good those were.

@@ -15,7 +15,8 @@ use crate::shared::locked;
 /// A device that scans by itself is silent after this long, and one that receivers listen for after the second.
 const SILENCE: Duration = Duration::from_secs(300);
 const FOLLOWED_SILENCE: Duration = Duration::from_secs(60);
-/// One odd packet may fill several scans, so a followed device keeps its room until it has been unfamiliar for this long.
+/// One odd packet may fill several scans, and the first scans lack some receivers. So a followed device is shown as
+/// unfamiliar only once it has been for this long.
 const DOUBT: Duration = Duration::from_secs(20);
 /// After a start, no room is said to be empty for this long, while a followed device has yet to be heard.
 const SETTLING: Duration = Duration::from_secs(10);
@@ -43,6 +44,8 @@ pub(super) struct Home {
     started: Instant,
     /// By the devices' names in lower case.
     devices: HashMap<String, Whereabouts>,
+    /// Since when each followed device has been unfamiliar.
+    doubted: HashMap<String, Instant>,
     recordings: HashMap<String, Recording>,
     rooms: BTreeSet<String>,
 }
@@ -54,6 +57,7 @@ impl Home {
             topic,
             started: Instant::now(),
             devices: HashMap::new(),
+            doubted: HashMap::new(),
             recordings: HashMap::new(),
             rooms: BTreeSet::new(),
         }
@@ -61,13 +65,10 @@ impl Home {
 
     /// Shows the `row` that a `device` was given at a time.
     pub fn answer(&mut self, app: &App, device: String, heard: Instant, row: Row) -> Sent {
-        let has_room = self
-            .devices
-            .get(&device)
-            .is_some_and(|own| own.room.is_some() && own.heard.elapsed() < DOUBT);
-        if row["status"] == "unfamiliar"
-            && has_room
-            && locked(&app.receivers).id_of(&device).is_some()
+        if row["status"] != "unfamiliar" {
+            self.doubted.remove(&device);
+        } else if locked(&app.receivers).id_of(&device).is_some()
+            && self.doubted.entry(device.clone()).or_insert(heard).elapsed() < DOUBT
         {
             return Ok(());
         }
@@ -87,6 +88,7 @@ impl Home {
 
     pub fn forget(&mut self, device: &str) -> Sent {
         self.devices.remove(device);
+        self.doubted.remove(device);
         self.recordings.remove(device);
         for which in ["state", "recording"] {
             self.board.take_down(&discovery::of_device(&self.topic, device, which));
@@ -147,6 +149,7 @@ impl Home {
             if !own.is_silent && own.heard.elapsed() > silence {
                 own.is_silent = true;
                 own.room = None;
+                self.doubted.remove(device);
                 let row = [("room".into(), json!(has_rooms.then_some("")))].into_iter().collect();
                 let entities = name.map(|name| discovery::answers(&self.topic, name, &row, None));
                 let state = json!({ "status": discovery::SILENT }).to_string();
