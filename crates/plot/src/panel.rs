@@ -184,7 +184,7 @@ impl Panel {
             TickFormat::Custom(Arc::new(|value| ((value * 1e6).round() / 1e6 + 0.0).to_string()))
         };
         layout = layout.with_x_tick_format(plain()).with_y_tick_format(plain());
-        if self.view.is_some() || width < NARROW {
+        if self.view.is_some() || width < NARROW || !groups.is_empty() {
             layout = layout.with_ticks(4);
         }
         (plots, layout)

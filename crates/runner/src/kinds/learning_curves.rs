@@ -16,6 +16,8 @@ pub(super) const QUANTITIES: [(&str, Quantity); 4] =
 /// One iteration's mean IoW is noisy, so lines and crossings use a moving mean over this share of
 /// the run.
 const SMOOTHED_OVER: f64 = 0.02;
+/// With more points than this, a noisy line hides its dashes.
+const MOST_RAW_POINTS: usize = 100;
 
 /// A series' iterations, for each seed.
 pub(super) struct Curves {
@@ -54,13 +56,15 @@ impl Curves {
         })
     }
 
-    /// A `quantity` at the iterations at which it was measured.
+    /// A `quantity` at some of the iterations at which it was measured.
     pub fn raw(
         &self,
         quantity: fn(&Iteration) -> Option<f64>,
     ) -> impl Iterator<Item = (f64, Sample)> {
-        let tested = (0..self.iterations()).filter(move |&i| quantity(&self.seeds[0][i]).is_some());
-        tested.map(move |i| {
+        let measured: Vec<_> =
+            (0..self.iterations()).filter(|&i| quantity(&self.seeds[0][i]).is_some()).collect();
+        let step = measured.len().div_ceil(MOST_RAW_POINTS).max(1);
+        measured.into_iter().step_by(step).map(move |i| {
             ((i + 1) as f64, self.seeds.iter().filter_map(|curve| quantity(&curve[i])).collect())
         })
     }
