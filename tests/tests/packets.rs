@@ -62,6 +62,32 @@ fn a_scan_is_the_weighted_mean_of_a_window_with_the_latest_label() {
 }
 
 #[test]
+fn receivers_own_headers_zeros_and_keys_are_understood_and_doubts_are_named() {
+    let recording =
+        read("time,id,node,rssi\n1,IRK:00ff,a,-50\n1,irk:00FF,a,0\n1,tile,a,-90", "").recording;
+    let scans = recording
+        .scans()
+        .map(|scan| (scan.tags.device.as_deref().unwrap(), scan.readings()[0].dbm));
+    assert_eq!(
+        scans.collect::<Vec<_>>(),
+        [(&*format!("irk-{:.8}", store::sha256(["00ff"])), -50.0), ("tile", -90.0)]
+    );
+
+    let folder = Folder::default();
+    folder.write("mac.csv", "time,mac,gateway,rssi\n1,aa:bb:cc:00:00:01,hall,-50");
+    folder.run("zoomloc inspect mac.csv").fails(1, "--map device=");
+    assert!(
+        folder
+            .run("zoomloc inspect mac.csv --map device=mac")
+            .ok()
+            .contains("a packet in each row")
+    );
+    let rows = (0..100).map(|turn| format!("{},a,-50\n", 60 * (turn / 10)));
+    folder.write("minutes.csv", format!("time,receiver,rssi\n{}", rows.collect::<String>()));
+    folder.run("zoomloc inspect minutes.csv").fails(1, "too coarse");
+}
+
+#[test]
 fn a_window_bridges_the_gaps_of_slow_receivers() {
     let rows = (0..200).map(|turn| format!("{},tag,r{},-60\n", 1000 + 3 * turn, turn % 2));
     let recording =
@@ -84,6 +110,9 @@ fn a_wearer_is_followed_better_than_by_the_nearest_receiver() {
         figure("room_change_seconds") < 3.5 && figure("unfamiliar") < 0.005 * figure("scans"),
         "{figures}"
     );
+    folder.run("zoomloc locate model tuesday.csv --track -o answers.csv").ok();
+    let scored = folder.run("zoomloc score tuesday.csv answers.csv --json").json();
+    assert_eq!(scored["room_change_seconds"], figures["room_change_seconds"]);
     folder.run("zoomloc evaluate model tuesday.csv --window 0").fails(2, "no window");
     folder.write("untimed.csv", "device,receiver,rssi,room\ntag,a,-50,hall");
     folder.run("zoomloc inspect untimed.csv").fails(1, "no time");

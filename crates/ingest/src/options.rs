@@ -100,6 +100,8 @@ pub struct Options {
     pub placeholders: bool,
     /// How many seconds a scan that is made from packets looks back. Without it, that is chosen from the packets.
     pub window: Option<f64>,
+    /// Whether the scans are for a trained model. Their labels then have no say in that choice.
+    pub is_for_model: bool,
 }
 
 impl Options {
@@ -134,19 +136,28 @@ impl Options {
 
     /// The same options, for scans that go by a model's `markers`.
     pub fn following(self, markers: Markers) -> Self {
-        let Markers { inherited, weak_radio, placeholders, window, .. } = markers;
+        let Markers { inherited, weak_radio, placeholders, window, is_for_model, .. } = markers;
         Self {
             also_missing: inherited,
             weak_radio,
             placeholders,
             window: self.window.or(window),
+            is_for_model,
             ..self
         }
     }
 
     pub(crate) fn markers(&self) -> Markers {
-        let Self { missing, also_missing, weak_radio, placeholders, window, .. } = *self;
-        Markers { own: missing, inherited: also_missing, weak_radio, placeholders, window }
+        let Self { missing, also_missing, weak_radio, placeholders, window, is_for_model, .. } =
+            *self;
+        Markers {
+            own: missing,
+            inherited: also_missing,
+            weak_radio,
+            placeholders,
+            window,
+            is_for_model,
+        }
     }
 
     /// As [`Self::with`], for each name and value.

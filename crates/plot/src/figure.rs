@@ -85,7 +85,11 @@ impl Figure {
 
     /// The width in a paper that leaves its panels where they are.
     pub fn paper_width(&self) -> Width {
-        if self.columns > 1 { Width::Page } else { Width::Column }
+        if self.columns > 1 || self.panels.iter().any(Panel::has_long_names) {
+            Width::Page
+        } else {
+            Width::Column
+        }
     }
 
     /// The same figure with each map drawn on the plan of its floor.

@@ -16,6 +16,8 @@ pub(crate) const TEXT_SIZE: u32 = 12;
 pub(crate) const LETTER: f64 = 6.6;
 /// A panel under this many pixels wide has fewer ticks.
 const NARROW: f64 = 300.0;
+/// The letters of a bar's name that a column has room for.
+const SHORT_NAME: usize = 22;
 pub(crate) const LINE_WIDTH: f64 = 1.6;
 
 /// One set of axes.
@@ -120,6 +122,11 @@ impl Panel {
         named.map(|(name, swatch, ink)| Entry { name, swatch: Some((swatch, ink)) })
     }
 
+    /// Whether the names of its bars would take most of a column.
+    pub(crate) fn has_long_names(&self) -> bool {
+        self.bars.1.iter().any(|(name, _)| name.chars().count() > SHORT_NAME)
+    }
+
     /// The height that suits it at this `width`, in pixels.
     pub(crate) fn height(&self, width: f64) -> f64 {
         let (series, groups) = &self.bars;
@@ -138,7 +145,7 @@ impl Panel {
         if !groups.is_empty() {
             let group = |bars: BarPlot, (name, values): &(String, Vec<f64>)| {
                 // A longer name would leave no room for its bars.
-                let most = (0.6 * width / LETTER) as usize;
+                let most = (0.45 * width / LETTER) as usize;
                 let mut shown: String = name.chars().take(most).collect();
                 shown.extend((shown.len() < name.len()).then_some('…'));
                 bars.with_group(

@@ -53,6 +53,7 @@ impl Conventions {
             weak_radio: self.lift.is_some(),
             placeholders: !self.access_points.placeholders().is_empty(),
             window: self.window,
+            is_for_model: true,
         }
     }
 

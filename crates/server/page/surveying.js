@@ -106,7 +106,7 @@ export function advise() {
 
 function state() {
   const [visit, device] = [going(), now.devices.find(isChosen)];
-  if (!chosen) return now.devices.length ? "Choose the device that you carry." : now.receivers.receivers.length ? "Follow your device, below." : "No device is posting scans yet. Connect one, below.";
+  if (!chosen) return now.devices.length ? "Choose the device that you carry." : now.receivers.receivers.length ? "Choose your device under “Follow a device”, below." : "No device is posting scans yet. Connect one, below.";
   const trouble = !device ? " This device is not posting scans." : device.silent ? " This device has gone silent." : (PASSED_OVER[visit?.passed_over] ?? "");
   if (visit) return `${visit.x === undefined ? "Walk about the room" : "Stand still"}: ${visit.scans} of ${count(visit.wanted, "scan")}.${trouble}`;
   if (tapped()) return `Stand at ${spot(tapped())}, and press Record.${trouble}`;

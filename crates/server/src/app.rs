@@ -11,7 +11,7 @@ use survey::Scan;
 
 use crate::failure::Failure;
 use crate::jobs::Jobs;
-use crate::live::receivers::Receivers;
+use crate::live::receivers::{Receivers, id};
 use crate::live::{Devices, DriftMonitor};
 use crate::metrics::Metrics;
 use crate::models::{Served, Slot};
@@ -91,7 +91,8 @@ impl App {
 
     /// Forgets all that is remembered of a `device`, ends its visit, and stops following it.
     pub fn forget(&self, device: &str) -> Result<(), Failure> {
-        let name = device.trim().to_lowercase();
+        let followed = locked(&self.receivers).name_of(&id(device));
+        let name = followed.as_deref().unwrap_or(device).trim().to_lowercase();
         let _no_scan_meanwhile = locked(&self.hearing);
         self.unfollow(&name)?;
         self.devices.forget(&name);

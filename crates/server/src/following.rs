@@ -4,7 +4,7 @@ use site::Posted;
 
 use crate::app::App;
 use crate::failure::Failure;
-use crate::live::receivers::{Due, Packet, id};
+use crate::live::receivers::{Due, Packet, USUAL_WINDOW, id};
 use crate::shared::{locked, now};
 use crate::taking::Made;
 
@@ -16,14 +16,12 @@ impl App {
         name: Option<&str>,
         remember: bool,
     ) -> Result<String, Failure> {
-        let id = id(device);
         let mut receivers = locked(&self.receivers);
-        // A name must not give an identity key away either.
-        let hidden = |name: &str| {
-            if name.to_lowercase().starts_with("irk:") { id.clone() } else { name.into() }
-        };
-        let name =
-            name.map(hidden).or_else(|| receivers.name_of(&id)).unwrap_or_else(|| id.clone());
+        let id = receivers.id_of(device).unwrap_or_else(|| id(device));
+        let name = name
+            .map(|name| store::without_identity_key(name).into())
+            .or_else(|| receivers.name_of(&id))
+            .unwrap_or_else(|| id.clone());
         let before = receivers.follow(&id, &name)?;
         drop(receivers);
         if let Some(site) = self.models.site.as_ref().filter(|_| remember) {
@@ -73,14 +71,14 @@ impl App {
     }
 
     fn take_due(&self, due: Vec<Due>) -> Result<(), Failure> {
-        for Due { name, seconds, readings, window, alive } in due {
+        for Due { name, seconds, readings, alive } in due {
             let posted =
                 Posted { device: name, room: None, seconds, is_dated: true, readings, age: None };
             if self.take(posted, Made::FromPackets(alive), true)?
                 && locked(&self.receivers).window.is_none()
             {
-                self.site()?.change_following(|following| following.window = Some(window))?;
-                locked(&self.receivers).window = Some(window);
+                self.site()?.change_following(|following| following.window = Some(USUAL_WINDOW))?;
+                locked(&self.receivers).window = Some(USUAL_WINDOW);
             }
         }
         Ok(())

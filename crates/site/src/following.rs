@@ -15,7 +15,7 @@ const FILE: &str = "following.json";
 pub struct Following {
     /// The name of each device, by what the receivers call it.
     pub devices: BTreeMap<String, String>,
-    /// How many seconds the first recorded scan looked back.
+    /// The least seconds that its scans look back, once any have been recorded from packets.
     pub window: Option<f64>,
 }
 

@@ -11,7 +11,7 @@ mod readers;
 mod spreadsheet;
 
 pub use archive::{Archive, Element, Error, FORMAT};
-pub use checksum::{sha256, sha256_of};
+pub use checksum::{sha256, sha256_of, without_identity_key};
 pub use spreadsheet::spreadsheet_text;
 #[cfg(feature = "files")]
 pub use {

@@ -35,6 +35,8 @@ pub struct Markers {
     pub placeholders: bool,
     /// The seconds after its last packet at which a receiver no longer hears a device, if the survey was of packets.
     pub window: Option<f64>,
+    /// Whether the input is for a trained model, so that its labels must decide nothing.
+    pub is_for_model: bool,
 }
 
 impl Markers {
@@ -45,6 +47,7 @@ impl Markers {
         weak_radio: false,
         placeholders: false,
         window: None,
+        is_for_model: false,
     };
 }
 

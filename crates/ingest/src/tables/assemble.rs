@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use polars::prelude::{Column, DataType, StringChunked};
-use survey::{Observation, ScanBuilder};
+use survey::{Markers, Observation, ScanBuilder};
 
 use super::block::{self, Block};
 use super::cells::{CellReader, Cells, take_access_point};
@@ -23,7 +23,7 @@ pub(super) struct Assembler {
     /// The file's word for "not heard".
     pub word: Option<String>,
     wanted: Wanted,
-    window: Option<f64>,
+    markers: Markers,
     builder: ScanBuilder,
     cells: CellReader,
     marks: Marks,
@@ -49,7 +49,7 @@ impl Assembler {
             plan,
             word,
             wanted,
-            window: options.window,
+            markers: options.markers(),
             builder,
             cells,
             marks,
@@ -216,7 +216,7 @@ impl Assembler {
         table.recording.observations = parts;
         table.settle_times();
         if plan.has_packets() {
-            packets::into_scans(&mut table, &mut lines, &plan, wanted, self.window)?;
+            packets::into_scans(&mut table, &mut lines, &plan, wanted, self.markers)?;
         } else if plan.is_long() {
             built.repeats += join_parts(&mut table, &mut lines, &plan)?;
         } else {

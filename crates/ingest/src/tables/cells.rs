@@ -74,7 +74,10 @@ impl CellReader {
         let mut scan = Scan::default();
         scan.tags = Tags {
             id: text(Role::Scan).map(Into::into),
-            device: label(Role::Device)?,
+            device: label(Role::Device)?.map(|name| match store::without_identity_key(&name) {
+                Cow::Owned(masked) => masked.into(),
+                Cow::Borrowed(_) => name,
+            }),
             walk: label(Role::Walk)?,
             time: time(text(Role::Date), text(Role::Time)),
             ..Tags::default()

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use survey::packets::{Hearing, bridging_window};
-use survey::{AccessPoints, Liveness, Observation, Scan, Tags, Time, Truth};
+use survey::{AccessPoints, Liveness, Markers, Observation, Scan, Tags, Time, Truth};
 
 use super::{Plan, Wanted, window};
 use crate::{Error, Table, limits};
+
+/// Times have been rounded if they are this many seconds apart, and each has so many of one receiver's packets.
+const COARSE: f64 = 30.0;
+const ALIKE: usize = 3;
 
 /// A row with a reading.
 struct Packet<'a> {
@@ -23,12 +27,14 @@ pub(super) fn into_scans(
     lines: &mut Vec<u64>,
     plan: &Plan,
     wanted: Wanted,
-    given: Option<f64>,
+    markers: Markers,
 ) -> Result<(), Error> {
     let rows = std::mem::take(&mut table.recording.observations);
+    // Receivers send 0 for a strength that they do not have.
+    let is_heard = |row: &Observation| row.scan.readings().iter().any(|reading| reading.dbm < 0.0);
     let mut sequences = HashMap::new();
     let mut packets = Vec::with_capacity(rows.len());
-    for (row, &line) in rows.iter().zip(&*lines).filter(|(row, _)| !row.scan.is_empty()) {
+    for (row, &line) in rows.iter().zip(&*lines).filter(|(row, _)| is_heard(row)) {
         let Tags { device, walk, .. } = &row.scan.tags;
         let untimed = || {
             Error::new(
@@ -48,20 +54,21 @@ pub(super) fn into_scans(
     }
     packets.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
 
-    // A survey is of the devices that have labels. The others still show which receivers are alive.
+    // Where some devices have labels, the table is about those. The others still show which receivers are alive.
     let is_labelled = |truth: &Truth| truth.position.is_some() || truth.room.is_some();
-    let is_survey = wanted == Wanted::Survey && rows.iter().any(|row| is_labelled(&row.truth));
-    let mut is_wanted = vec![!is_survey; sequences.len()];
+    let has_labels = rows.iter().any(|row| is_labelled(&row.truth));
+    let mut is_wanted = vec![!has_labels; sequences.len()];
     packets.iter().for_each(|packet| is_wanted[packet.sequence] |= is_labelled(&packet.row.truth));
     let scans = |window: f64| scans(&packets, &is_wanted, window, &plan.access_points);
-    let window = match given {
+    let window = match markers.window {
         Some(window) => window,
-        None => window::choose(least_window(&packets, &is_wanted), |window| {
+        None if markers.is_for_model => least_window(&packets, &is_wanted)?,
+        None => window::choose(least_window(&packets, &is_wanted)?, |window| {
             Ok(scans(window)?.into_iter().map(|scan| scan.0).collect())
         })?,
     };
     let mut scans = scans(window)?;
-    if is_survey && scans.iter().any(|(scan, _)| scan.truth.position.is_some()) {
+    if wanted == Wanted::Survey && scans.iter().any(|(scan, _)| scan.truth.position.is_some()) {
         let all = scans.len();
         scans.retain(|(scan, _)| scan.truth.position.is_some());
         table.note(
@@ -82,16 +89,23 @@ pub(super) fn into_scans(
     Ok(())
 }
 
-fn least_window(packets: &[Packet], is_wanted: &[bool]) -> f64 {
+fn least_window(packets: &[Packet], is_wanted: &[bool]) -> Result<f64, Error> {
     let mut latest = HashMap::new();
     let gap = |packet: &Packet| {
         let second = packet.seconds.ceil();
         let before = latest.insert((packet.sequence, packet.row.scan.readings()[0].ap), second)?;
         (second > before).then_some(second - before)
     };
-    let gaps: Vec<f64> =
-        packets.iter().filter(|packet| is_wanted[packet.sequence]).filter_map(gap).collect();
-    bridging_window(gaps.into_iter()).unwrap_or(1.0)
+    let wanted = packets.iter().filter(|packet| is_wanted[packet.sequence]);
+    let gaps: Vec<f64> = wanted.clone().filter_map(gap).collect();
+    let window = bridging_window(gaps.iter().copied()).unwrap_or(1.0);
+    if window >= COARSE && wanted.count() > ALIKE * (gaps.len() + latest.len()) {
+        let cause = format!(
+            "the packets' times go in steps of about {window} s, which is too coarse to follow a device"
+        );
+        return Err(Error::new(cause, "Save them with their seconds, or give `--window`."));
+    }
+    Ok(window)
 }
 
 /// In the order of time, each with its line.

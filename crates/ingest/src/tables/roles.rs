@@ -56,12 +56,7 @@ impl Plan {
                 [] => {}
             }
         }
-        // Beside an address, a receiver is the device that scanned. What it heard may be named as one: `--map device=mac`.
-        if [Role::Ap, Role::Uuid, Role::Major, Role::Minor].into_iter().any(|role| self.has(role))
-            && !mapped.contains(&Role::Receiver)
-        {
-            self.roles.remove(&Role::Receiver);
-        }
+        self.settle_receiver(&mapped)?;
         // A wide table may note the device's own address and its signal level beside the readings.
         let sure = |header: &&String| headers::hint(header) == Some(Hint::Sure);
         if !mapped.contains(&Role::Ap)
@@ -73,6 +68,36 @@ impl Plan {
             {
                 self.roles.entry(Role::Floor).or_insert(column);
             }
+        }
+        Ok(())
+    }
+
+    /// Beside a receiver, an address may be the device that it heard, or an access point that it scanned.
+    fn settle_receiver(&mut self, mapped: &[Role]) -> Result<(), Error> {
+        let Some(&receiver) = self.roles.get(&Role::Receiver) else { return Ok(()) };
+        let address =
+            Role::RADIO.into_iter().find(|&role| role != Role::Receiver && self.has(role));
+        if let Some(address) = address.filter(|_| !mapped.contains(&Role::Receiver)) {
+            self.roles.remove(&Role::Receiver);
+            if self.has(Role::Time)
+                && !(self.has(Role::Device) || self.has(Role::Scan) || mapped.contains(&address))
+            {
+                let [heard, receiver] =
+                    [self.roles[&address], receiver].map(|column| quoted(&self.headers[column]));
+                return Err(Error::new(
+                    format!(
+                        "{heard} may be a device that a fixed {receiver} heard, or an access point"
+                    ),
+                    "For packets, name it with `--map device=HEADER`.\nFor access points, name it with `--map ap=HEADER`.",
+                ));
+            }
+        } else if !self.has(Role::Device) {
+            let is_id = |&column: &usize| {
+                self.is_free(column)
+                    && ["id", "tag", "tagid"].contains(&&*headers::squeezed(&self.headers[column]))
+            };
+            let device = (0..self.headers.len()).find(is_id);
+            self.roles.extend(device.map(|column| (Role::Device, column)));
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use serde_json::{Value, json};
 use site::{Error, LONGEST_NAME};
+use store::without_identity_key;
 use survey::packets::{Hearing, bridging_window};
 use survey::{AccessPoints, Liveness};
 
@@ -21,8 +22,8 @@ const MOST_SHOWN: usize = 100;
 const REMEMBERED: f64 = 120.0;
 /// Its loudest packet stands for this many seconds.
 const LOUDEST_FOR: f64 = 10.0;
-/// Without a model or a survey, the window is at least the first. Before any gap is known it is the second.
-const USUAL_WINDOWS: [f64; 2] = [3.0, 10.0];
+/// Without a model of packets, the window is at least this many seconds.
+pub(crate) const USUAL_WINDOW: f64 = 3.0;
 /// A scan waits this many seconds for packets that are on their way.
 const GRACE: f64 = 0.3;
 /// A packet that is this many seconds older than the newest shows that the clock has been set.
@@ -44,7 +45,6 @@ pub(crate) struct Due {
     pub name: String,
     pub seconds: f64,
     pub readings: Readings,
-    pub window: f64,
     pub alive: Option<Arc<[String]>>,
 }
 
@@ -75,13 +75,9 @@ pub(crate) struct Receivers {
     pub window: Option<f64>,
 }
 
-/// What a device is known by, however a receiver or a user spells it. ESPresense calls a phone by its identity key, with which
-/// anyone could follow the phone, so a checksum takes the key's place.
+/// What a device is known by, however a receiver or a user spells it.
 pub(crate) fn id(device: &str) -> String {
-    let lower = device.trim().to_lowercase();
-    if let Some(key) = lower.strip_prefix("irk:") {
-        return format!("irk-{:.8}", store::sha256([key]));
-    }
+    let lower = without_identity_key(device.trim()).to_lowercase();
     // find3 puts the radio before an address.
     let bare = lower.strip_prefix("wifi-").or(lower.strip_prefix("bluetooth-")).unwrap_or(&lower);
     survey::address(bare).unwrap_or(lower)
@@ -93,8 +89,7 @@ fn number(id: &str) -> u64 {
 
 impl Followed {
     fn window(&self, kept: Option<f64>) -> f64 {
-        let least = kept.unwrap_or(USUAL_WINDOWS[usize::from(self.bridging.is_none())]);
-        least.max(self.bridging.unwrap_or(0.0))
+        kept.unwrap_or(USUAL_WINDOW).max(self.bridging.unwrap_or(0.0))
     }
 }
 
@@ -176,7 +171,9 @@ impl Receivers {
             .peek(&id)
             .is_none_or(|old| dbm >= old.dbm || now - old.arrived > LOUDEST_FOR)
         {
-            let label = label.filter(|label| is_name(label)).map(Into::into);
+            let label = label
+                .filter(|label| is_name(label))
+                .map(|label| without_identity_key(label).into());
             self.heard.put(id, Heard { label, receiver, dbm, arrived: now });
         }
         true
@@ -188,7 +185,7 @@ impl Receivers {
         for (seconds, scan) in own.hearing.scans_before(before, window) {
             let readings = self.names.named(&scan).map(|(name, dbm)| (name.into(), dbm)).collect();
             let alive = self.liveness.alive(number(id), now, window, &self.names);
-            due.push(Due { name: own.name.clone(), seconds, readings, window, alive });
+            due.push(Due { name: own.name.clone(), seconds, readings, alive });
             own.bridging = bridging_window(own.hearing.gaps());
         }
     }

@@ -32,10 +32,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", requires = "mqtt", env = "ZOOMLOC_MQTT_CA")]
     mqtt_ca: Option<PathBuf>,
     /// Fixed receivers that publish on that broker: espresense or theengs
-    #[arg(long, value_name = "KIND", value_parser = source, value_delimiter = ',', env = "ZOOMLOC_RECEIVERS")]
-    receivers: Vec<server::Source>,
-    #[arg(long, hide = true, value_name = "URL", value_parser = |_: &str| source("home-assistant"))]
-    home_assistant: Option<server::Source>,
+    #[arg(long, value_name = "KIND", value_delimiter = ',', env = "ZOOMLOC_RECEIVERS")]
+    receivers: Vec<String>,
+    #[arg(long, hide = true, value_name = "URL")]
+    home_assistant: Option<String>,
     /// Track this one of the devices that receivers hear. On a site the page can choose them too
     #[arg(
         long,
@@ -62,13 +62,13 @@ fn address(text: &str) -> Result<SocketAddr, std::net::AddrParseError> {
 }
 
 fn source(name: &str) -> Result<server::Source, &'static str> {
-    match &*name.trim().to_lowercase() {
+    match &*name.to_lowercase() {
         "espresense" => Ok(server::Source::Espresense),
         "theengs" => Ok(server::Source::Theengs),
         "home-assistant" => Err(
             "Home Assistant passes on only the nearest proxy's packets, and rooms need every receiver's. Have each receiver publish over MQTT, or post to /v1/packets",
         ),
-        _ => Err("the kinds are espresense and theengs"),
+        _ => Err("the kinds of --receivers are espresense and theengs"),
     }
 }
 
@@ -111,16 +111,20 @@ impl Args {
         })?;
         // macOS allows 256 open files unless asked, which connections alone would use up.
         rlimit::increase_nofile_limit(1024).ok();
-        if self.mqtt.is_none() && !self.receivers.is_empty() {
+        // An environment variable may be set and empty.
+        let kinds = self.receivers.iter().map(|kind| kind.trim()).filter(|kind| !kind.is_empty());
+        let kinds = kinds.chain(self.home_assistant.map(|_| "home-assistant"));
+        let sources: Vec<_> = kinds.map(source).collect::<Result<_, _>>().map_err(wrong_call)?;
+        let mqtt = self.mqtt.filter(|url| !url.is_empty());
+        if mqtt.is_none() && !sources.is_empty() {
             return Err(wrong_call("--receivers needs --mqtt, the broker that they publish on"));
         }
         let password = std::env::var("ZOOMLOC_MQTT_PASSWORD").ok();
-        let broker = self
-            .mqtt
+        let broker = mqtt
             .map(|url| Broker::new(&url, password, self.mqtt_ca.as_deref()))
             .transpose()
             .map_err(wrong_call)?
-            .map(|broker| broker.listening_to(self.receivers));
+            .map(|broker| broker.listening_to(sources));
         let mut test = None;
         let model = match (self.site, self.model.unwrap_or_default()) {
             (Some(folder), _) => {
