@@ -182,6 +182,17 @@ fn live_packets_are_answered_as_a_file_is_and_only_for_followed_devices() {
         (heard["receivers"].as_array().unwrap().len(), &heard["heard"][0]["device"]),
         (4, &json!("television"))
     );
+    for (device, name) in [("television", None), ("television", Some("TV")), ("tv", Some("Telly"))]
+    {
+        let followed = server
+            .ask("POST /v1/following", &json!({ "device": device, "name": name }))
+            .1["followed"]
+            .take();
+        assert_eq!(
+            (&followed[1]["device"], &followed[1]["name"]),
+            (&json!("television"), &json!(name.unwrap_or(device)))
+        );
+    }
     assert_eq!(server.ask("POST /v1/packets", &json!([{ "device": "watch", "rssi": -50 }])).0, 400);
 }
 

@@ -5,7 +5,7 @@ use kuva::render::render::Scene;
 use survey::{Bounds, Plan};
 
 use crate::legend::{self, Entry};
-use crate::panel::{LETTER, TEXT_SIZE, literal};
+use crate::style::{LETTER, TEXT_SIZE, literal};
 use crate::{Panel, convert, underlay};
 
 /// The points that a pixel takes in print, where text of 12 pixels is to be of 8 points.

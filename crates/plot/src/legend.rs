@@ -3,7 +3,7 @@
 use kuva::render::render::{Primitive, Scene, TextAnchor};
 
 use crate::Ink;
-use crate::panel::{LETTER, LINE_WIDTH, TEXT_SIZE, literal};
+use crate::style::{LETTER, LINE_WIDTH, TEXT_SIZE, literal};
 
 /// The sizes of a row, in pixels.
 const ROW: f64 = 18.0;

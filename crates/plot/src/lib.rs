@@ -7,6 +7,7 @@ mod legend;
 mod maps;
 mod mark;
 mod panel;
+mod style;
 mod underlay;
 
 pub use figure::{Error, Figure, Width};

@@ -8,17 +8,13 @@ use survey::{Bounds, Level, Point};
 
 use crate::legend::{Entry, Swatch};
 use crate::mark::Shape;
+use crate::style::{LETTER, LINE_WIDTH, TEXT_SIZE, literal};
 use crate::{Ink, Mark};
 
-/// The size of all text in a panel, in pixels.
-pub(crate) const TEXT_SIZE: u32 = 12;
-/// About how wide its letters are.
-pub(crate) const LETTER: f64 = 6.6;
 /// A panel under this many pixels wide has fewer ticks.
 const NARROW: f64 = 300.0;
 /// The letters of a bar's name that a column has room for.
 const SHORT_NAME: usize = 22;
-pub(crate) const LINE_WIDTH: f64 = 1.6;
 
 /// One set of axes.
 #[derive(Clone, Debug, Default)]
@@ -33,15 +29,6 @@ pub struct Panel {
     log_x: bool,
     pub(crate) view: Option<Bounds>,
     pub(crate) floor: Option<Level>,
-}
-
-/// Text that stays text: kuva would typeset what stands between dollar signs.
-pub(crate) fn literal(text: &str) -> String {
-    let shown = text
-        .chars()
-        .take(110)
-        .map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { ' ' } else { c });
-    shown.collect::<String>().replace('$', "\\$")
 }
 
 impl Panel {

@@ -15,7 +15,7 @@ use crate::live::receivers::{Receivers, id};
 use crate::live::{Devices, DriftMonitor};
 use crate::metrics::Metrics;
 use crate::models::{Served, Slot};
-use crate::mqtt::Link;
+use crate::mqtt::mailbox::Mailbox;
 use crate::rate::Rate;
 use crate::shared::locked;
 use crate::{Limits, Models, Outlets, ReadScan, Service};
@@ -38,18 +38,19 @@ pub(crate) struct App {
     pub receivers: Mutex<Receivers>,
     /// Held while packets become scans and those are taken.
     pub hearing: Mutex<()>,
-    pub link: Option<Link>,
+    /// If there is a broker.
+    pub mailbox: Option<Arc<Mailbox>>,
 }
 
 impl App {
-    pub fn start(service: Service<impl Into<Models>>, outlets: Outlets) -> io::Result<Arc<Self>> {
+    pub fn start(service: Service<impl Into<Models>>, outlets: &Outlets) -> io::Result<Arc<Self>> {
         let Service { model, test, token, read_scan, limits } = service;
         let Outlets { broker, note } = outlets;
         let app = Arc::new(Self {
             token,
             read_scan,
             limits,
-            models: Slot::new(model.into(), test, limits.devices, note)?,
+            models: Slot::new(model.into(), test, limits.devices, *note)?,
             jobs: Jobs::new()?.into(),
             devices: Devices::new(limits.devices),
             drift: DriftMonitor::default(),
@@ -57,7 +58,7 @@ impl App {
             rate: Rate::default(),
             receivers: Mutex::default(),
             hearing: Mutex::default(),
-            link: broker.is_some().then(Link::default),
+            mailbox: broker.is_some().then(Arc::default),
         });
         let following =
             app.models.site.as_ref().map(Site::following).transpose()?.unwrap_or_default();
@@ -66,9 +67,6 @@ impl App {
         for (device, name) in &following.devices {
             app.follow(device, Some(name), false)
                 .map_err(|failure| io::Error::other(failure.message))?;
-        }
-        if let Some((link, broker)) = app.link.as_ref().zip(broker) {
-            link.start(broker, &app, note);
         }
         // A scan that cannot be stored leaves its visit waiting, which the page shows.
         every(&app, TICK / 2, |app| _ = app.hear_silence());
@@ -93,15 +91,20 @@ impl App {
     pub fn forget(&self, device: &str) -> Result<(), Failure> {
         let followed = locked(&self.receivers).name_of(&id(device));
         let name = followed.as_deref().unwrap_or(device).trim().to_lowercase();
-        let _no_scan_meanwhile = locked(&self.hearing);
         self.unfollow(&name)?;
-        self.devices.forget(&name);
+        self.forget_name(&name);
+        Ok(())
+    }
+
+    /// Forgets the answers that were given under a `name` in lower case, and ends its visit.
+    pub fn forget_name(&self, name: &str) {
+        let _no_scan_meanwhile = locked(&self.hearing);
+        self.devices.forget(name);
         if let Some(served) = self.models.current() {
-            served.trackers.forget(|tracked| tracked.split('\0').next() == Some(&name));
+            served.trackers.forget(|tracked| tracked.split('\0').next() == Some(name));
         }
         self.models.site.iter().for_each(|site| site.end(|other, _| other == name));
-        self.link.iter().for_each(|link| link.forget(&name));
-        Ok(())
+        self.mailbox.iter().for_each(|mailbox| mailbox.forget(name));
     }
 
     /// Answers a scan, with its device's other scans if it has a name to be `tracked` under.
@@ -121,8 +124,8 @@ impl App {
         self.metrics.count(fix.status);
         let row = model.runtime.row(&fix, query);
         let recent = device.filter(|device| self.devices.answered(device, model, &fix, &row));
-        if let Some((link, device)) = self.link.as_ref().zip(recent) {
-            link.publish(
+        if let Some((mailbox, device)) = self.mailbox.as_ref().zip(recent) {
+            mailbox.publish(
                 device,
                 &row,
                 model.runtime.frame().metres_per_unit(fix.position.unwrap_or_default()),

@@ -61,7 +61,10 @@ impl Server {
             io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
         };
         let listener = runtime.block_on(TcpListener::bind(address)).map_err(busy)?;
-        let app = App::start(service, outlets)?;
+        let app = App::start(service, &outlets)?;
+        if let Some((mailbox, broker)) = app.mailbox.as_ref().zip(outlets.broker) {
+            mailbox.start(broker, &app, outlets.note);
+        }
         #[cfg(unix)]
         if app.models.has_file() {
             let mut hangups = runtime.block_on(async { signal(SignalKind::hangup()) })?;

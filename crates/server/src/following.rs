@@ -28,7 +28,7 @@ impl App {
             site.change_following(|following| _ = following.devices.insert(id, name.clone()))?;
         }
         if let Some(before) = before.filter(|before| before.to_lowercase() != name.to_lowercase()) {
-            self.forget(&before)?;
+            self.forget_name(&before.to_lowercase());
         }
         Ok(name)
     }

@@ -44,10 +44,10 @@ impl App {
         let Some(served) = self.models.current() else {
             // It is at home, in whichever room.
             let row = [("status".into(), "no-model".into())].into_iter().collect();
-            self.link
+            self.mailbox
                 .iter()
                 .filter(|_| is_followed)
-                .for_each(|link| link.publish(&posted.device, &row, None));
+                .for_each(|mailbox| mailbox.publish(&posted.device, &row, None));
             return Ok(is_recorded);
         };
 

@@ -7,10 +7,17 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore, crypto};
 
-use super::Source;
-
 /// Bytes in a message. A larger one that comes in ends the connection.
 const LARGEST_MESSAGE: usize = 1 << 20;
+
+/// A kind of receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// ESPresense.
+    Espresense,
+    /// Theengs Gateway, and OpenMQTTGateway.
+    Theengs,
+}
 
 /// An MQTT broker, and the topic to publish under.
 pub struct Broker {

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use site::{Visit, label};
 
 use super::board::{Board, Sent};
-use super::{Row, discovery};
+use super::discovery;
+use super::mailbox::Row;
 use crate::app::App;
 use crate::shared::locked;
 

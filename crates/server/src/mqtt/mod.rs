@@ -1,22 +1,21 @@
-//! The link to an MQTT broker. An answer only leaves its row in a table, which a thread sends when it can.
+//! The link to an MQTT broker. One thread listens, and another sends.
 
 mod board;
 mod broker;
 mod discovery;
 mod home;
+pub(crate) mod mailbox;
 mod sources;
 
-use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use board::{Board, Sent};
-pub use broker::Broker;
+pub use broker::{Broker, Source};
 use home::Home;
+use mailbox::Mailbox;
 use rumqttc::{Client, Connection, Event, LastWill, Packet, Publish, QoS};
-use serde_json::{Map, Value, json};
-pub use sources::Source;
 
 use crate::app::App;
 use crate::shared::locked;
@@ -27,33 +26,13 @@ const UPDATES: Duration = Duration::from_millis(250);
 const RETRY: Duration = Duration::from_secs(1);
 /// A row that has waited this long for the broker would mislead.
 const OUTDATED: Duration = Duration::from_secs(60);
-/// Devices that wait, and commands.
-const MOST: usize = 100_000;
+/// Commands that wait.
 const MOST_COMMANDS: usize = 100;
 /// Where Home Assistant says that it has started.
 const BIRTH: &str = "homeassistant/status";
 
-type Row = Map<String, Value>;
-
-#[derive(Default)]
-pub(crate) struct Link(Arc<Mailbox>);
-
-#[derive(Default)]
-struct Mailbox {
-    /// Each device's newest row.
-    rows: Mutex<HashMap<String, (Instant, Row)>>,
-    /// The devices whose entities are to be removed.
-    forgotten: Mutex<HashSet<String>>,
-    /// What Home Assistant has sent, with its topic.
-    commands: Mutex<Vec<(String, String)>>,
-    /// The number of the connection that is open, or 0.
-    connection: AtomicU64,
-    /// Whether all must be said again.
-    is_doubted: AtomicBool,
-}
-
-impl Link {
-    pub fn start(&self, broker: Broker, app: &Arc<App>, note: fn(&str)) {
+impl Mailbox {
+    pub fn start(self: &Arc<Self>, broker: Broker, app: &Arc<App>, note: fn(&str)) {
         let Broker { mut options, topic, sources } = broker;
         let status = discovery::availability(&topic);
         // The broker says this for us however the process ends.
@@ -69,48 +48,13 @@ impl Link {
         );
         let (client, connection) = Client::new(options, 64);
         let home = Home::new(Board::new(client), topic);
-        let shared = || (self.0.clone(), Arc::downgrade(app), status.clone());
+        let shared = || (self.clone(), Arc::downgrade(app), status.clone());
         let (mailbox, app, status) = shared();
         std::thread::spawn(move || mailbox.listen(connection, &app, &status, note));
         let (mailbox, app, status) = shared();
         std::thread::spawn(move || mailbox.send(home, &app, &status, &wanted));
     }
 
-    /// Removes the entities of a `device`, whose name is in lower case.
-    pub fn forget(&self, device: &str) {
-        locked(&self.0.rows).remove(device);
-        let mut forgotten = locked(&self.0.forgotten);
-        if forgotten.len() < MOST {
-            forgotten.insert(device.into());
-        }
-    }
-
-    /// `metres` are in one of the row's units, if the site is on the Earth.
-    pub fn publish(&self, device: &str, row: &Row, metres: Option<f64>) {
-        let mut row = row.clone();
-        row.insert("device".into(), device.into());
-        if let Some(((lat, lon), radius)) = row
-            .get("lat")
-            .zip(row.get("lon"))
-            .zip(row.get("radius").and_then(Value::as_f64))
-            .filter(|_| row["status"] == "ok")
-        {
-            // Under the names that Home Assistant's trackers read.
-            let place = [
-                ("latitude", lat.clone()),
-                ("longitude", lon.clone()),
-                ("gps_accuracy", json!((radius * metres.unwrap_or(1.0)).ceil())),
-            ];
-            row.extend(place.map(|(key, value)| (key.to_owned(), value)));
-        }
-        let mut rows = locked(&self.0.rows);
-        if rows.len() < MOST {
-            rows.insert(device.to_lowercase(), (Instant::now(), row));
-        }
-    }
-}
-
-impl Mailbox {
     fn listen(&self, mut connection: Connection, app: &Weak<App>, status: &str, note: fn(&str)) {
         let mut connections = 0;
         let mut complaint = String::new();

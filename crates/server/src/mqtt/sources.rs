@@ -5,18 +5,10 @@ use std::borrow::Cow;
 use rumqttc::Publish;
 use serde::Deserialize;
 
+use super::broker::Source;
 use crate::app::App;
 use crate::live::receivers::Packet;
 use crate::shared::{locked, now};
-
-/// A kind of receiver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    /// ESPresense.
-    Espresense,
-    /// Theengs Gateway, and OpenMQTTGateway.
-    Theengs,
-}
 
 impl Source {
     pub(super) fn topics(self) -> &'static [&'static str] {

@@ -18,7 +18,7 @@ use crate::{Models, Outlets, Service};
 impl<M: Into<Models>> Service<M> {
     /// The routes without a socket. Whoever listens with them must call [`check_access`](crate::check_access) first.
     pub fn into_router(self) -> std::io::Result<Router> {
-        App::start(self, Outlets::default()).map(router)
+        App::start(self, &Outlets::default()).map(router)
     }
 }
 
