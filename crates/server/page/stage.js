@@ -92,11 +92,10 @@ export function showSpot(number, [x, y], half) {
   $("stage").scrollIntoView({ block: "nearest" });
 }
 
-export function setView(next, fits = true) {
+export function setView(next) {
   view = next;
   fill($("legend"), view.legend, ([kind, name]) => html("li", "", {}, [html("i", "", { className: kind }), name]));
-  if (fits) fit();
-  else draw();
+  fit();
 }
 
 // Takes up the site's floors, and stays on the one that is shown.

@@ -62,8 +62,7 @@ impl App {
         });
         let following =
             app.models.site.as_ref().map(Site::following).transpose()?.unwrap_or_default();
-        let kept = app.models.current().and_then(|served| served.model.runtime.conventions.window);
-        locked(&app.receivers).window = kept.or(following.window);
+        locked(&app.receivers).window = app.model_window().or(following.window);
         for (device, name) in &following.devices {
             app.follow(device, Some(name), false)
                 .map_err(|failure| io::Error::other(failure.message))?;

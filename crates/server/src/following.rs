@@ -59,10 +59,15 @@ impl App {
         self.take_due(due).map(|()| used)
     }
 
+    /// The window of the model in use, if that was trained on packets.
+    pub fn model_window(&self) -> Option<f64> {
+        self.models.current()?.model.runtime.conventions.window
+    }
+
     /// Takes the scans that time alone has made due.
     pub fn hear_silence(&self) -> Result<(), Failure> {
         let _in_order = locked(&self.hearing);
-        let kept = self.models.current().and_then(|served| served.model.runtime.conventions.window);
+        let kept = self.model_window();
         let mut receivers = locked(&self.receivers);
         receivers.window = kept.or(receivers.window);
         let due = receivers.tick(now());

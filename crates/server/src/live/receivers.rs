@@ -182,11 +182,15 @@ impl Receivers {
     fn scan(&mut self, id: &str, before: f64, now: f64, due: &mut Vec<Due>) {
         let Some(own) = self.followed.get_mut(id) else { return };
         let window = own.window(self.window);
-        for (seconds, scan) in own.hearing.scans_before(before, window) {
+        let scans = own.hearing.scans_before(before, window);
+        if scans.is_empty() {
+            return;
+        }
+        own.bridging = bridging_window(own.hearing.gaps());
+        let alive = self.liveness.alive(number(id), now, window, &self.names);
+        for (seconds, scan) in scans {
             let readings = self.names.named(&scan).map(|(name, dbm)| (name.into(), dbm)).collect();
-            let alive = self.liveness.alive(number(id), now, window, &self.names);
-            due.push(Due { name: own.name.clone(), seconds, readings, alive });
-            own.bridging = bridging_window(own.hearing.gaps());
+            due.push(Due { name: own.name.clone(), seconds, readings, alive: alive.clone() });
         }
     }
 
