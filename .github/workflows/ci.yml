@@ -24,6 +24,7 @@ jobs:
           path: |
             ~/.cargo/registry
             ~/.cache/zoomloc-ci/target
+            ~/.cache/zoomloc-ci/bindings
           key: build-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
           restore-keys: build-
       - name: Cache the data sets
@@ -31,6 +32,7 @@ jobs:
         with:
           path: ~/.cache/zoomloc
           key: data-${{ hashFiles('datasets/*.toml') }}
+      - uses: mamba-org/setup-micromamba@v2
       - run: cargo xtask data
       - run: .ci/run
 

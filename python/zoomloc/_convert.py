@@ -1,6 +1,7 @@
 """Arrays, frames and settings, in the forms that the compiled part takes."""
 
 import json
+import os
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -27,6 +28,16 @@ def column_names(table: Any) -> list[str] | None:
     """A frame's column names. Bare numbers are no names."""
     columns = list(getattr(table, "columns", []))
     return columns if columns and all(isinstance(name, str) for name in columns) else None
+
+
+def file_or_csv(table: Any) -> bytes | str:
+    """A file's name, or a frame as CSV, so that one reader and its rules serve both."""
+    if isinstance(table, str | os.PathLike):
+        return str(os.fspath(table))
+    if not (names := column_names(table)):
+        raise ValueError("a table must be a file, or a frame whose columns have names")
+    frame = pd.DataFrame({name: list(table[name]) for name in names})
+    return str(frame.to_csv(index=False)).encode()
 
 
 def matrix(table: Any) -> NDArray[np.float32]:

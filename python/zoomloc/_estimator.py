@@ -47,6 +47,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         time: Any = None,
         walk: Any = None,
         device: Any = None,
+        motion: Any = None,
     ) -> pd.DataFrame:
         """The columns of `zoomloc locate`, with a row for each scan.
 
@@ -57,8 +58,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             track: Whether an answer also uses the earlier scans of its walk or device.
             smooth: Whether it uses the later ones too.
             time, walk, device: A label for each scan, which a `Survey` brings itself.
+            motion: The phone's sensors, as a file or a frame. A scan that heard nothing then asks
+                where the device has walked to.
         """
-        tags = {"time": time, "walk": walk, "device": device}
+        if motion is not None and not (track or smooth):
+            raise ValueError("motion goes with track or smooth")
+        tags = {"time": time, "walk": walk, "device": device, "motion": motion}
         return self._locate(X, tags, (coverage, resolution), (track, smooth))[0]
 
     def drift(self, X: Any) -> dict[str, Any]:
@@ -83,6 +88,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Writes the model file that the command line reads."""
         check_is_fitted(self)
         self._model.save(path)
+
+    def export(self, path: Path) -> None:
+        """Writes a small model file for an app, as `zoomloc export` does."""
+        check_is_fitted(self)
+        self._model.export().save(path)
 
     def _fit(self, X: Any, scans: Scans) -> Self:
         settings: dict[str, Any] = {
@@ -127,6 +137,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         names: list[str] | None,
         markers: _convert.Markers,
     ) -> Scans:
+        labels = dict(labels)
+        if (motion := labels.pop("motion", None)) is not None:
+            scans = self._scans(X, y, labels, names, markers)
+            return scans.with_motion(_convert.file_or_csv(motion))
         if isinstance(X, Survey):
             given = {name: value for name, value in {"y": y, **labels}.items() if value is not None}
             return Survey(**(vars(X) | given))._scans()

@@ -44,14 +44,18 @@ class Locator(RegressorMixin, Estimator):  # type: ignore[misc]
         building: Any = None,
         room: Any = None,
         walk: Any = None,
+        time: Any = None,
+        motion: Any = None,
     ) -> Self:
         """Trains on scans `X` taken at positions `y`, scans × 2, with optional labels for each.
 
         A `Survey` brings its own positions and labels, and its place on Earth. Scans that were
         taken on the move need their `walk`, or the held-out error and the radius are too small.
+        With their `time` and the phone's `motion`, a file or a frame, the stride is learned too.
         What is left out as a surveyor's mistake is named in a warning.
         """
         labels = {"floor": floor, "building": building, "room": room, "walk": walk}
+        labels |= {"time": time, "motion": motion}
         if y is None and not isinstance(X, Survey):
             raise ValueError("Locator requires y to be passed, but the target y is None")
         if y is None and X.y is None and X.room is not None:
@@ -83,8 +87,8 @@ class Locator(RegressorMixin, Estimator):  # type: ignore[misc]
     ) -> dict[str, Any]:
         """The figures of `zoomloc evaluate --json`.
 
-        `track` and `smooth` are those of `locate`. Further labels are `room`, `time`, `walk` and
-        `device`.
+        `track`, `smooth` and `motion` are those of `locate`. Further labels are `room`, `time`,
+        `walk` and `device`.
         """
         scans = self._known_scans(X, y, {"floor": floor, "building": building, **labels})
         return self._evaluate(X, scans, coverage, (track, smooth))

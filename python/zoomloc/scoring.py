@@ -38,11 +38,6 @@ def _name(predictions: Any, number: int) -> str:
 
 
 def _source(predictions: Any) -> bytes | str:
-    """A file's name, or the table as CSV, so that one reader and its rules serve both."""
-    if isinstance(predictions, str | os.PathLike):
-        return str(os.fspath(predictions))
-    if names := _convert.column_names(predictions):
-        table = pd.DataFrame({name: list(predictions[name]) for name in names})
-    else:
-        table = pd.DataFrame(_convert.positions(predictions), columns=["x", "y"])
-    return str(table.to_csv(index=False)).encode()
+    if isinstance(predictions, str | os.PathLike) or _convert.column_names(predictions):
+        return _convert.file_or_csv(predictions)
+    return _convert.file_or_csv(pd.DataFrame(_convert.positions(predictions), columns=["x", "y"]))

@@ -1,14 +1,49 @@
 //! A filter for each gait, weighed by how well it foresees the scans.
+//!
+//! Each follows a device's position, its velocity, and the lasting part of its scans' error. A filter that takes each
+//! scan's error as new grows too sure, and gains little. These trust how the scans change more than where they lie.
 
 use std::array::from_fn;
 
 use survey::Point;
 
-use crate::Motion;
-use crate::kalman::{Kalman, Smoother};
+use crate::kalman::{Kalman, Miss, Smoother, UNKNOWN, complex, real};
+use crate::{Gait, Motion};
 
 /// The share of a filter's record that is kept from one scan to the next.
 const MEMORY: f64 = 0.95;
+
+impl Gait {
+    /// A filter that has seen one scan.
+    fn start(&self, at: Point, deviation: f64) -> Kalman {
+        let variances = [(UNKNOWN * deviation).powi(2), self.speed.powi(2), 1.0];
+        let mut filter = Kalman::new([complex(at), 0.0.into(), 0.0.into()], variances);
+        self.update(&mut filter, at, deviation);
+        filter
+    }
+
+    /// Lets `seconds` pass. The velocity is an Ornstein–Uhlenbeck process, as is the lasting error. The device may
+    /// also have made a `leap` of about that length.
+    pub(crate) fn predict(&self, filter: &mut Kalman, seconds: f64, leap: f64) {
+        let Self { speed, heading_time, correlation_time, .. } = *self;
+        let lost = -(-seconds / heading_time).exp_m1();
+        let kept = (-seconds / correlation_time).exp();
+        let transition =
+            [[1.0, heading_time * lost, 0.0], [0.0, 1.0 - lost, 0.0], [0.0, 0.0, kept]];
+        let wander = (heading_time * (2.0 * seconds - heading_time * lost * (2.0 + lost))).max(0.0);
+        let [wander, both, turn] =
+            [wander, heading_time * lost * lost, lost * (2.0 - lost)].map(|v| v * speed * speed);
+        let noise =
+            [[wander + leap * leap, both, 0.0], [both, turn, 0.0], [0.0, 0.0, 1.0 - kept * kept]];
+        filter.predict(real(transition), real(noise));
+    }
+
+    pub(crate) fn update(&self, filter: &mut Kalman, at: Point, deviation: f64) -> Miss {
+        let deviation = self.noise * deviation;
+        let observation = [1.0, -self.lag, deviation * (1.0 - self.white_share).sqrt()];
+        filter.update(observation, self.white_share * deviation * deviation, at)
+    }
+}
 
 /// A number of scans, and the sum of each filter's residuals on them, in the scans' deviations.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,7 +85,7 @@ pub(crate) struct Filters {
 
 impl Filters {
     pub fn new(motion: &Motion, (at, deviation): (Point, f64)) -> Self {
-        let filters = motion.gaits.map(|gait| Kalman::new(&gait, at, deviation));
+        let filters = motion.gaits.map(|gait| gait.start(at, deviation));
         Self { filters, last: Residuals::default(), residuals: Residuals::default() }
     }
 
@@ -59,7 +94,7 @@ impl Filters {
         self.filters
             .iter_mut()
             .zip(&motion.gaits)
-            .for_each(|(filter, gait)| filter.predict(gait, seconds));
+            .for_each(|(filter, gait)| gait.predict(filter, seconds, 0.0));
         self.last = Residuals::default();
         self.filters[0].position().1 / (motion.gaits[0].noise * deviation)
     }
@@ -67,12 +102,12 @@ impl Filters {
     /// Takes in a scan's position, and tells how far off it was, in squared deviations: for a walker, and for the
     /// gait that counts most.
     pub fn update(&mut self, motion: &Motion, (at, deviation): (Point, f64)) -> (f64, f64) {
-        let residuals: [_; 3] =
-            from_fn(|gait| self.filters[gait].update(&motion.gaits[gait], at, deviation));
-        self.last = Residuals(1.0, residuals.map(|residual| residual.0 / deviation));
+        let misses: [Miss; 3] =
+            from_fn(|gait| motion.gaits[gait].update(&mut self.filters[gait], at, deviation));
+        self.last = Residuals(1.0, misses.map(|miss| miss.distance / deviation));
         self.residuals = self.last.plus(self.residuals, MEMORY);
         let leader = (0..3).min_by(|&a, &b| self.residuals.1[a].total_cmp(&self.residuals.1[b]));
-        (residuals[0].1, residuals[leader.unwrap_or(0)].1)
+        (misses[0].squared_deviations(), misses[leader.unwrap_or(0)].squared_deviations())
     }
 
     /// The position and its deviation, given the last scan's own.

@@ -2,6 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Doors;
 
+/// A stroller's speed, as a share of a walker's pace.
+const STROLLING: f64 = 0.6;
+
 /// One way in which a device may move, and in which the errors of its scans last. Times are in seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gait {
@@ -69,7 +72,7 @@ impl Motion {
             blend: 1.0,
         };
         let strolling = Gait {
-            speed: 0.6 * pace,
+            speed: STROLLING * pace,
             heading_time: 3.0,
             noise: 0.7,
             white_share: 0.8,
@@ -87,6 +90,11 @@ impl Motion {
             surprises: usual_surprises(),
             doors: None,
         }
+    }
+
+    /// The units that people walk in a second, as [`Self::walking`] was given them.
+    pub fn pace(&self) -> f64 {
+        self.gaits[1].speed / STROLLING
     }
 
     /// Whether values that were read from a file can be used.

@@ -34,7 +34,9 @@ impl RoomMap {
         let room =
             |record: &&Record| Cell { level: record.level.clone(), room: record.room.clone() };
         let (rooms, numbers) = survey::factorise(places.iter().map(room));
-        let places = places.iter().map(|record| record.position).zip(numbers).collect();
+        let mut places: Vec<_> = places.iter().map(|record| record.position).zip(numbers).collect();
+        // In the survey's order they would retrace its walks.
+        places.sort_by_key(|(position, _)| position.key());
         Some(Self { rooms, places, index: OnceLock::new() })
     }
 

@@ -1,6 +1,6 @@
 //! Carries a belief from scan to scan: the position by Kalman filters, and the floor or room by a Markov chain.
 
-use survey::Point;
+use survey::{Odometer, Point};
 
 use crate::Motion;
 use crate::foresight::Foresight;
@@ -14,7 +14,7 @@ const OUTLYING: f64 = 10.0;
 /// A position that has become this many times as doubtful as a scan's is no use to it.
 const FORGOTTEN: f64 = 10.0;
 /// A scan that is older than the last by more than these seconds is not late: the clock has been set.
-const CLOCK_SET: f64 = 60.0;
+pub(crate) const CLOCK_SET: f64 = 60.0;
 /// No radio scans twice within this many seconds.
 const FASTEST: f64 = 0.05;
 /// No scan rules a floor or a room out more surely than this, so a few others can always outvote it.
@@ -38,10 +38,12 @@ pub struct Measurement {
     pub is_unfamiliar: bool,
     /// Whether it is the scan before again, and so no evidence.
     pub is_repeat: bool,
+    /// How far the device had walked by then.
+    pub odometer: Option<Odometer>,
 }
 
 /// What a scan says together with others.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tracked {
     /// The probability of each level, or of each room.
     pub shares: Vec<f64>,
@@ -52,6 +54,11 @@ pub struct Tracked {
 }
 
 impl Measurement {
+    /// Whether it heard nothing, and asks where the device has walked to.
+    pub fn is_question(&self) -> bool {
+        self.shares.is_empty() && self.point.is_none()
+    }
+
     fn alone(&self) -> Tracked {
         Tracked { shares: self.shares.clone(), point: None, is_unfamiliar: self.is_unfamiliar }
     }
@@ -95,6 +102,11 @@ impl Track {
     /// Says that the next scan comes at least so many `seconds` after the last, should its time not tell.
     pub fn wait(&mut self, seconds: f64) {
         self.waited = seconds;
+    }
+
+    /// The probability of each level or room after its last scan. There are none before its first.
+    pub fn shares(&self) -> &[f64] {
+        &self.shares
     }
 
     /// Takes in the next scan. One that is a little late is answered alone, and changes nothing. All are answered

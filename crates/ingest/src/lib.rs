@@ -5,6 +5,7 @@ mod error;
 mod json_lines;
 pub mod limits;
 mod lines;
+mod motion;
 mod options;
 mod predictions;
 mod read;
@@ -16,6 +17,7 @@ mod write;
 
 pub use advice::Audience;
 pub use error::Error;
+pub use motion::Motion;
 pub use options::{Options, Role};
 pub use predictions::read_predictions;
 pub use read::{read, read_each, read_mixed, read_scans};

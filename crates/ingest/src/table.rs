@@ -5,6 +5,9 @@ use crate::Error;
 /// The columns of `zoomloc locate` that are read besides those that have a role.
 pub(crate) const STATED: [&str; 3] = ["radius", "floor_probability", "status"];
 
+/// The columns of a table of motion. The last is optional.
+pub(crate) const SENSED: [&str; 7] = ["ax", "ay", "az", "qx", "qy", "qz", "qw"];
+
 /// A row's cells under [`STATED`].
 pub(crate) type Stated = [Option<String>; 3];
 
@@ -25,6 +28,8 @@ pub struct Table {
     pub notes: Vec<String>,
     /// For each of a table's predictions, what it states besides its answer.
     pub(crate) stated: Vec<Stated>,
+    /// For each row of a table of motion, its line and its values under [`SENSED`]. An empty cell is NaN.
+    pub(crate) sensed: Vec<(u64, [f32; 7])>,
 }
 
 impl Table {

@@ -56,7 +56,7 @@ impl Model {
         let followed =
             self.runtime.follow(scans, &sightings.collect::<Result<Vec<_>, _>>()?, tracking);
         let answer = |(scan, followed): (&Scan, &Option<_>)| {
-            Ok(self.runtime.read_tracked(scan, followed.as_ref(), tracking, query)?)
+            Ok(self.runtime.read_tracked(scan, followed.as_ref(), query)?)
         };
         let fixes =
             scans.par_iter().zip(&followed).map(answer).collect::<Result<Vec<Fix>, Error>>()?;

@@ -55,7 +55,11 @@ impl Model {
         for (number, plan) in self.plans.iter().enumerate() {
             archive.put(&format!("plans.{number}"), &plan.picture);
         }
-        Ok(archive.to_bytes(KIND))
+        Ok(if self.report.is_export {
+            archive.to_small_bytes(KIND)
+        } else {
+            archive.to_bytes(KIND)
+        })
     }
 
     /// Opens the content of a model file.

@@ -29,13 +29,19 @@ pub struct Healing {
 impl Model {
     /// What later `scans`, which need no positions, say about its survey. `progress` is told the share that is done.
     pub fn drift(&self, scans: Recording, progress: upkeep::Progress) -> Result<Drift, Error> {
-        Ok(upkeep::drift(self.survey(), &scans.aligned_with(self.survey())?, progress))
+        Ok(upkeep::drift(self.survey(), &scans.aligned_with(self.whole_survey()?)?, progress))
+    }
+
+    /// Its survey, unless it is an export.
+    pub fn whole_survey(&self) -> Result<&Survey, Error> {
+        let cause = "this model is an export, which has no survey to compare scans with\n  Use the model that it was made from.";
+        (!self.report.is_export).then(|| self.survey()).ok_or_else(|| Error::Survey(cause.into()))
     }
 
     /// Trains and calibrates again with the survey as the `scans` show it to be today, if it is stale. `progress` is
     /// as for [`train`](crate::train()).
     pub fn heal(&self, scans: Recording, progress: Progress) -> Result<Healing, Error> {
-        let mut healing = heal(self, &scans.clone().aligned_with(self.survey())?, progress)?;
+        let mut healing = heal(self, &scans.clone().aligned_with(self.whole_survey()?)?, progress)?;
         if let Some((model, rooms)) = healing.model.as_mut().zip(self.rooms_apart()) {
             *model = model
                 .clone()
@@ -52,6 +58,7 @@ impl Model {
             survey: model.survey().clone(),
             learned: 0,
         };
+        earlier.whole_survey()?;
         match upkeep::with_guesses(both(self), &both(earlier)) {
             Some(healed) => retrained(self, &healed, progress),
             None => Ok(None),

@@ -92,6 +92,19 @@ impl Model {
         self
     }
 
+    /// The same model with no more of its survey than its answers need, and without its plans. It cannot be healed.
+    pub fn export(&self) -> Self {
+        let mut export = Self { plans: Vec::new(), original: None, ..self.clone() };
+        if !std::mem::replace(&mut export.report.is_export, true) {
+            let learned = self.packed.unpack(&self.runtime.conventions);
+            export.packed = PackedSurvey::new(&self.runtime.needed_of(&learned)).into();
+            export.unpacked = Arc::default();
+            export.report.forget_the_survey();
+        }
+        export.rooms = self.rooms.as_ref().map(|rooms| rooms.export().into());
+        export
+    }
+
     /// That model of rooms.
     pub fn rooms_apart(&self) -> Option<&Self> {
         self.rooms.as_deref()

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use survey::{HeldOutBy, Level, Point, Record, Score, Survey, Time};
 
 /// What a model was trained on, and how well it does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// The files that the survey was joined from.
     pub sources: Vec<TrainingFile>,
@@ -18,6 +18,20 @@ pub struct Report {
     /// Whether it only stands in while its networks are being trained.
     #[serde(default)]
     pub is_preliminary: bool,
+    /// Whether it is an [export](crate::Model::export), which does not hold its survey.
+    #[serde(default)]
+    pub is_export: bool,
+}
+
+impl Report {
+    /// Leaves only its figures: no day, file or place, and not the order of the errors.
+    pub(crate) fn forget_the_survey(&mut self) {
+        let scans = self.sources.iter().map(|source| source.scans).sum();
+        self.sources = vec![TrainingFile { scans, date: None }];
+        self.findings.clear();
+        self.held_out.worst.clear();
+        self.held_out.score.sort();
+    }
 }
 
 /// One of the surveys that a model was trained on.

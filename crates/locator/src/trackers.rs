@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use lru::LruCache;
 use runtime::{Fix, Query, Tracker};
-use survey::Scan;
+use survey::{Sample, Scan};
 
 use crate::{Error, Model};
 
@@ -31,11 +31,12 @@ impl<Device: Eq + Hash> Trackers<Device> {
         locked(&self.0).len()
     }
 
-    /// [`Model::track`] with the tracker of a `device`, which may be new.
+    /// [`Model::track`] with the tracker of a `device`, which may be new, after the `motion` since its last scan.
     pub fn track(
         &self,
         model: &Model,
         device: Device,
+        motion: &[Sample],
         scan: &Scan,
         query: Query,
     ) -> Result<Fix, Error> {
@@ -47,7 +48,9 @@ impl<Device: Eq + Hash> Trackers<Device> {
             *seen = Instant::now();
             tracker.clone()
         };
-        model.track(&mut locked(&tracker), scan, query)
+        let tracker = &mut *locked(&tracker);
+        motion.iter().for_each(|&sample| tracker.sense(sample));
+        model.track(tracker, scan, query)
     }
 
     /// Forgets the devices for which `is_forgotten` holds.

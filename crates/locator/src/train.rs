@@ -105,7 +105,7 @@ pub(crate) fn fit_healed(
 fn fit(
     settings: &Settings,
     material: Material,
-    findings: Vec<String>,
+    mut findings: Vec<String>,
     progress: Progress,
     method: impl FnOnce(&Settings, &Survey, Progress) -> Result<Predictor, Error> + Send,
 ) -> Result<Model, Error> {
@@ -124,8 +124,11 @@ fn fit(
     );
     let predictor = predictor?;
     let (calibration, held_out) = calibrated?;
-    let report =
-        Report { sources, findings, held_out, has_learned_in_use: false, is_preliminary: false };
+    let has_motion = material.real.records.iter().any(|record| record.scan.tags.odometer.is_some());
+    findings.extend((has_motion && calibration.track.stride.is_none()).then(|| {
+        "the motion shows no stride that fits the survey's walks, so each device will learn its own as it goes".into()
+    }));
+    let report = Report { sources, findings, held_out, ..Report::default() };
     Ok(Model::new(
         Runtime::new(conventions, predictor, calibration),
         packed,

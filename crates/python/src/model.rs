@@ -51,6 +51,10 @@ impl Model {
         py.detach(|| self.0.save(path)).map_err(locating)
     }
 
+    fn export(&self) -> Self {
+        Self(self.0.export())
+    }
+
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
         py.detach(|| self.0.to_bytes()).map_err(locating)
     }

@@ -29,6 +29,23 @@ const LABELS: [(&str, Field); 6] = [
 type Readings = (PyBuffer<f32>, Option<Vec<String>>, bool, Option<f32>, (Option<f32>, bool));
 type Labels = HashMap<String, Vec<Option<String>>>;
 
+/// A table's file, or its text.
+#[derive(FromPyObject)]
+pub enum Input {
+    Csv(Vec<u8>),
+    File(PathBuf),
+}
+
+impl Input {
+    /// Messages call text by this `name`.
+    pub fn source(self, name: &str) -> Source {
+        match self {
+            Self::Csv(bytes) => Source::Bytes { name: name.into(), bytes },
+            Self::File(path) => Source::File(path),
+        }
+    }
+}
+
 /// Scans, with or without positions.
 #[pyclass(frozen)]
 pub struct Scans(pub Arc<Table>);
@@ -116,6 +133,15 @@ impl Scans {
         Time::settle(
             observations.iter_mut().filter_map(|observation| observation.scan.tags.time.as_mut()),
         );
+        Ok(Self(table.into()))
+    }
+
+    /// The same scans with the steps of a table of `motion`: a file, or the text of one.
+    fn with_motion(&self, py: Python, motion: Input) -> PyResult<Self> {
+        let mut table = Table::clone(&self.0);
+        let source = motion.source("motion");
+        py.detach(|| ingest::Motion::read(&source)?.attach(&mut table.recording))
+            .map_err(reading)?;
         Ok(Self(table.into()))
     }
 

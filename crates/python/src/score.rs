@@ -1,32 +1,19 @@
-use std::path::PathBuf;
-
-use ingest::Source;
 use locator::Evaluation;
 use pyo3::prelude::*;
 
 use crate::errors::{reading, value};
-use crate::scans::Scans;
+use crate::scans::{Input, Scans};
 use crate::waiting::wait;
-
-/// A file of predictions, or the text of one.
-#[derive(FromPyObject)]
-pub enum Predictions {
-    Csv(Vec<u8>),
-    File(PathBuf),
-}
 
 /// The figures of `zoomloc score --json` and each file's errors, as JSON.
 #[pyfunction]
-pub fn score(py: Python, scans: &Scans, named: Vec<(String, Predictions)>) -> PyResult<String> {
+pub fn score(py: Python, scans: &Scans, named: Vec<(String, Input)>) -> PyResult<String> {
     let survey = ingest::Table::clone(&scans.0).into_survey_or_rooms().map_err(reading)?;
     let table = scans.0.clone();
     wait(py, None, move |_| {
         let mut all = Vec::new();
         for (name, predictions) in named {
-            let source = match predictions {
-                Predictions::Csv(bytes) => Source::Bytes { name: name.clone(), bytes },
-                Predictions::File(path) => Source::File(path),
-            };
+            let source = predictions.source(&name);
             let predictions = ingest::read_predictions(&source, &table).map_err(reading)?;
             let evaluation = Evaluation::of_predictions(survey.clone(), predictions);
             all.push((

@@ -3,10 +3,10 @@
 //! A method's evidence becomes a belief in two steps. Its probabilities for the cells are smoothed and
 //! sharpened. Its points are blurred by an error that grows with their spread and with how poorly the scan fits.
 
-use belief::{Belief, Layout, Measurement, Motion};
+use belief::{Belief, Layout, Measurement};
 use serde::{Deserialize, Serialize};
 
-use crate::{Prediction, Status};
+use crate::{Movement, Prediction, Status};
 
 /// No real scan matches better than this, unless the survey repeats it at another place.
 pub const LEAST_MISMATCH: f64 = 0.02;
@@ -55,15 +55,6 @@ pub struct Scale {
 /// An error that is two Gaussians, each as its share and its deviation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Blur(pub [(f64, f64); 2]);
-
-/// The motion that suits a filter or a smoother.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Movement {
-    /// How devices move, and how errors last.
-    pub motion: Motion,
-    /// What the deviation of its positions is multiplied by.
-    pub width: f64,
-}
 
 /// A prediction's belief before it is blurred.
 pub struct Sharp {
@@ -132,7 +123,6 @@ impl Calibration {
     pub fn is_sound(&self) -> bool {
         let Scale { error, mismatch, growth } = self.scale;
         let Blur([(core, narrow), (tail, wide)]) = self.blur;
-        let can_follow = |way: Movement| way.motion.is_sound() && (1e-3..1e3).contains(&way.width);
         [error, narrow, wide].iter().all(|length| (0.0..1e30).contains(length))
             && [core, tail, growth, self.room_narrowing]
                 .iter()
@@ -141,6 +131,7 @@ impl Calibration {
             && mismatch >= LEAST_MISMATCH
             && (1e-9..=1.0).contains(&self.tempering.smoothing)
             && (0.1..=10.0).contains(&self.tempering.power)
-            && [self.track, self.smooth].into_iter().all(can_follow)
+            && self.track.is_sound()
+            && self.smooth.is_sound()
     }
 }

@@ -7,6 +7,9 @@ pub enum Error {
     /// A value of a scan is no signal strength.
     #[error(transparent)]
     Reading(#[from] survey::NotDbm),
+    /// Values are no sample of motion.
+    #[error(transparent)]
+    Motion(#[from] survey::NotMotion),
     /// Scans do not fit the model.
     #[error(transparent)]
     Mismatch(#[from] survey::Mismatch),

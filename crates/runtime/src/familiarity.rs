@@ -25,7 +25,7 @@ impl Resemblance {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Familiarity {
     /// The strongest that each access point was heard, in dB above the floor, or 0.
-    loudest: Vec<f32>,
+    pub(crate) loudest: Vec<f32>,
     /// How much an access point counts that the fingerprint has and the scan lacks. It may have gone.
     absent: f64,
     /// The power of the share of the signal that is no louder than ever before.

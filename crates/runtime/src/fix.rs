@@ -14,8 +14,23 @@ pub enum Status {
     /// The scan heard no known access point, and has no position.
     #[default]
     NoSignal,
+    /// There was no scan. The position follows from earlier ones, and from the device's steps.
+    Predicted,
     /// A line of a stream could not be read as a scan.
     Invalid,
+}
+
+impl Status {
+    /// As every interface spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Unfamiliar => "unfamiliar",
+            Self::NoSignal => "no-signal",
+            Self::Predicted => "predicted",
+            Self::Invalid => "invalid",
+        }
+    }
 }
 
 /// What is asked about a scan.
@@ -74,7 +89,7 @@ pub struct Fix {
 impl Fix {
     /// Whether it gives a position or a room.
     pub fn is_answer(&self) -> bool {
-        matches!(self.status, Status::Ok | Status::Unfamiliar)
+        matches!(self.status, Status::Ok | Status::Unfamiliar | Status::Predicted)
     }
 
     /// This position with the room of another answer. Where the scan is familiar to one of them alone, the device is

@@ -22,7 +22,7 @@ pub struct Prediction {
 
 /// An uncalibrated model. Held-out scans are answered by one that was trained without them.
 pub struct Predictor {
-    fitted: Fitted,
+    pub(crate) fitted: Fitted,
     layout: Layout,
     familiarity: Familiarity,
     ubiquitous: Ubiquitous,
@@ -48,6 +48,11 @@ impl Predictor {
     /// The same, once the rest is no longer needed.
     pub fn into_layout(self) -> Layout {
         self.layout
+    }
+
+    /// How many access points its survey heard.
+    pub fn access_points_heard(&self) -> usize {
+        self.familiarity.loudest.iter().filter(|&&db| db > 0.0).count()
     }
 
     /// The transmitters that should be heard anywhere on the site, and are not. Answers are made without them.

@@ -2,47 +2,21 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use belief::{Measurement, Motion, Track, Tracked};
-use survey::Scan;
+use belief::{Measurement, Tracked};
+use survey::{Pedometer, Sample, Scan};
 
-use crate::calibration::{Movement, TRACKED_BLUR};
-use crate::{Error, Fix, Query, Runtime, Status};
+use crate::calibration::TRACKED_BLUR;
+use crate::movement::Memory;
+use crate::{Error, Fix, Movement, Query, Runtime, Status, Tracking};
 
-/// Which of a device's other scans an answer uses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tracking {
-    /// None.
-    #[default]
-    Off,
-    /// The earlier ones, so it works on a live stream.
-    Track,
-    /// All of them.
-    Smooth,
-}
-
-impl Tracking {
-    /// From the two switches that the command line and Python have for it. Smoothing includes tracking.
-    pub fn of(track: bool, smooth: bool) -> Self {
-        match (track, smooth) {
-            (_, true) => Self::Smooth,
-            (true, _) => Self::Track,
-            _ => Self::Off,
-        }
-    }
-
-    /// Each of one device's `measurements`, which are in order, in the light of the others.
-    pub fn follow(self, motion: &Motion, measurements: &[Measurement]) -> Vec<Tracked> {
-        match self {
-            Self::Smooth => belief::smooth(motion, measurements),
-            Self::Off | Self::Track => belief::filter(motion, measurements),
-        }
-    }
-}
+/// A scan may come this many steps after it was taken.
+const REMEMBERED_STEPS: usize = 128;
 
 /// What [`Runtime::track`] remembers of one device. It holds no readings.
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
-    track: Track,
+    memory: Memory,
+    pedometer: Pedometer,
     /// A hash of the last scan.
     last: Option<u64>,
     /// When that scan was given, by the caller's clock.
@@ -52,8 +26,25 @@ pub struct Tracker {
 }
 
 impl Tracker {
+    /// Takes in the next `sample` of the device's motion. Its time is on the clock of the device's scans.
+    pub fn sense(&mut self, sample: Sample) {
+        self.pedometer.add(sample);
+        self.pedometer.keep(REMEMBERED_STEPS);
+    }
+
+    /// The `scan` with the steps up to its time, or else all so far, if there has been any motion.
+    fn with_steps(&self, scan: &Scan) -> Option<Scan> {
+        let latest = self.pedometer.latest()?;
+        let mut scan = scan.clone();
+        scan.tags.odometer = Some(self.pedometer.at(scan.seconds().unwrap_or(latest)).into());
+        Some(scan)
+    }
+
     /// Marks the `measurement` if its `scan` is the one before again.
     fn compared(&mut self, scan: &Scan, measurement: Measurement) -> Measurement {
+        if measurement.is_question() {
+            return measurement;
+        }
         let mut hasher = DefaultHasher::new();
         // A few readings may be the same by chance, unless their time is too.
         let time = scan.seconds().filter(|_| !scan.is_distinctive());
@@ -67,7 +58,7 @@ impl Tracker {
 impl Runtime {
     /// Locates a device's next scan, in the light of those that the `tracker` has seen. `now` is the seconds
     /// on any steady clock. A scan without a time counts as taken then, but at least the survey's usual
-    /// interval after the last.
+    /// interval after the last. One without readings asks where the device's [steps](Tracker::sense) have taken it.
     pub fn track(
         &self,
         tracker: &mut Tracker,
@@ -75,6 +66,8 @@ impl Runtime {
         now: f64,
         query: Query,
     ) -> Result<Fix, Error> {
+        let with_steps = tracker.with_steps(scan);
+        let scan = with_steps.as_ref().unwrap_or(scan);
         let fix = self.track_alone(tracker, scan, now, query)?;
         let Some((rooms, scan)) = self.for_rooms(scan) else { return Ok(fix) };
         Ok(fix.in_room(rooms.track_alone(
@@ -97,20 +90,26 @@ impl Runtime {
             return Ok(Fix::default());
         };
         let measurement = tracker.compared(scan, measurement);
-        let before = tracker.given.replace(now);
-        tracker.track.wait(before.map_or(0.0, |before| now - before));
-        let tracked = tracker.track.update(&self.calibration.track.motion, &measurement);
-        self.read_tracked(scan, Some(&tracked), Tracking::Track, query)
+        if !measurement.is_question() {
+            let before = tracker.given.replace(now);
+            tracker.memory.track.wait(before.map_or(0.0, |before| now - before));
+        }
+        let tracked = self.calibration.track.next(&mut tracker.memory, &measurement);
+        self.read_tracked(scan, Some(&tracked), query)
     }
 
     /// The first of three steps that locate recorded scans along their sequences. It and the last take a
     /// scan at a time, so a caller may spread them over threads. `None` if it heard no known access point.
     pub fn sight(&self, scan: &Scan) -> Result<Option<Measurement>, Error> {
-        let Some((prediction, sharp)) = self.predict(scan, None)? else { return Ok(None) };
+        let odometer = scan.tags.odometer.as_deref().copied();
+        let question = Measurement { seconds: scan.seconds(), odometer, ..Measurement::default() };
+        let Some((prediction, sharp)) = self.predict(scan, None)? else {
+            return Ok((scan.is_empty() && odometer.is_some()).then_some(question));
+        };
         let measurement = self.calibration.scale.measurement(&sharp);
         let is_unfamiliar =
             self.calibration.status(prediction.resemblance.familiarity) != Status::Ok;
-        Ok(Some(Measurement { seconds: scan.seconds(), is_unfamiliar, ..measurement }))
+        Ok(Some(Measurement { seconds: scan.seconds(), is_unfamiliar, odometer, ..measurement }))
     }
 
     /// The second: follows each [sequence](survey::sequences) of the `scans`, given the sighting of each. A scan
@@ -131,7 +130,7 @@ impl Runtime {
             let measurements: Vec<Measurement> = steps()
                 .map(|(number, sighting)| tracker.compared(&scans[number], sighting.clone()))
                 .collect();
-            let tracked = tracking.follow(&self.movement(tracking).motion, &measurements);
+            let tracked = self.movement(tracking).follow(tracking, &measurements);
             for ((number, _), tracked) in steps().zip(tracked) {
                 followed[number] = Some(tracked);
             }
@@ -145,7 +144,6 @@ impl Runtime {
         &self,
         scan: &Scan,
         followed: Option<&Tracked>,
-        tracking: Tracking,
         query: Query,
     ) -> Result<Fix, Error> {
         let Some(Tracked { shares, point, is_unfamiliar }) = followed else {
@@ -157,8 +155,12 @@ impl Runtime {
         let Some(belief) = self.layout().belief_at(centre, shares).filter(|_| !is_alone) else {
             return self.locate_alone(scan, query);
         };
-        let belief = TRACKED_BLUR.apply(&belief, deviation * self.movement(tracking).width);
-        let status = if *is_unfamiliar { Status::Unfamiliar } else { Status::Ok };
+        let belief = TRACKED_BLUR.apply(&belief, deviation);
+        let status = match is_unfamiliar {
+            _ if scan.is_empty() => Status::Predicted,
+            true => Status::Unfamiliar,
+            false => Status::Ok,
+        };
         Ok(self.read_off(&belief, status, None, query))
     }
 

@@ -4,8 +4,10 @@
 use serde::{Deserialize, Serialize};
 use survey::{Scan, Survey};
 
-/// Surveyed scans that are kept to stand in for a silent transmitter.
+/// Examples of how they sound together, which stand in for a silent transmitter.
 const EXAMPLES: usize = 256;
+/// Each is made of so many scans that are alike, so that none is a single scan.
+const POOLED: usize = 3;
 /// The most alike of those give its reading, if most of them have one.
 const NEIGHBOURS: usize = 8;
 /// An example that lacks what the scan has is taken to be this many dB off.
@@ -32,7 +34,13 @@ impl Ubiquitous {
             (0..count.unwrap_or(0) as u32).filter(|ap| !transmitters.contains(ap)).collect();
         let mut all = Self { transmitters, others, examples: Vec::new() };
         let sample = survey.records.iter().step_by(survey.records.len().div_ceil(EXAMPLES).max(1));
-        all.examples = sample.flat_map(|record| all.readings(&record.scan)).collect();
+        let scans: Vec<_> = sample.flat_map(|record| all.readings(&record.scan)).collect();
+        let width = all.columns().count().max(1);
+        let mut pooled: Vec<_> =
+            scans.chunks(width).map(|scan| expected(scan, &scans, POOLED)).collect();
+        // In the survey's order they would retrace its walks.
+        pooled.sort_by_key(|example| example[0].map(f32::to_bits));
+        all.examples = pooled.concat();
         all
     }
 
@@ -57,28 +65,31 @@ impl Ubiquitous {
         let is_missing =
             |ap: &u32| silent.contains(ap) || scan.reading(*ap).is_none() && is_dead(*ap);
         self.columns().find(is_missing)?;
-        let heard = self.readings(scan);
-        let distance = |example: &[Option<f32>]| -> f32 {
-            let pairs =
-                heard.iter().zip(example).filter_map(|(&dbm, &expected)| Some((dbm?, expected)));
-            pairs
-                .map(|(dbm, expected)| expected.map_or(LACKING_DB, |other| dbm - other).powi(2))
-                .sum()
-        };
-        let examples = self.examples.chunks_exact(heard.len());
-        let mut nearest: Vec<_> = examples.map(|example| (distance(example), example)).collect();
-        nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
-        nearest.truncate(NEIGHBOURS);
-        let expected = |(column, ap): (usize, u32)| {
-            let readings: Vec<f32> =
-                nearest.iter().filter_map(|(_, example)| example[column]).collect();
-            let dbm = readings.iter().sum::<f32>() / readings.len() as f32;
-            (2 * readings.len() > nearest.len()).then_some((ap, dbm.min(0.0)))
-        };
+        let expected =
+            self.columns().zip(expected(&self.readings(scan), &self.examples, NEIGHBOURS));
         let added =
-            self.columns().enumerate().filter(|(_, ap)| is_missing(ap)).filter_map(expected);
+            expected.filter_map(|(ap, dbm)| Some((ap, dbm?))).filter(|(ap, _)| is_missing(ap));
         Some(
             scan.with(scan.readings().iter().map(|reading| (reading.ap, reading.dbm)).chain(added)),
         )
     }
+}
+
+/// The mean readings of the `count` `examples` that are most like what was `heard`, where most of them have one.
+fn expected(heard: &[Option<f32>], examples: &[Option<f32>], count: usize) -> Vec<Option<f32>> {
+    let distance = |example: &[Option<f32>]| -> f32 {
+        let pairs = heard.iter().zip(example).filter_map(|(&dbm, &other)| Some((dbm?, other)));
+        pairs.map(|(dbm, other)| other.map_or(LACKING_DB, |other| dbm - other).powi(2)).sum()
+    };
+    let examples = examples.chunks_exact(heard.len());
+    let mut nearest: Vec<_> = examples.map(|example| (distance(example), example)).collect();
+    nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
+    nearest.truncate(count);
+    let mean = |column: usize| {
+        let readings: Vec<f32> =
+            nearest.iter().filter_map(|(_, example)| example[column]).collect();
+        let dbm = readings.iter().sum::<f32>() / readings.len() as f32;
+        (2 * readings.len() > nearest.len()).then_some(dbm.min(0.0))
+    };
+    (0..heard.len()).map(mean).collect()
 }

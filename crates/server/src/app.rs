@@ -7,7 +7,7 @@ use std::time::Duration;
 use locator::{Fix, Query};
 use serde_json::{Map, Value};
 use site::Site;
-use survey::Scan;
+use survey::{Sample, Scan};
 
 use crate::failure::Failure;
 use crate::jobs::Jobs;
@@ -106,18 +106,19 @@ impl App {
         self.mailbox.iter().for_each(|mailbox| mailbox.forget(name));
     }
 
-    /// Answers a scan, with its device's other scans if it has a name to be `tracked` under.
+    /// Answers a scan, with its device's other scans and `motion` if it has a name to be `tracked` under.
     pub fn answer(
         &self,
         served: &Served,
         scan: &Scan,
         tracked: Option<String>,
+        motion: &[Sample],
         query: Query,
     ) -> Result<(Fix, Map<String, Value>), Failure> {
         let model = &served.model;
         let device = scan.tags.device.as_deref().filter(|_| tracked.is_some());
         let fix = match tracked {
-            Some(name) => served.trackers.track(model, name, scan, query)?,
+            Some(name) => served.trackers.track(model, name, motion, scan, query)?,
             None => model.locate(scan, query)?,
         };
         self.metrics.count(fix.status);

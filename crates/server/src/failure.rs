@@ -2,13 +2,34 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use locator::runtime::Error::{Reading, Setting};
-use serde_json::json;
+use serde::Serialize;
+use utoipa::ToSchema;
 
 /// A refusal. All have the body that Google's and Ichnaea's clients expect.
 pub(crate) struct Failure {
     pub status: StatusCode,
     reason: &'static str,
     pub message: String,
+}
+
+/// That body.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Refusal {
+    error: Causes,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Causes {
+    errors: Vec<Cause>,
+    code: u16,
+    message: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Cause {
+    domain: &'static str,
+    reason: &'static str,
+    message: String,
 }
 
 impl Failure {
@@ -76,7 +97,8 @@ impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let Self { status, reason, message } = self;
         let domain = if reason == "notFound" { "geolocation" } else { "global" };
-        let errors = json!([{ "domain": domain, "reason": reason, "message": message }]);
-        (status, Json(json!({ "error": { "errors": errors, "code": status.as_u16(), "message": message } }))).into_response()
+        let errors = vec![Cause { domain, reason, message: message.clone() }];
+        let error = Causes { errors, code: status.as_u16(), message };
+        (status, Json(Refusal { error })).into_response()
     }
 }

@@ -9,8 +9,7 @@ use prometheus_client::registry::Registry;
 
 /// The histogram's bounds, in seconds.
 const BUCKETS: [f64; 8] = [0.0005, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.5, 2.5];
-const STATUSES: [(Status, &str); 3] =
-    [(Status::Ok, "ok"), (Status::Unfamiliar, "unfamiliar"), (Status::NoSignal, "no-signal")];
+const STATUSES: [Status; 4] = [Status::Ok, Status::Unfamiliar, Status::NoSignal, Status::Predicted];
 
 pub(crate) struct Metrics {
     requests: Family<[(&'static str, String); 2], Counter>,
@@ -27,8 +26,10 @@ impl Default for Metrics {
 
 impl Metrics {
     pub fn count(&self, status: Status) {
-        for (known, name) in STATUSES {
-            self.answers.get_or_create(&[("status", name)]).inc_by((known == status).into());
+        for known in STATUSES {
+            self.answers
+                .get_or_create(&[("status", known.name())])
+                .inc_by((known == status).into());
         }
     }
 

@@ -62,7 +62,7 @@ impl App {
         scan.tags.alive = alive;
         // A backlog that follows a newer scan must not take the device back to where it was.
         let tracked = (!timing.is_late).then(|| crate::live::tracked_name(&scan)).transpose()?;
-        let (fix, _) = self.answer(&served, &scan, tracked, Query::default())?;
+        let (fix, _) = self.answer(&served, &scan, tracked, &[], Query::default())?;
         // A recorded scan is part of the survey, and may be of new ground. Training compares it by its label.
         if !is_recorded && !is_repeat {
             self.drift.keep(&served.model, &fix, &readings);

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use survey::{AccessPoints, Point};
+use utoipa::ToSchema;
 
 use crate::anchors::MOST_ANCHORS;
 use crate::content::Content;
@@ -11,7 +12,7 @@ use crate::{Error, FloorAnchor, LONGEST_NAME, Name, NewPlan, Visit};
 const MOST_LEFT_OUT: usize = 10_000;
 
 /// A change that can be undone. The manual's page on sites has each one's keys.
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(tag = "edit", rename_all = "kebab-case", deny_unknown_fields)]
 #[allow(missing_docs, reason = "each field is the key of a request")]
 pub enum Edit {

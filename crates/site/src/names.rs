@@ -36,7 +36,7 @@ pub fn label(value: Option<&Value>, key: &str) -> Result<Option<String>, Error> 
 }
 
 /// The name of a floor or a room, as [`label`] reads it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, utoipa::ToSchema)]
 pub struct Name(pub Option<String>);
 
 impl<'de> Deserialize<'de> for Name {

@@ -11,7 +11,7 @@ use crate::names::is_same;
 pub(crate) const FILE: &str = "site.json";
 
 /// A point of a floor, and where it is on the Earth.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[allow(missing_docs, reason = "each is the key of a request")]
 pub struct FloorAnchor {
     pub x: f64,

@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
+use flate2::Compression;
+use flate2::bufread::{DeflateDecoder, DeflateEncoder};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorView};
 use serde::de::DeserializeOwned;
@@ -12,6 +14,10 @@ pub const FORMAT: u32 = 3;
 const LONGEST_HEADER: u64 = 100_000_000;
 /// The one key of safetensors' metadata. Several would be written in no stable order.
 const STAMP: &str = "zoomloc";
+/// The one entry of an archive that holds the file of another, compressed.
+const DEFLATED: &str = "deflated";
+/// Past its first 64 MB, that file is at most so many times as large.
+const MOST_INFLATION: u64 = 20;
 
 /// Why a file cannot be opened.
 #[derive(Debug, thiserror::Error)]
@@ -128,6 +134,15 @@ impl Archive {
         self.to_bytes_in(FORMAT, kind)
     }
 
+    /// The same, compressed. It takes longer to open.
+    pub fn to_small_bytes(&self, kind: &str) -> Vec<u8> {
+        let mut deflated = Vec::new();
+        DeflateEncoder::new(&self.to_bytes(kind)[..], Compression::best())
+            .read_to_end(&mut deflated)
+            .expect("memory can always be read");
+        Self([(DEFLATED.into(), (Dtype::U8, deflated))].into()).to_bytes(kind)
+    }
+
     /// The same under the number of another `format`, for testing its reader.
     pub fn to_bytes_in(&self, format: u32, kind: &str) -> Vec<u8> {
         let stamp = Stamp { format, kind: kind.into(), sha256: self.checksum(format) };
@@ -153,7 +168,14 @@ impl Archive {
 
     /// Reads a file of the given `kind`, checks its checksum, and gives it with the number of its
     /// format. Each array is read straight into its place, so the file is in memory once.
-    pub fn read(mut file: impl Read, kind: &'static str) -> Result<(Self, u32), Error> {
+    pub fn read(file: impl Read, kind: &'static str) -> Result<(Self, u32), Error> {
+        let (archive, format) = Self::read_entries(file, kind)?;
+        let Some((_, deflated)) = archive.0.get(DEFLATED) else { return Ok((archive, format)) };
+        let most = (MOST_INFLATION * deflated.len() as u64).max(64 << 20);
+        Self::read_entries(DeflateDecoder::new(&deflated[..]).take(most), kind)
+    }
+
+    fn read_entries(mut file: impl Read, kind: &'static str) -> Result<(Self, u32), Error> {
         let corrupt = |error: serde_json::Error| Error::Corrupt(error.to_string());
         let mut next = |count: u64| {
             // The length may be false, so little is reserved before the bytes have come.

@@ -25,12 +25,15 @@ pub mod random;
 mod recording;
 mod scan;
 mod score;
+#[cfg(feature = "random")]
+mod sensors;
 pub mod setting;
 #[cfg(feature = "random")]
 mod simulation;
 #[cfg(feature = "random")]
 pub mod split;
 pub mod stale;
+mod steps;
 mod survey;
 mod time;
 mod transform;
@@ -60,7 +63,10 @@ pub use recording::{Observation, Prediction, Recording, Truth};
 pub use scan::{FLOOR_DBM, Reading, Scan, Tags};
 pub use score::{Score, mean, quantile};
 #[cfg(feature = "random")]
+pub use sensors::simulated_motion;
+#[cfg(feature = "random")]
 pub use simulation::{Simulation, Visit};
+pub use steps::{NotMotion, Odometer, Pedometer, Sample};
 pub use survey::{Mismatch, Place, Record, Survey};
 pub use time::Time;
 pub use transform::Transform;

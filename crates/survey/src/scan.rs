@@ -1,6 +1,6 @@
 //! What was heard, by which device and when. Nothing here says where.
 
-use crate::{Label, Time};
+use crate::{Label, Odometer, Time};
 
 /// Methods measure a signal from this level up. Wi-Fi receivers report nothing weaker; the scans of
 /// a radio that does are raised by [`Survey::lift`](crate::Survey::lift).
@@ -37,6 +37,8 @@ pub struct Tags {
     pub file: Label,
     /// The receivers that were alive, if it was made from packets and that could be told.
     pub alive: Option<std::sync::Arc<[String]>>,
+    /// How far the device had walked by then, if its motion is known.
+    pub odometer: Option<Box<Odometer>>,
 }
 
 /// What a device heard at one moment. An access point that was not heard is absent.

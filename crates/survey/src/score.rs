@@ -12,6 +12,11 @@ pub struct Score {
 }
 
 impl Score {
+    /// Puts its errors in the order of their size.
+    pub fn sort(&mut self) {
+        self.errors.sort_by(f64::total_cmp);
+    }
+
     /// Scores pairs of an estimate, if there was one, and the truth.
     pub fn of(pairs: impl IntoIterator<Item = (Option<Point>, Point)>) -> Self {
         let mut score = Self::default();

@@ -50,6 +50,11 @@ impl Time {
         Self { text: text.into(), seconds }
     }
 
+    /// So many `seconds`, on any clock.
+    pub fn at(seconds: f64) -> Self {
+        Self { text: seconds.to_string().into(), seconds: Some(seconds) }
+    }
+
     /// The file's spelling.
     pub fn text(&self) -> &str {
         &self.text

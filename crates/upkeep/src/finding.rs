@@ -1,6 +1,6 @@
 use std::fmt;
 
-use survey::{Frame, Level, Point, Transform};
+use survey::{Frame, Level, Point, Tags, Transform};
 
 /// A mistake in a survey. Its text says what was found and what was done about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +61,13 @@ pub enum Finding {
         outside: bool,
         /// What the coordinates mean.
         frame: Frame,
+    },
+    /// Walks that sound as if they were taken somewhere else than they say.
+    Shifted {
+        /// Their names, and how far off each seems to be.
+        walks: Vec<(String, f64)>,
+        /// Their scans, if it is plain enough to leave those out.
+        left_out: Option<Vec<(Point, Tags)>>,
     },
     /// Two files that give the same spots different coordinates.
     Misaligned {
@@ -137,6 +144,20 @@ impl fmt::Display for Finding {
                     ". It is left out"
                 };
                 f.write_str(outcome)
+            }
+            Self::Shifted { walks, left_out } => {
+                let named = walks.iter().map(|(name, shift)| format!("{name} by {shift:.0}"));
+                let outcome = if left_out.is_some() {
+                    "are left out"
+                } else {
+                    "may be misplaced, but are kept"
+                };
+                write!(
+                    f,
+                    "{} walk(s) disagree with the rest about where they went, and {outcome}: {}\n  Check where each began and ended.",
+                    walks.len(),
+                    named.collect::<Vec<_>>().join("; ")
+                )
             }
             Self::Misaligned { files: [moved, other], transform } => write!(
                 f,

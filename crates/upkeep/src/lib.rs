@@ -16,6 +16,7 @@ mod newer;
 mod outliers;
 mod repeats;
 mod rotating;
+mod shifted;
 
 use std::borrow::Cow;
 
@@ -42,10 +43,12 @@ pub fn audit(survey: &Survey) -> Vec<Finding> {
     }
     findings.extend(repeats::find(survey));
     findings.extend(hotspots::find(&repair(survey, &findings), lift));
-    let holdouts = Holdouts::new(&repair(survey, &findings), lift);
+    let repaired = repair(survey, &findings);
+    let holdouts = Holdouts::new(&repaired, lift);
     match files::find(&holdouts).or_else(|| mislabelled::find(survey, lift)) {
         Some(misaligned) => findings.push(misaligned),
-        None => findings.extend(outliers::find(&holdouts)),
+        None => findings
+            .extend([shifted::find(&repaired, &holdouts), outliers::find(&holdouts)].concat()),
     }
     findings
 }
@@ -58,6 +61,7 @@ pub fn repair<'a>(survey: &'a Survey, findings: &[Finding]) -> Cow<'a, Survey> {
     let mut keeps_scan = vec![true; survey.records.len()];
     let mut keeps_ap = vec![true; survey.access_points.len()];
     let mut outliers = std::collections::HashSet::new();
+    let mut shifted = std::collections::HashMap::<_, Vec<_>>::new();
     for finding in findings {
         match finding {
             Finding::Repeats { records, .. } => records.iter().for_each(|&i| keeps_scan[i] = false),
@@ -66,6 +70,11 @@ pub fn repair<'a>(survey: &'a Survey, findings: &[Finding]) -> Cow<'a, Survey> {
             Finding::Outlier { position, level, .. } => {
                 outliers.extend([(position.key(), level, None)])
             }
+            Finding::Shifted { left_out, .. } => {
+                for (position, tags) in left_out.iter().flatten() {
+                    shifted.entry(position.key()).or_default().push(tags);
+                }
+            }
             Finding::Misaligned { .. }
             | Finding::FarOff { .. }
             | Finding::Mislabelled { .. }
@@ -73,7 +82,9 @@ pub fn repair<'a>(survey: &'a Survey, findings: &[Finding]) -> Cow<'a, Survey> {
         }
     }
     let mut repaired = survey.filter(|i, record| {
-        keeps_scan[i] && record.is_usable() && !outliers.contains(&record.place())
+        let is_shifted =
+            shifted.get(&record.position.key()).is_some_and(|all| all.contains(&&record.scan.tags));
+        keeps_scan[i] && !is_shifted && record.is_usable() && !outliers.contains(&record.place())
     });
     for record in &mut repaired.records {
         record.scan = record.scan.renumber(|ap| keeps_ap[ap as usize].then_some(ap));

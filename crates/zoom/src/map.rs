@@ -43,7 +43,10 @@ pub(crate) fn radio_map(places: &Places, input: &Input) -> RadioMap {
             fingerprints: fingerprints(scans, count),
         }
     };
-    RadioMap::new(places.all.iter().map(mapped).collect(), places.units.clone(), &input.trust)
+    let mut mapped: Vec<MappedPlace> = places.all.iter().map(mapped).collect();
+    // In the survey's order they would retrace its walks.
+    mapped.sort_by_key(|place| (place.cell, place.position.key()));
+    RadioMap::new(mapped, places.units.clone(), &input.trust)
 }
 
 /// So many fingerprints, each of equally many `scans` that are alike. The scans are lined up between the two that

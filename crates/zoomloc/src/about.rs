@@ -22,6 +22,9 @@ pub struct ModelFacts<'a> {
     plans: usize,
     georeferenced: bool,
     healed: bool,
+    export: bool,
+    window: Option<f64>,
+    stride: Option<f64>,
     held_out_by: HeldOutBy,
     held_out_count: usize,
     held_out_scans: usize,
@@ -43,15 +46,22 @@ impl<'a> ModelFacts<'a> {
         Self {
             method: model.settings.method,
             format: model.format,
-            scans: survey.records.len(),
+            scans: if model.report.is_export {
+                model.report.sources.iter().map(|file| file.scans).sum()
+            } else {
+                survey.records.len()
+            },
             places: survey.has_positions().then(|| survey.places().len()),
-            rooms: rooms::sizes(model.rooms_apart().map_or(survey, Model::survey)).len(),
+            rooms: model.runtime.rooms().iter().filter(|room| room.room.is_some()).count(),
             floors,
-            access_points: survey.places_hearing().into_iter().filter(|&places| places > 0).count(),
+            access_points: model.runtime.predictor.access_points_heard(),
             surveys: &model.report.sources,
             plans: model.plans.len(),
             georeferenced: model.runtime.frame().is_georeferenced(),
             healed: model.is_healed(),
+            export: model.report.is_export,
+            window: model.runtime.conventions.window,
+            stride: model.runtime.calibration.track.stride.map(|stride| stride.length()),
             held_out_by: held.by,
             held_out_count: held.count,
             held_out_scans: held.scans(),
@@ -111,6 +121,19 @@ pub fn on_earth(model: &Model) -> Option<String> {
     Some(format!("around latitude {lat:.5}, longitude {lon:.5}; one unit is {metres} m"))
 }
 
+/// What it has learned about steps.
+pub fn stride(model: &Model) -> Option<String> {
+    let stride = model.runtime.calibration.track.stride?;
+    let east = stride.step.y.atan2(stride.step.x).to_degrees();
+    let north = east + if stride.is_mirrored { -90.0 } else { 90.0 };
+    Some(format!(
+        "a usual step is {:.2} {}, and the compass's north is {:.0}° from the x axis towards the y axis",
+        stride.length(),
+        model.runtime.frame().unit(),
+        north.rem_euclid(360.0)
+    ))
+}
+
 /// Topics and findings, as `inspect` lists them.
 pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
     let ModelFacts {
@@ -145,6 +168,16 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
             .is_healed()
             .then(|| ("healed", "yes; it still holds the survey as it was heard".into())),
     );
+    lines.extend(
+        model
+            .report
+            .is_export
+            .then(|| ("export", "yes; the places and scans below are only what it kept".into())),
+    );
+    lines.extend(
+        model.runtime.conventions.window.map(|window| ("window", format!("{window} s of packets"))),
+    );
+    lines.extend(stride(model).map(|stride| ("motion", stride)));
     lines.extend(model.plans.iter().map(|plan| {
         ("plan", format!("{}, {} × {} pixels", plan.level, plan.size[0], plan.size[1]))
     }));

@@ -69,7 +69,7 @@ impl<'a> Answers<'a> {
             (Tracking::Off, _) => scans.chunks(BATCH).try_for_each(|batch| self.answer(batch))?,
             (Tracking::Track, [scan]) => {
                 let sequence = (scan.tags.device.clone(), scan.tags.walk.clone());
-                let fix = self.trackers.track(self.model, sequence, scan, self.query)?;
+                let fix = self.trackers.track(self.model, sequence, &[], scan, self.query)?;
                 self.give(&scans, vec![fix])?;
             }
             (Tracking::Track, _) => self.answer(&scans)?,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use datasets::Manifest;
-use ingest::{Options, Source, Table};
+use ingest::{Motion, Options, Source, Table};
 use survey::Markers;
 
 use terminal::console::{note, wrong_call};
@@ -136,5 +136,25 @@ impl ReadOptions {
     /// The same options, which also know what a model's survey took for "not heard".
     pub fn following(self, markers: Markers) -> Self {
         Self { markers, ..self }
+    }
+}
+
+/// The motion that goes with some scans.
+#[derive(clap::Args)]
+pub struct Sensing {
+    /// A table of the phone's accelerometer and rotation vector, along the same walks
+    #[arg(long, value_name = "FILE")]
+    pub motion: Option<PathBuf>,
+}
+
+impl Sensing {
+    pub fn read(&self) -> Result<Option<Motion>> {
+        Ok(self.motion.as_deref().map(|name| Motion::read(&source(name))).transpose()?)
+    }
+
+    /// The `table` with the steps that were taken between its scans.
+    pub fn attached(&self, mut table: Table) -> Result<Table> {
+        self.read()?.map(|mut motion| motion.attach(&mut table.recording)).transpose()?;
+        Ok(table)
     }
 }

@@ -29,6 +29,8 @@ enum Command {
     Inspect(commands::inspect::Args),
     /// Train a model, and measure its error on walks or places that it held out
     Train(commands::train::Args),
+    /// Write a small copy of a model for an app, without its survey
+    Export(commands::export::Args),
     /// Give a position for each scan
     Locate(commands::locate::Args),
     /// Measure a model on scans whose positions are known
@@ -57,6 +59,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     console::exit_status(command.and_then(|command| match command {
         Command::Inspect(args) => args.run(),
         Command::Train(args) => args.run(),
+        Command::Export(args) => args.run(),
         Command::Locate(args) => args.run(),
         Command::Evaluate(args) => args.run(),
         Command::Score(args) => args.run(),

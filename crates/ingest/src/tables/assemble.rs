@@ -8,7 +8,7 @@ use super::cells::{CellReader, Cells, take_access_point};
 use super::numbers::Marks;
 use super::{Plan, Wanted, grouping, packets, wigle};
 use crate::error::quoted;
-use crate::table::STATED;
+use crate::table::{SENSED, STATED};
 use crate::{Error, Options, Role, Table, limits};
 
 /// A long table may have this many parts for each scan that it may have.
@@ -110,7 +110,7 @@ impl Assembler {
             }
         }
         self.rows += targets.len();
-        let (scans, readings) = match self.plan.is_long() {
+        let (scans, readings) = match self.plan.is_long() || self.wanted == Wanted::Motion {
             true => (self.parts.len() / PARTS_PER_SCAN, self.rows),
             false => (self.parts.len(), self.builder.readings()),
         };
@@ -145,6 +145,14 @@ impl Assembler {
                 |name: &str| texts.get(self.plan.others.get(name)?)?.get(row).map(str::trim);
             if let Wanted::Predictions { .. } = self.wanted {
                 self.table.stated.push(STATED.map(|name| other(name).map(Into::into)));
+            } else if self.wanted == Wanted::Motion {
+                let mut values = [f32::NAN; SENSED.len()];
+                for (value, name) in values.iter_mut().zip(SENSED) {
+                    *value =
+                        block::value(other(name).unwrap_or_default(), None, &self.plan.headers)
+                            .map_err(|error| block::under(name, error).at(line))?;
+                }
+                self.table.sensed.push((line, values));
             } else if wigle::is_unwanted(other, &cells) {
                 self.unwanted += 1;
                 targets.push(None);

@@ -95,6 +95,7 @@ impl Dialect {
         let known = |cell: &str| {
             !is_number(cell)
                 && (headers::is_role(cell)
+                    || headers::sensor(cell).is_some()
                     || headers::hint(cell).is_some()
                     || options.map.iter().any(|(_, header)| header.eq_ignore_ascii_case(cell))
                     || options

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::table::SENSED;
 use crate::{Error, Role};
 
 /// The statistics that can stand for a reading, the best first.
@@ -141,6 +142,18 @@ pub(super) fn is_role(header: &str) -> bool {
     ALIASES
         .iter()
         .any(|(role, aliases)| role.name() == name || aliases.split(' ').any(|alias| alias == name))
+}
+
+/// The one of [`SENSED`] that a header names, such as `ax` for `Accel X (m/s²)`.
+pub(super) fn sensor(header: &str) -> Option<&'static str> {
+    let name = squeezed(header);
+    let (sensor, axis) = name.split_at_checked(name.len().checked_sub(1)?)?;
+    let sensor = match sensor {
+        "a" | "acc" | "acce" | "accel" | "acceleration" | "accelerometer" => 'a',
+        "q" | "quat" | "quaternion" | "rv" | "rot" | "rotation" | "rotationvector" => 'q',
+        _ => return None,
+    };
+    SENSED.into_iter().find(|name| name.starts_with(sensor) && name.ends_with(axis))
 }
 
 /// The address or the beacon's name in a header, if it has one.

@@ -123,11 +123,7 @@ fn scans(
             let Some(&Packet { sequence, row, line, .. }) = *latest else { return Ok(()) };
             for (seconds, mut scan) in hearing.scans_before(now, window) {
                 let alive = liveness.alive(sequence as u64, seconds, window, receivers);
-                scan.tags = Tags {
-                    time: Some(Time::new(&seconds.to_string())),
-                    alive,
-                    ..row.scan.tags.clone()
-                };
+                scan.tags = Tags { time: Some(Time::at(seconds)), alive, ..row.scan.tags.clone() };
                 all.push((Observation { scan, truth: row.truth.clone() }, line));
             }
             limits::check(all.len(), 0, 0)

@@ -5,7 +5,7 @@ use survey::AccessPoints;
 use super::headers::{self, Hint};
 use super::{readings, statistics, wigle};
 use crate::error::{listed, quoted};
-use crate::table::STATED;
+use crate::table::{SENSED, STATED};
 use crate::{Error, Options, Role, limits};
 
 /// What the caller needs from a table.
@@ -21,6 +21,8 @@ pub(crate) enum Wanted {
     Positions,
     /// Positions or rooms, where a row has any.
     Predictions { prefer_degrees: bool },
+    /// A phone's sensors.
+    Motion,
 }
 
 impl Wanted {
@@ -58,10 +60,14 @@ impl Plan {
         }
         let others = match wanted {
             Wanted::Predictions { .. } => &STATED[..],
+            Wanted::Motion => &SENSED,
             _ => wigle::columns(headers),
         };
         for &name in others {
-            let is_it = |header: &String| headers::squeezed(header) == headers::squeezed(name);
+            let is_it = |header: &String| {
+                headers::sensor(header).map_or(headers::squeezed(header), Into::into)
+                    == headers::squeezed(name)
+            };
             plan.others.extend(headers.iter().position(is_it).map(|column| (name, column)));
         }
         plan.finish(wanted)
@@ -214,7 +220,17 @@ impl Plan {
                 format!("{remedy}\n{headers}"),
             ));
         }
-        if !wanted.has_readings() && axes.is_none() && !self.has(Role::Room) {
+        if wanted == Wanted::Motion {
+            let lacking = SENSED[..6].iter().find(|name| !self.others.contains_key(*name));
+            if let Some(name) = lacking.or((!self.has(Role::Time)).then_some(&"time")) {
+                let remedy = "Motion has `time`, `ax`, `ay`, `az`, `qx`, `qy` and `qz`.";
+                return Err(Error::new(
+                    format!("no column is `{name}`"),
+                    format!("{remedy}\n{headers}"),
+                ));
+            }
+            self.roles.retain(|role, _| !role.is_coordinate());
+        } else if !wanted.has_readings() && axes.is_none() && !self.has(Role::Room) {
             let remedy =
                 format!("Name them with `--map x=HEADER,y=HEADER` or `--columns`.\n{headers}");
             return Err(Error::new("no columns hold positions, as `x` and `y` would", remedy));

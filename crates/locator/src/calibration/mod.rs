@@ -7,6 +7,7 @@ mod outcome;
 mod rooms;
 mod scale;
 mod stays;
+mod stride;
 mod tempering;
 mod walks;
 

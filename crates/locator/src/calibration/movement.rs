@@ -1,18 +1,16 @@
 //! Learns how devices move and how errors last, and how wide a tracked belief must be, from held-out walks.
 
 use belief::{Gait, Layout, Measurement, Motion};
-use runtime::Tracking;
-use runtime::calibration::{Movement, Scale};
-use survey::{HeldOutBy, Point, Survey, mean, quantile};
+use runtime::calibration::Scale;
+use runtime::{Movement, Tracking};
+use survey::{HeldOutBy, Survey, mean, quantile};
 
-use super::blur::{COVERAGE, allowance};
+use super::blur::allowance;
 use super::outcome::Outcome;
-use super::stays;
-use super::walks::{self, Step};
+use super::walks::{self, Error, Step};
+use super::{stays, stride};
 use crate::folds::Folds;
 
-/// The radius of the 90% circle of [`runtime::calibration::TRACKED_BLUR`].
-const RADIUS: f64 = 3.42;
 /// The search multiplies and divides each value by these in turn.
 const STEPS: [f64; 4] = [2.0, 2.0, 1.4, 1.4];
 const TRUSTS: [f64; 5] = [0.3, 0.45, 0.6, 0.8, 1.0];
@@ -65,34 +63,21 @@ pub(super) fn fit(
     // What is left to learn is about points alone.
     walks.retain(|walk| walk.iter().any(|step| step.measurement.point.is_some()));
     walks.iter_mut().flatten().for_each(|step| step.measurement.shares.clear());
+    let with_steps = walks.clone();
+    walks.iter_mut().flatten().for_each(|step| step.measurement.odometer = None);
     [Tracking::Track, Tracking::Smooth].map(|tracking| {
         let motion = if is_walked { search(motion, &walks, tracking) } else { motion };
-        let ratios = errors(&motion, &walks, tracking)
-            .filter_map(|(error, deviation)| Some(error / deviation?));
-        let width = quantile(ratios, COVERAGE).map_or(1.0, |ratio| ratio / RADIUS);
+        let width = walks::width(errors(&motion, &walks, tracking));
         let miss = if is_scarce { Motion::USUAL_MISS } else { miss(motion, &walks) };
-        Movement {
-            motion: Motion { miss, ..motion },
-            width: allowance(folds.count) * width.clamp(0.2, 20.0),
-        }
+        let allowance = allowance(folds.count);
+        let movement =
+            Movement { motion: Motion { miss, ..motion }, width: allowance * width, stride: None };
+        Movement { stride: stride::fit(movement, &with_steps, tracking, allowance), ..movement }
     })
 }
 
-/// Each step's error, and its deviation if other steps had a say.
-fn errors(
-    motion: &Motion,
-    walks: &[Vec<Step>],
-    tracking: Tracking,
-) -> impl Iterator<Item = (f64, Option<f64>)> {
-    walks.iter().flat_map(move |walk| {
-        let measurements: Vec<Measurement> =
-            walk.iter().map(|step| step.measurement.clone()).collect();
-        tracking.follow(motion, &measurements).into_iter().zip(walk).map(|(tracked, step)| {
-            let at =
-                tracked.point.or(step.measurement.point).map_or(Point::default(), |point| point.0);
-            (at.distance(step.position), tracked.point.map(|point| point.1))
-        })
-    })
+fn errors(motion: &Motion, walks: &[Vec<Step>], tracking: Tracking) -> impl Iterator<Item = Error> {
+    walks::errors(Movement { motion: *motion, width: 1.0, stride: None }, walks, tracking)
 }
 
 /// The least [`Motion::miss`] with which the `walks`, being sound, hardly ever give way to single answers.

@@ -6,11 +6,15 @@ use belief::{Layout, Measurement};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use runtime::calibration::Scale;
+use runtime::{Movement, Tracking};
 use survey::random::{normal, stream};
-use survey::{Cell, Point, Survey};
+use survey::{Cell, Point, Survey, quantile};
 
+use super::blur::COVERAGE;
 use super::outcome::Outcome;
 
+/// The radius of the 90% circle of [`runtime::calibration::TRACKED_BLUR`].
+const RADIUS: f64 = 3.42;
 /// Fewer walked scans than this say too little about how devices move.
 const ENOUGH_WALKED: usize = 100;
 /// Walks that are put together have this many scans each.
@@ -65,6 +69,7 @@ pub(super) fn real(survey: &Survey, sequences: &[Vec<usize>], steps: &[Step]) ->
         let step = |(turn, record): (usize, &usize)| {
             let mut step = Step::clone(by_record.get(record)?);
             step.measurement.seconds = scan(*record).seconds();
+            step.measurement.odometer = scan(*record).tags.odometer.as_deref().copied();
             step.measurement.is_repeat = turn > 0 && scan(*record).repeats(scan(records[turn - 1]));
             Some(step)
         };
@@ -127,4 +132,29 @@ pub(super) fn synthetic(steps: &[Step], pace: f64, gap: f64) -> Vec<Vec<Step>> {
         (0..LENGTH).filter_map(step).collect()
     };
     (0..places.len().min(MOST_WALKS)).map(walk).collect()
+}
+
+/// A step's error, and its deviation if other steps had a say.
+pub(super) type Error = (f64, Option<f64>);
+
+/// That of each step of the `walks`.
+pub(super) fn errors(
+    movement: Movement,
+    walks: &[Vec<Step>],
+    tracking: Tracking,
+) -> impl Iterator<Item = Error> {
+    walks.iter().flat_map(move |walk| {
+        let measurements: Vec<Measurement> =
+            walk.iter().map(|step| step.measurement.clone()).collect();
+        movement.follow(tracking, &measurements).into_iter().zip(walk).map(|(tracked, step)| {
+            let (at, _) = tracked.point.or(step.measurement.point).unwrap_or_default();
+            (at.distance(step.position), tracked.point.map(|point| point.1))
+        })
+    })
+}
+
+/// What the deviations must be multiplied by to cover their `errors`.
+pub(super) fn width(errors: impl Iterator<Item = Error>) -> f64 {
+    let ratios = errors.filter_map(|(error, deviation)| Some(error / deviation?));
+    quantile(ratios, COVERAGE).map_or(1.0, |ratio| ratio / RADIUS).clamp(0.2, 20.0)
 }

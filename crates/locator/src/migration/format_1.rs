@@ -80,9 +80,8 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
         &Report {
             sources: TrainingFile::all(&survey),
             findings: Vec::new(),
-            has_learned_in_use: false,
-            is_preliminary: false,
             held_out,
+            ..Report::default()
         },
     );
     archive.put("plans", b"[]");

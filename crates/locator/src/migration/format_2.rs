@@ -2,7 +2,8 @@
 
 use agent::Agent;
 use belief::{Layout, Motion};
-use runtime::calibration::{Blur, Calibration, Movement, Scale, Tempering};
+use runtime::Movement;
+use runtime::calibration::{Blur, Calibration, Scale, Tempering};
 use runtime::zoom::{Graph, Input};
 use runtime::{Conventions, Fitted, Knn, PackedSurvey, Predictor, Runtime};
 use serde::Deserialize;
@@ -86,7 +87,7 @@ pub(super) fn upgrade(settings: &mut Settings, archive: &mut Archive) -> Result<
     let has_learned_in_use = archive.has("original.scans.rooms") && !is_joined;
     archive.put_json(
         "report",
-        &Report { sources, findings, held_out, has_learned_in_use, is_preliminary: false },
+        &Report { sources, findings, held_out, has_learned_in_use, ..Report::default() },
     );
     Ok(())
 }
@@ -104,7 +105,8 @@ fn survey(prefix: &str, archive: &mut Archive) -> Result<Header, store::Error> {
 
 fn of_points(old: OfPoints) -> (Calibration, HeldOut) {
     let OfPoints { scale, blur, levels: tempering, least_familiarity, room_narrowing, .. } = old;
-    let [track, smooth] = old.movement.map(|(motion, width)| Movement { motion, width });
+    let [track, smooth] =
+        old.movement.map(|(motion, width)| Movement { motion, width, stride: None });
     (
         Calibration { tempering, scale, blur, least_familiarity, room_narrowing, track, smooth },
         old.held_out,
@@ -112,7 +114,7 @@ fn of_points(old: OfPoints) -> (Calibration, HeldOut) {
 }
 
 fn of_rooms(old: OfRooms) -> (Calibration, HeldOut) {
-    let movement = Movement { motion: old.motion, width: 1.0 };
+    let movement = Movement { motion: old.motion, width: 1.0, stride: None };
     let calibration = Calibration {
         tempering: old.tempering,
         scale: Scale { error: 0.0, mismatch: old.mismatch, growth: 0.0 },

@@ -84,6 +84,10 @@ impl RadioMap {
         Self { units, owners: owners.collect(), places, weights, cells, surroundings, index }
     }
 
+    pub(crate) fn places(&self) -> &[MappedPlace] {
+        &self.places
+    }
+
     /// The numbers of at most so many places that sound most like the `query`, in no order.
     pub(super) fn likest(&self, query: &Query, most: usize) -> Vec<usize> {
         let values = query.values.iter().map(|powers| f64::from(powers[2]));

@@ -123,8 +123,9 @@ impl Devices {
             if is_other_walk || device.seen.elapsed().as_secs_f64() > SILENT {
                 device.clock = Clock::default();
             }
-            let is_late =
-                scan.seconds().is_some_and(|seconds| device.clock.read(seconds, true).is_late);
+            // A scan may be older than a question about a later moment, and still be the newest.
+            let seconds = scan.seconds().filter(|_| !scan.is_empty());
+            let is_late = seconds.is_some_and(|seconds| device.clock.read(seconds, true).is_late);
             if !is_late {
                 device.renew(0.0);
             }

@@ -42,7 +42,11 @@ struct Sample {
 impl DriftMonitor {
     pub fn keep(&self, model: &Model, fix: &Fix, readings: &Readings) {
         // Under load the sample fills anyway, so no answer waits for it.
-        let (true, Ok(mut sample)) = (fix.is_answer(), self.sample.try_lock()) else { return };
+        let (true, Ok(mut sample)) =
+            (fix.is_answer() && !readings.is_empty(), self.sample.try_lock())
+        else {
+            return;
+        };
         let side = model.report.held_out.score.quantile(0.5).unwrap_or(1.0).max(1e-9) * 2.0;
         let spot = fix.position.map(|at| [at.x, at.y].map(|length| (length / side).floor() as i64));
         let turn = rand::random_range(0..if spot.is_some() { SPOT_SLOTS } else { ROOM_SLOTS });

@@ -1,6 +1,7 @@
 //! The routes that correct a site.
 
 use std::sync::Arc;
+use utoipa::{IntoParams, ToSchema};
 
 use axum::Json;
 use axum::extract::rejection::QueryRejection;
@@ -42,25 +43,34 @@ fn changed(app: &Arc<App>, change: impl FnOnce(&Site) -> Result<(), site::Error>
     })
 }
 
+/// Makes a change that can be undone.
+#[utoipa::path(post, path = "/v1/edits", request_body = Edit, responses((status = OK, body = Object)))]
 pub(crate) async fn edit(State(app): Shared, body: Body) -> Reply {
     let edit: Edit = body.json()?;
     changed(&app, |site| site.edit(edit))
 }
 
+/// Takes the last change back.
+#[utoipa::path(post, path = "/v1/undo", responses((status = OK, body = Object)))]
 pub(crate) async fn undo(State(app): Shared) -> Reply {
     changed(&app, Site::undo)
 }
 
+/// Makes the change again that was taken back.
+#[utoipa::path(post, path = "/v1/redo", responses((status = OK, body = Object)))]
 pub(crate) async fn redo(State(app): Shared) -> Reply {
     changed(&app, Site::redo)
 }
 
+/// Removes a visit.
+#[utoipa::path(delete, path = "/v1/visits/{visit}", responses((status = OK, body = Object)))]
 pub(crate) async fn remove_visit(app: Shared, Path(visit): Path<u64>) -> Reply {
     drop(changed(&app, |site| site.edit(Edit::RemoveVisit { visit }))?);
     surveying::visits(app).await
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(crate) struct Placement {
     floor: Option<String>,
     metres_per_pixel: Option<f64>,
@@ -70,7 +80,8 @@ pub(crate) struct Placement {
     new: bool,
 }
 
-/// The body is the picture.
+/// Gives a floor its plan. The body is the picture.
+#[utoipa::path(put, path = "/v1/plan", request_body(content(("image/png"), ("image/jpeg"))), params(Placement), responses((status = OK, body = Object)))]
 pub(crate) async fn plan(
     State(app): Shared,
     placement: Result<Query<Placement>, QueryRejection>,
@@ -95,11 +106,13 @@ pub(crate) async fn plan(
     changed(&app, |site| site.edit(Edit::Plan(plan)))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 struct Anchors {
     anchors: Vec<FloorAnchor>,
 }
 
+/// Puts the site on the Earth.
+#[utoipa::path(put, path = "/v1/anchors", request_body = Anchors, responses((status = OK, body = Object)))]
 pub(crate) async fn anchors(State(app): Shared, body: Body) -> Reply {
     let Anchors { anchors } = body.json()?;
     let is_removal = anchors.is_empty();
@@ -111,13 +124,15 @@ pub(crate) async fn anchors(State(app): Shared, body: Body) -> Reply {
     Ok(reply)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub(crate) struct Forgetting {
     #[serde(default)]
     scans: bool,
 }
 
 /// Forgets a device, and if it is asked to, deletes its visits.
+#[utoipa::path(delete, path = "/v1/devices/{device}", params(Forgetting), responses((status = OK, body = Object)))]
 pub(crate) async fn forget(
     app: Shared,
     Path(device): Path<String>,

@@ -1,6 +1,7 @@
 //! The routes that find3's scanners post to, as `doc/api.md` in `schollz/find3` has them.
 
 use std::collections::BTreeMap;
+use utoipa::ToSchema;
 
 use axum::Json;
 use axum::body::HttpBody;
@@ -26,7 +27,8 @@ const LEARNED_SCANS: usize = 900;
 /// Milliseconds since 1970, from 2001 to 2286. A board without a clock sends others, such as 123456.
 const TIMES: std::ops::Range<f64> = 1e12..1e13;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
+#[schema(as = Find3Scan)]
 struct Sent {
     #[serde(default, alias = "family")]
     f: Value,
@@ -36,6 +38,7 @@ struct Sent {
     t: Value,
     #[serde(alias = "location")]
     l: Option<Value>,
+    #[schema(value_type = Option<Object>)]
     s: Option<Map<String, Value>>,
 }
 
@@ -146,7 +149,8 @@ fn usable(app: &App, posted: Vec<Result<Sent, Failure>>) -> Result<(Vec<Checked>
     Ok((scans.into_iter().flatten().collect(), left))
 }
 
-/// `POST /data`: a scan, or a list of them.
+/// A scan, or a list of them.
+#[utoipa::path(post, path = "/data", request_body = Sent, responses((status = OK, body = Object)))]
 pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
     let work = |posted| {
         let (mut scans, left) = usable(&app, posted)?;
@@ -166,7 +170,8 @@ pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
     reply(with_sent(&app, request, work).await)
 }
 
-/// `POST /passive`: the devices that one receiver has heard. Receivers' clocks seldom agree, so its time is not used.
+/// The devices that one receiver has heard. Receivers' clocks seldom agree, so its time is not used.
+#[utoipa::path(post, path = "/passive", request_body = Sent, responses((status = OK, body = Object)))]
 pub(crate) async fn passive(State(app): Shared, request: Request) -> Response {
     let work = |posted| {
         let (sweeps, _) = usable(&app, posted)?;
@@ -186,7 +191,8 @@ pub(crate) async fn passive(State(app): Shared, request: Request) -> Response {
     reply(with_sent(&app, request, work).await)
 }
 
-/// `POST /api/v1/settings/passive`: follows a `device`, which learns a `location` until it is named without one.
+/// Follows a `device`, which learns a `location` until it is named without one.
+#[utoipa::path(post, path = "/api/v1/settings/passive", request_body = Sent, responses((status = OK, body = Object)))]
 pub(crate) async fn passive_settings(State(app): Shared, request: Request) -> Response {
     let work = |posted: Vec<Result<Sent, Failure>>| {
         for sent in posted {

@@ -39,7 +39,8 @@ fn located(app: &App, name: &str) -> Result<Device, String> {
 /// find3 says that it knows nothing with status 200.
 fn about(
     app: &App,
-    (family, name): &(String, String),
+    family: &str,
+    name: &str,
     request: &Request,
     describe: impl Fn(Device) -> Value,
 ) -> Response {
@@ -61,13 +62,15 @@ fn sensors(family: &str, name: &str, device: &Device) -> Value {
     json!({ "d": name, "f": family, "l": "", "t": (1e3 * seconds).round() as u64, "s": { "wifi": heard } })
 }
 
-/// `GET /api/v1/location/FAMILY/DEVICE`.
+/// A device's last scan, and its rooms.
+#[utoipa::path(get, path = "/api/v1/location/{family}/{device}", responses((status = OK, body = Object)))]
 pub(crate) async fn location(
     State(app): Shared,
-    Path(path): Path<(String, String)>,
+    Path((family, device)): Path<(String, String)>,
     request: Request,
 ) -> Response {
-    about(&app, &path, &request, |device| {
+    let name = device;
+    about(&app, &family, &name, &request, |device| {
         let (rooms, shares): (Vec<_>, Vec<_>) = device.rooms.iter().cloned().unzip();
         let numbers: Vec<String> = (0..rooms.len()).map(|number| number.to_string()).collect();
         let analysis = json!({
@@ -75,25 +78,27 @@ pub(crate) async fn location(
             "location_names": numbers.iter().zip(rooms).collect::<Value>(),
             "predictions": [{ "name": "zoomloc", "locations": numbers, "probabilities": shares }],
         });
-        let sensors = sensors(&path.0, &path.1, &device);
+        let sensors = sensors(&family, &name, &device);
         json!({ "analysis": analysis, "message": "got location", "sensors": sensors, "success": true, "answer": device.row })
     })
 }
 
-/// `GET /api/v1/location_basic/FAMILY/DEVICE`.
+/// A device's likeliest room.
+#[utoipa::path(get, path = "/api/v1/location_basic/{family}/{device}", responses((status = OK, body = Object)))]
 pub(crate) async fn basic(
     State(app): Shared,
-    Path(path): Path<(String, String)>,
+    Path((family, device)): Path<(String, String)>,
     request: Request,
 ) -> Response {
-    about(&app, &path, &request, |device| {
+    about(&app, &family, &device, &request, |device| {
         let (room, share) = device.rooms.first().cloned().unwrap_or(("?".into(), 0.0));
         let data = json!({ "loc": room, "prob": share, "seen": device.seconds_ago() as u64 });
         json!({ "data": data, "message": "ok", "success": true })
     })
 }
 
-/// `GET /api/v1/locations/FAMILY`.
+/// Every device's likeliest room.
+#[utoipa::path(get, path = "/api/v1/locations/{family}", responses((status = OK, body = Object)))]
 pub(crate) async fn locations(
     State(app): Shared,
     Path(family): Path<String>,
@@ -112,7 +117,20 @@ pub(crate) async fn locations(
     )
 }
 
-/// `GET /view/location/FAMILY/DEVICE`, which the Android app links to.
+/// The live view, which the Android app links to.
+#[utoipa::path(get, path = "/view/location/{family}/{device}", params(("family" = String, Path), ("device" = String, Path)), responses((status = SEE_OTHER)))]
 pub(crate) async fn view() -> Redirect {
     Redirect::to("../../../#view=live")
+}
+
+/// Whether the server runs.
+#[utoipa::path(get, path = "/ping", responses((status = OK, body = String)))]
+pub(crate) async fn ping() -> &'static str {
+    "pong"
+}
+
+/// The server's clock, in milliseconds since 1970.
+#[utoipa::path(get, path = "/now", responses((status = OK, body = String)))]
+pub(crate) async fn now() -> String {
+    format!("{:.0}", 1e3 * crate::shared::now())
 }

@@ -4,9 +4,10 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use locator::{Query, Status};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use survey::stale;
+use utoipa::ToSchema;
 
 use super::body::Body;
 use crate::app::Shared;
@@ -19,13 +20,14 @@ const COVERAGE: f64 = 0.95;
 const UNMEASURED_DBM: f32 = -80.0;
 
 /// Cell towers, beacons and fallbacks are not read.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = Geolocate)]
 struct Request {
     wifi_access_points: Option<Vec<AccessPoint>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct AccessPoint {
     mac_address: Option<String>,
@@ -37,6 +39,19 @@ struct AccessPoint {
     ssid: Option<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Located {
+    location: Location,
+    /// The radius of a 95% circle, in metres.
+    accuracy: f64,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Location {
+    lat: f64,
+    lng: f64,
+}
+
 impl AccessPoint {
     fn band(&self) -> Option<u8> {
         let number = |value: &Option<Value>| Some(Number::try_from(value.clone()?).ok()?.0);
@@ -46,7 +61,7 @@ impl AccessPoint {
 }
 
 /// Shell scripts and small devices often put numbers in quotes.
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(try_from = "Value")]
 struct Number(f64);
 
@@ -62,7 +77,9 @@ impl TryFrom<Value> for Number {
     }
 }
 
-pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Value>, Failure> {
+/// A position on the Earth, in the format of Google's Geolocation API.
+#[utoipa::path(post, path = "/v1/geolocate", request_body = Request, responses((status = OK, body = Located)))]
+pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Located>, Failure> {
     let served = app.models.required()?;
     let model = &served.model;
     let frame = served.model.runtime.frame();
@@ -92,7 +109,7 @@ pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Val
     let heard: Readings = heard.map(|(address, dbm)| (address.clone(), dbm)).collect();
     let scan = model.scan(heard.iter().map(|(address, dbm)| (address, *dbm)))?;
     let (fix, _) =
-        app.answer(&served, &scan, None, Query { coverage: COVERAGE, resolution: None })?;
+        app.answer(&served, &scan, None, &[], Query { coverage: COVERAGE, resolution: None })?;
     app.drift.keep(model, &fix, &heard);
     let metres =
         fix.position.and_then(|position| Some(fix.radius? * frame.metres_per_unit(position)?));
@@ -118,5 +135,11 @@ pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Val
         .zip(metres)
         .filter(|_| fix.status == Status::Ok)
         .ok_or_else(|| Failure::not_found(cause))?;
-    Ok(Json(json!({ "location": { "lat": at.lat, "lng": at.lon }, "accuracy": accuracy })))
+    Ok(Json(Located { location: Location { lat: at.lat, lng: at.lon }, accuracy }))
+}
+
+/// The same at Google's own path.
+#[utoipa::path(post, path = "/geolocation/v1/geolocate", request_body = Request, responses((status = OK, body = Located)))]
+pub(crate) async fn as_google(app: Shared, body: Body) -> Result<Json<Located>, Failure> {
+    geolocate(app, body).await
 }

@@ -1,18 +1,21 @@
 //! `POST /v1/locate` and `/v1/smooth`, in our own format.
 
 use std::collections::HashMap;
+use utoipa::ToSchema;
 
 use axum::Json;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use locator::{Belief, Model, Query, SearchWindow, Tracking};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use site::name;
-use survey::{Scan, Tags, Time};
+use survey::{Sample, Scan, Tags, Time};
 use tokio::task::block_in_place;
 
 use super::body::Body;
+use super::motion::{self, Sensed};
+use super::openapi::Row;
 use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Readings;
@@ -20,8 +23,10 @@ use crate::live::tracked_name;
 use crate::models::Served;
 
 /// A scan of `/v1/locate` or `/v1/smooth`. Names and times may be numbers.
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
+#[schema(as = Scan)]
 struct Request {
+    /// Each access point's dBm. With none, and `motion`, it asks where the device has walked to.
     readings: HashMap<String, Option<f32>>,
     device: Option<Value>,
     walk: Option<Value>,
@@ -32,25 +37,65 @@ struct Request {
     track: Option<bool>,
     /// False for a test scan, which must never be healed from.
     sample: Option<bool>,
+    /// The samples since the device's last request.
+    #[serde(default)]
+    motion: Vec<Sensed>,
 }
 
-#[derive(Deserialize)]
+/// A request that can be answered.
+struct Checked {
+    scan: Scan,
+    /// The name under which it is tracked.
+    tracked: Option<String>,
+    motion: Vec<Sample>,
+}
+
+/// A reply has the form of its request.
+#[derive(ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "the body tells the two apart itself, for better messages")]
+enum OneOrList<T> {
+    One(T),
+    List(Vec<T>),
+}
+
+#[derive(Deserialize, ToSchema)]
 struct Walk {
     scans: Vec<Request>,
+    #[serde(default)]
+    motion: Vec<Sensed>,
     coverage: Option<f64>,
     resolution: Option<f64>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Answer)]
 struct Reply {
     #[serde(flatten)]
+    #[schema(value_type = Row)]
     row: Map<String, Value>,
     windows: Vec<Square>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    belief: Option<Vec<Value>>,
+    belief: Option<Vec<Gaussian>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Smoothed {
+    #[schema(value_type = Vec<Row>)]
+    rows: Vec<Map<String, Value>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Gaussian {
+    building: Option<String>,
+    floor: Option<String>,
+    x: f64,
+    y: f64,
+    deviation: f64,
+    probability: f64,
+}
+
+#[derive(Serialize, ToSchema)]
 struct Square {
     x: f64,
     y: f64,
@@ -92,27 +137,28 @@ impl Request {
         row
     }
 
-    /// Its scan, and the name under which that is tracked.
-    fn check(&self, app: &App, model: &Model) -> Result<(Scan, Option<String>), Failure> {
+    fn check(&self, app: &App, model: &Model) -> Result<Checked, Failure> {
         query(self.coverage, self.resolution).validate().map_err(Failure::malformed)?;
         let scan = self.scan(app, model)?;
         let tracked = (self.track == Some(true)).then(|| tracked_name(&scan)).transpose()?;
-        Ok((scan, tracked))
+        if tracked.is_none() && !self.motion.is_empty() {
+            return Err(Failure::malformed("`motion` needs `track`"));
+        }
+        Ok(Checked { scan, tracked, motion: motion::samples(&self.motion)? })
     }
 
     fn answer(
         &self,
         app: &App,
         served: &Served,
-        (scan, tracked): (Scan, Option<String>),
+        Checked { scan, tracked, motion }: Checked,
     ) -> Result<Reply, Failure> {
         // A late scan is answered alone, so that it does not take the device back to where it was.
         let device = scan.tags.device.as_deref().unwrap_or_default();
         let tracked = tracked.filter(|_| app.devices.asked(device, &scan));
-        let (model, (fix, row)) = (
-            &served.model,
-            app.answer(served, &scan, tracked, query(self.coverage, self.resolution))?,
-        );
+        let model = &served.model;
+        let query = query(self.coverage, self.resolution);
+        let (fix, row) = app.answer(served, &scan, tracked, &motion, query)?;
         if self.sample != Some(false) {
             app.drift.keep(model, &fix, &self.readings());
         }
@@ -132,6 +178,7 @@ impl Request {
 }
 
 /// One scan, or a list that is answered in its order.
+#[utoipa::path(post, path = "/v1/locate", request_body = OneOrList<Request>, responses((status = OK, body = OneOrList<Reply>)))]
 pub(crate) async fn locate(State(app): Shared, body: Body) -> Result<Response, Failure> {
     let (served, (requests, is_list)) = (app.models.required()?, body.one_or_more::<Request>()?);
     let requests: Vec<Request> = requests.into_iter().collect::<Result<_, _>>()?;
@@ -154,29 +201,39 @@ pub(crate) async fn locate(State(app): Shared, body: Body) -> Result<Response, F
     })
 }
 
-pub(crate) async fn smooth(State(app): Shared, body: Body) -> Result<Json<Value>, Failure> {
-    let Walk { scans: requests, coverage, resolution } = body.json()?;
+/// Each scan of a walk in the light of all the others. Nothing is remembered.
+#[utoipa::path(post, path = "/v1/smooth", request_body = Walk, responses((status = OK, body = Smoothed)))]
+pub(crate) async fn smooth(State(app): Shared, body: Body) -> Result<Json<Smoothed>, Failure> {
+    let Walk { scans: requests, motion, coverage, resolution } = body.json()?;
     let model = &app.models.required()?.model;
     let query = query(coverage, resolution);
     let mut scans: Vec<Scan> =
         requests.iter().map(|request| request.scan(&app, model)).collect::<Result<_, _>>()?;
     Time::settle(scans.iter_mut().filter_map(|scan| scan.tags.time.as_mut()));
+    let sensed = motion.iter().chain(requests.iter().flat_map(|request| &request.motion));
+    motion::attach(&motion::samples(sensed)?, &mut scans)?;
     let fixes = block_in_place(|| model.locate_along(&scans, Tracking::Smooth, query))?;
     let rows: Vec<_> = requests
         .iter()
         .zip(&fixes)
         .map(|(request, fix)| request.echo(model.runtime.row(fix, query)))
         .collect();
-    Ok(Json(json!({ "rows": rows })))
+    Ok(Json(Smoothed { rows }))
 }
 
-fn components(belief: &Belief) -> Vec<Value> {
+fn components(belief: &Belief) -> Vec<Gaussian> {
     let component = |c: &locator::belief::Component| {
         let level = &belief.cells()[c.level].level;
-        json!({
-            "building": level.building.as_deref(), "floor": level.floor.as_deref(),
-            "x": c.centre.x, "y": c.centre.y, "deviation": c.deviation, "probability": c.probability,
-        })
+        let [building, floor] =
+            [&level.building, &level.floor].map(|name| name.as_deref().map(Into::into));
+        Gaussian {
+            building,
+            floor,
+            x: c.centre.x,
+            y: c.centre.y,
+            deviation: c.deviation,
+            probability: c.probability,
+        }
     };
     belief.components().iter().map(component).collect()
 }

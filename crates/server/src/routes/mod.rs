@@ -7,6 +7,8 @@ mod find3;
 mod find3_clients;
 mod geolocate;
 mod locate;
+mod motion;
+mod openapi;
 mod packets;
 mod page;
 mod status;

@@ -2,11 +2,12 @@
 
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use site::name;
 use survey::Time;
 use tokio::task::block_in_place;
+use utoipa::ToSchema;
 
 use super::body::Body;
 use crate::app::Shared;
@@ -14,9 +15,15 @@ use crate::failure::Failure;
 use crate::live::receivers::Packet;
 use crate::shared::{locked, now};
 
-type Reply = Result<Json<Value>, Failure>;
+/// How many packets could be used, and how many not.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Taken {
+    taken: usize,
+    unreadable: usize,
+}
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
+#[schema(as = Packet)]
 struct Sent {
     device: String,
     receiver: String,
@@ -45,7 +52,9 @@ impl Sent {
     }
 }
 
-pub(crate) async fn packets(State(app): Shared, Body(bytes): Body) -> Reply {
+/// What fixed receivers have heard.
+#[utoipa::path(post, path = "/v1/packets", request_body = Vec<Sent>, responses((status = OK, body = Taken)))]
+pub(crate) async fn packets(State(app): Shared, Body(bytes): Body) -> Result<Json<Taken>, Failure> {
     block_in_place(|| {
         let sent: Vec<Sent> = serde_json::from_slice(&bytes).map_err(|error| {
             Failure::malformed(format!(
@@ -57,10 +66,12 @@ pub(crate) async fn packets(State(app): Shared, Body(bytes): Body) -> Reply {
             a.seconds.unwrap_or(f64::MAX).total_cmp(&b.seconds.unwrap_or(f64::MAX))
         });
         let taken = app.hear(packets)?;
-        Ok(Json(json!({ "taken": taken, "unreadable": sent.len() - taken })))
+        Ok(Json(Taken { taken, unreadable: sent.len() - taken }))
     })
 }
 
+/// The `receivers`, the devices that are `followed`, and the others that are `heard`.
+#[utoipa::path(get, path = "/v1/receivers", responses((status = OK, body = Object)))]
 pub(crate) async fn receivers(State(app): Shared) -> Json<Value> {
     let served = app.models.current();
     let conventions = served.as_ref().map(|served| &served.model.runtime.conventions);
@@ -69,14 +80,16 @@ pub(crate) async fn receivers(State(app): Shared) -> Json<Value> {
     Json(locked(&app.receivers).to_json(expected.unwrap_or_default(), now()))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Following {
     device: Value,
     name: Option<Value>,
 }
 
-pub(crate) async fn follow(app: Shared, body: Body) -> Reply {
+/// Follows a device that receivers hear.
+#[utoipa::path(post, path = "/v1/following", request_body = Following, responses((status = OK, body = Object)))]
+pub(crate) async fn follow(app: Shared, body: Body) -> Result<Json<Value>, Failure> {
     let wanted: Following = body.json()?;
     let device = name(Some(&wanted.device), "device")?
         .ok_or_else(|| Failure::malformed("`device` must name one"))?;

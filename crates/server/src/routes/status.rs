@@ -12,6 +12,8 @@ use site::Site;
 
 use crate::app::Shared;
 
+/// The `model` in use, the latest `job`, the `drift` of recent scans, and a site's `models` and `undo`.
+#[utoipa::path(get, path = "/v1/status", responses((status = OK, body = Object)))]
 pub(crate) async fn status(State(app): Shared) -> Json<Value> {
     let served = app.models.current();
     let model = served.as_ref().map(|served| {
@@ -34,10 +36,14 @@ pub(crate) async fn status(State(app): Shared) -> Json<Value> {
     })
 }
 
+/// The `devices` that were heard last, each with its answer and `trail`.
+#[utoipa::path(get, path = "/v1/devices", responses((status = OK, body = Object)))]
 pub(crate) async fn devices(State(app): Shared) -> Json<Value> {
     Json(app.devices.to_json())
 }
 
+/// Figures for Prometheus.
+#[utoipa::path(get, path = "/metrics", responses((status = OK, body = String, content_type = "application/openmetrics-text")))]
 pub(crate) async fn metrics(State(app): Shared) -> impl IntoResponse {
     let served = app.models.current();
     let drift = served.as_ref().and_then(|served| app.drift.findings(served));
@@ -45,6 +51,12 @@ pub(crate) async fn metrics(State(app): Shared) -> impl IntoResponse {
     let checksum = served.as_ref().map(|served| served.checksum.as_str());
     let text = app.metrics.report(app.devices.count(), checksum, is_stale);
     ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+}
+
+/// Whether the server runs.
+#[utoipa::path(get, path = "/healthz", responses((status = OK, body = String)))]
+pub(crate) async fn health() -> &'static str {
+    "ok\n"
 }
 
 /// Counts and times every request.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use site::{Visit, label, name};
 use tokio::task::block_in_place;
+use utoipa::ToSchema;
 
 use super::body::Body;
 use crate::app::Shared;
@@ -17,11 +18,13 @@ type Reply = Result<Json<Value>, Failure>;
 const USUAL_SCANS: usize = 5;
 const MOST_SCANS: usize = 1000;
 
+/// All `visits`, each with the number of its `scans`.
+#[utoipa::path(get, path = "/v1/visits", responses((status = OK, body = Object)))]
 pub(crate) async fn visits(State(app): Shared) -> Reply {
     block_in_place(|| Ok(Json(json!({ "visits": app.site()?.visits() }))))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Tap {
     device: Value,
@@ -33,6 +36,8 @@ struct Tap {
     scans: Option<usize>,
 }
 
+/// Begins a `visit`, to which the device's next scans belong.
+#[utoipa::path(post, path = "/v1/visits", request_body = Tap, responses((status = OK, body = Object)))]
 pub(crate) async fn begin(State(app): Shared, body: Body) -> Reply {
     let Tap { device, x, y, building, floor, room, scans } = body.json()?;
     let device = name(Some(&device), "device")?;
@@ -46,11 +51,15 @@ pub(crate) async fn begin(State(app): Shared, body: Body) -> Reply {
     block_in_place(|| Ok(Json(json!({ "visit": app.site()?.begin(visit, scans)? }))))
 }
 
+/// Ends a visit early.
+#[utoipa::path(post, path = "/v1/visits/{visit}/end", responses((status = OK, body = Object)))]
 pub(crate) async fn end(State(app): Shared, Path(visit): Path<u64>) -> Reply {
     block_in_place(|| app.site().map(|site| site.end(|_, number| number == visit)))?;
     visits(State(app)).await
 }
 
+/// The `transmitters` that the survey has heard.
+#[utoipa::path(get, path = "/v1/transmitters", responses((status = OK, body = Object)))]
 pub(crate) async fn transmitters(State(app): Shared) -> Reply {
     block_in_place(|| Ok(Json(json!({ "transmitters": app.site()?.transmitters()? }))))
 }

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
 use axum::middleware::{from_fn_with_state, map_response};
-use axum::routing::{delete, get, post, put};
+use axum::routing::{get, post};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::{
-    access, editing, find3, find3_clients, geolocate, locate, packets, page, status, surveying,
-    training,
+    access, editing, find3, find3_clients, geolocate, locate, openapi, packets, page, status,
+    surveying, training,
 };
 use crate::app::App;
 use crate::failure::Failure;
@@ -24,54 +27,60 @@ impl<M: Into<Models>> Service<M> {
 
 pub(crate) fn router(app: Arc<App>) -> Router {
     app.resume_training();
-    let mut guarded = Router::new()
-        .route("/v1/locate", post(locate::locate))
-        .route("/v1/smooth", post(locate::smooth))
-        .route("/v1/geolocate", post(geolocate::geolocate))
-        .route("/geolocation/v1/geolocate", post(geolocate::geolocate))
-        .route("/v1/devices", get(status::devices))
-        .route("/v1/devices/{device}", delete(editing::forget))
-        .route("/v1/packets", post(packets::packets))
-        .route("/v1/receivers", get(packets::receivers))
-        .route("/v1/following", post(packets::follow))
-        .route("/v1/status", get(status::status))
-        .route("/v1/heal", post(training::heal))
-        .route("/v1/restore", post(training::restore))
-        .route("/metrics", get(status::metrics))
+    let mut guarded = OpenApiRouter::new()
+        .routes(routes!(locate::locate))
+        .routes(routes!(locate::smooth))
+        .routes(routes!(geolocate::geolocate))
+        .routes(routes!(geolocate::as_google))
+        .routes(routes!(status::devices))
+        .routes(routes!(editing::forget))
+        .routes(routes!(packets::packets))
+        .routes(routes!(packets::receivers))
+        .routes(routes!(packets::follow))
+        .routes(routes!(status::status))
+        .routes(routes!(training::heal))
+        .routes(routes!(training::restore))
+        .routes(routes!(status::metrics))
+        // These serve the page alone and change with it, so they are not described.
         .route("/page/survey", get(page::survey))
         .route("/page/plans/{key}", get(page::plan))
         .route("/page/tests/{number}", get(page::test_scan))
         .route("/page/scan", post(page::pasted_scan));
     // The page's own files hold no data, so they need no token.
-    let mut open = page::files().route("/healthz", get(async || "ok\n"));
+    let mut open = OpenApiRouter::from(page::files()).routes(routes!(status::health));
     if app.models.site.is_some() {
         guarded = guarded
-            .route("/v1/train", post(training::train))
-            .route("/v1/visits", get(surveying::visits).post(surveying::begin))
-            .route("/v1/visits/{visit}", delete(editing::remove_visit))
-            .route("/v1/visits/{visit}/end", post(surveying::end))
-            .route("/v1/plan", put(editing::plan))
-            .route("/v1/anchors", put(editing::anchors))
-            .route("/v1/edits", post(editing::edit))
-            .route("/v1/undo", post(editing::undo))
-            .route("/v1/redo", post(editing::redo))
-            .route("/v1/transmitters", get(surveying::transmitters))
-            .route("/v1/models/{number}/use", post(training::restore));
+            .routes(routes!(training::train))
+            .routes(routes!(surveying::visits, surveying::begin))
+            .routes(routes!(editing::remove_visit))
+            .routes(routes!(surveying::end))
+            .routes(routes!(editing::plan))
+            .routes(routes!(editing::anchors))
+            .routes(routes!(editing::edit))
+            .routes(routes!(editing::undo))
+            .routes(routes!(editing::redo))
+            .routes(routes!(surveying::transmitters))
+            .routes(routes!(training::use_model));
         // These check access themselves, since the token may be the family's name.
         open = open
-            .route("/data", post(find3::data))
-            .route("/api/v1/location/{family}/{device}", get(find3_clients::location))
-            .route("/api/v1/location_basic/{family}/{device}", get(find3_clients::basic))
-            .route("/api/v1/locations/{family}", get(find3_clients::locations))
-            .route("/view/location/{family}/{device}", get(find3_clients::view))
-            .route("/passive", post(find3::passive))
-            .route("/api/v1/settings/passive", post(find3::passive_settings))
-            .route("/ping", get(async || "pong"))
-            .route("/now", get(async || format!("{:.0}", 1e3 * crate::shared::now())));
+            .routes(routes!(find3::data))
+            .routes(routes!(find3::passive))
+            .routes(routes!(find3::passive_settings))
+            .routes(routes!(find3_clients::location))
+            .routes(routes!(find3_clients::basic))
+            .routes(routes!(find3_clients::locations))
+            .routes(routes!(find3_clients::view))
+            .routes(routes!(find3_clients::ping))
+            .routes(routes!(find3_clients::now));
     }
-    guarded
+    openapi::guarded(guarded.get_openapi_mut());
+    let (router, api) = guarded
         .route_layer(from_fn_with_state(app.clone(), access::guard))
         .merge(open)
+        .split_for_parts();
+    let document = openapi::document(api);
+    router
+        .route("/openapi.json", get(async || ([(CONTENT_TYPE, "application/json")], document)))
         .fallback(async || {
             Failure::new(StatusCode::NOT_FOUND, "noSuchPath", "There is nothing at this path")
         })

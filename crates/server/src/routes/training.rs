@@ -11,24 +11,39 @@ use crate::failure::Failure;
 
 type Accepted = (StatusCode, Json<Value>);
 
+/// Starts a `job` that trains the site.
+#[utoipa::path(post, path = "/v1/train", responses((status = ACCEPTED, body = Object)))]
 pub(crate) async fn train(State(app): Shared) -> Result<Accepted, Failure> {
     app.site()?.check_surveyed()?;
     app.train();
     Ok((StatusCode::ACCEPTED, Json(json!({ "job": app.jobs.to_json() }))))
 }
 
+/// Starts a `job` that heals the model from recent scans.
+#[utoipa::path(post, path = "/v1/heal", responses((status = ACCEPTED, body = Object)))]
 pub(crate) async fn heal(State(app): Shared) -> Result<Accepted, Failure> {
-    app.models.required()?;
+    app.models.required()?.model.whole_survey().map_err(Failure::conflict)?;
     app.heal();
     Ok((StatusCode::ACCEPTED, Json(json!({ "job": app.jobs.to_json() }))))
 }
 
-/// The model with this `number`, or else the one before.
-pub(crate) async fn restore(
+/// Goes back to the model before.
+#[utoipa::path(post, path = "/v1/restore", responses((status = OK, body = Object)))]
+pub(crate) async fn restore(app: Shared) -> Result<Json<Value>, Failure> {
+    go_back(app, None).await
+}
+
+/// Goes back to one of the site's models.
+#[utoipa::path(post, path = "/v1/models/{number}/use", responses((status = OK, body = Object)))]
+pub(crate) async fn use_model(
     app: Shared,
-    number: Option<Path<u64>>,
+    Path(number): Path<u64>,
 ) -> Result<Json<Value>, Failure> {
-    tokio::task::block_in_place(|| app.models.go_back(number.map(|number| number.0)))?;
+    go_back(app, Some(number)).await
+}
+
+async fn go_back(app: Shared, number: Option<u64>) -> Result<Json<Value>, Failure> {
+    tokio::task::block_in_place(|| app.models.go_back(number))?;
     app.jobs.clear_report();
     Ok(status(app).await)
 }

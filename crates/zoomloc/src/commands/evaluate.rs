@@ -1,8 +1,9 @@
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use ingest::Table;
 use locator::{Evaluation, Model, Query, RoomChanges, Summary, Tracking};
 use survey::{Point, Recording, Survey};
 
@@ -36,14 +37,13 @@ pub struct Args {
 /// Locates the scans of a test survey, and says what would make its figures mislead.
 pub fn evaluate(
     model: &Model,
-    reading: &ReadOptions,
-    name: &Path,
+    scans: Table,
     tracking: Tracking,
     query: Query,
 ) -> Result<Evaluation> {
-    let evaluation = model
-        .evaluate_along(reading.table(name)?.into_survey_or_rooms()?, tracking, query)
-        .with_context(|| name.display().to_string())?;
+    let name = scans.name.clone();
+    let evaluation =
+        model.evaluate_along(scans.into_survey_or_rooms()?, tracking, query).context(name)?;
     if evaluation.in_training > 0 {
         let seen = evaluation.in_training;
         let scans = evaluation.fixes.len();
@@ -79,12 +79,16 @@ fn warn_of_outliers(trained: &Survey, test: &Survey) {
 impl Args {
     pub fn run(self) -> Result<()> {
         let query = self.asking.query()?;
-        let inputs = || [&self.model, &self.survey].into_iter().chain(self.reading.positions());
+        let inputs = || {
+            let others = self.reading.positions().into_iter().chain(&self.asking.sensing.motion);
+            [&self.model, &self.survey].into_iter().chain(others)
+        };
         guard::plot(self.plot.as_ref(), inputs())?;
         let model = Model::load(&self.model)?;
         let reading = self.reading.clone().following(model.runtime.conventions.markers());
         let tracking = self.asking.tracking();
-        let evaluation = evaluate(&model, &reading, &self.survey, tracking, query)?;
+        let scans = self.asking.sensing.attached(reading.table(&self.survey)?)?;
+        let evaluation = evaluate(&model, scans, tracking, query)?;
 
         if let Some(path) = &self.plot {
             let figure = if tracking == Tracking::Off && evaluation.survey.has_positions() {
@@ -141,7 +145,12 @@ pub fn figures(named: impl IntoIterator<Item = (String, Summary)>) -> String {
 
 /// For a model of packets, if the scans have rooms.
 fn nearest_receiver(model: &Model, evaluation: &Evaluation) -> Option<Evaluation> {
-    model.runtime.conventions.window.and(evaluation.room_changes())?;
+    model
+        .runtime
+        .conventions
+        .window
+        .filter(|_| !model.report.is_export)
+        .and(evaluation.room_changes())?;
     Some(evaluation.by_nearest_receiver(model.survey()))
 }
 

@@ -52,9 +52,11 @@ impl Args {
         let mut answers = Answers::new(&model, Rows::new(&model, query, format)?, tracking, query);
         answers.is_printed = out.is_none();
         answers.drawn = self.plot.is_some().then(Drawn::default);
+        let mut motion = self.asking.sensing.read()?;
         let mut sample = None;
         reading.scans(&self.scans, |table| match table {
-            Ok(table) => {
+            Ok(mut table) => {
+                motion.as_mut().map(|motion| motion.attach(&mut table.recording)).transpose()?;
                 sample = drift_sample(&table.recording).or(sample.take());
                 answers.add(&table)
             }
@@ -93,7 +95,8 @@ impl Args {
     }
 
     fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.model, &self.scans].into_iter().chain(self.reading.positions())
+        let others = self.reading.positions().into_iter().chain(&self.asking.sensing.motion);
+        [&self.model, &self.scans].into_iter().chain(others)
     }
 
     /// The file for the rows, unless they are printed. Fails if it or the figure would overwrite what must stay.

@@ -2,6 +2,7 @@
 
 pub mod drift;
 pub mod evaluate;
+pub mod export;
 pub mod heal;
 pub mod inspect;
 pub mod locate;
@@ -15,6 +16,7 @@ pub mod train;
 use anyhow::Context;
 use locator::{Query, Tracking};
 
+use crate::input::Sensing;
 use terminal::console::wrong_call;
 
 /// What `locate` and `evaluate` ask about each scan.
@@ -32,6 +34,8 @@ struct Asking {
     /// The same with the scans after it too, so nothing is answered until the input ends
     #[arg(long)]
     smooth: bool,
+    #[command(flatten)]
+    sensing: Sensing,
 }
 
 impl Asking {
@@ -40,6 +44,9 @@ impl Asking {
     }
 
     fn query(&self) -> anyhow::Result<Query> {
+        if self.sensing.motion.is_some() && self.tracking() == Tracking::Off {
+            return Err(wrong_call("--motion goes with --track or --smooth"));
+        }
         let query = Query { coverage: self.coverage, resolution: self.resolution };
         query.validate().map(|()| query).map_err(wrong_call)
     }

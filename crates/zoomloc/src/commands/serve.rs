@@ -136,8 +136,12 @@ impl Args {
                 let model = Model::load(&path)?;
                 if let Some(name) = self.test {
                     let reading = self.reading.following(model.runtime.conventions.markers());
-                    test =
-                        Some(evaluate(&model, &reading, &name, Tracking::Off, Query::default())?);
+                    test = Some(evaluate(
+                        &model,
+                        reading.table(&name)?,
+                        Tracking::Off,
+                        Query::default(),
+                    )?);
                 }
                 Models::One(model.into(), Some(path))
             }

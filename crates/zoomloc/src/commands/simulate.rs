@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use ingest::{Options, Source};
 use survey::setting::within;
-use survey::{HomePacket, Simulation, Survey, simulated_home};
+use survey::{HomePacket, Simulation, Survey, simulated_home, simulated_motion};
 
 use crate::guard;
 use terminal::console::{note, wrong_call};
+
+/// No real table of motion has the last column, so one that has may be replaced.
+const MOTION_HEADER: &str = "walk,time,ax,ay,az,qx,qy,qz,simulated";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +29,9 @@ pub struct Args {
     /// Take the scans along walks, not standing at places
     #[arg(long)]
     walks: bool,
+    /// Also write what the phone's sensors say along those walks
+    #[arg(long, value_name = "FILE", requires = "walks")]
+    motion: Option<PathBuf>,
     /// Write the packets that fixed receivers hear of a watch in a home of six rooms, for as many seconds as --scans
     #[arg(long, conflicts_with_all = ["area", "walks", "addresses", "turnover"])]
     home: bool,
@@ -44,6 +50,15 @@ impl Args {
             .and(within("--addresses", self.addresses, 1..=16))
             .and(within("--turnover", self.turnover, 0.0..=1.0))
             .map_err(wrong_call)?;
+        if let Some(motion) = &self.motion {
+            guard::output(motion, [])?;
+            guard::replaceable(motion, "simulated motion", |start| {
+                start.starts_with(MOTION_HEADER.as_bytes())
+            })?;
+            if *motion == self.out {
+                return Err(wrong_call("--out and --motion name the same file"));
+            }
+        }
         if self.out == Path::new("-") {
             return Ok(self.write(&mut std::io::stdout().lock())?);
         }
@@ -75,6 +90,19 @@ impl Args {
         let building = Simulation { addresses, turnover, ..Simulation::grown(self.area) };
         let survey =
             if self.walks { building.walks(scans, seed) } else { building.survey(scans, seed) };
+        if let Some(motion) = &self.motion {
+            store::replace_with(motion, |file| write_motion(&survey, seed, file))?;
+        }
         ingest::write_survey(&survey, to)
     }
+}
+
+fn write_motion(walks: &Survey, seed: u64, to: impl Write) -> std::io::Result<()> {
+    let mut to = BufWriter::new(to);
+    writeln!(to, "{MOTION_HEADER}")?;
+    for (record, seconds, up, turn) in simulated_motion(walks, seed) {
+        let walk = record.scan.tags.walk.as_deref().unwrap_or_default();
+        writeln!(to, "{walk},{seconds:.2},0,0,{up:.2},0,0,{turn:.4},1")?;
+    }
+    to.flush()
 }

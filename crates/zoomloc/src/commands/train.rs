@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use locator::{Backend, Method, Settings};
 use survey::{Markers, Survey};
 
-use crate::input::ReadOptions;
+use crate::input::{ReadOptions, Sensing};
 use crate::surroundings::Surroundings;
 use crate::{about, guard, rooms};
 use terminal::console::{note, printable, wrong_call};
@@ -36,6 +36,8 @@ pub struct Args {
     #[arg(long)]
     cuda: bool,
     #[command(flatten)]
+    sensing: Sensing,
+    #[command(flatten)]
     surroundings: Surroundings,
     #[command(flatten)]
     reading: ReadOptions,
@@ -60,6 +62,7 @@ impl Args {
             self.surveys
                 .iter()
                 .chain(&self.config)
+                .chain(&self.sensing.motion)
                 .chain(&pictures)
                 .chain(self.reading.positions()),
         )?;
@@ -76,6 +79,7 @@ impl Args {
         let markers =
             Markers { inherited: settings.missing, window: settings.window, ..Markers::default() };
         let table = self.reading.clone().following(markers).joined(&self.surveys)?;
+        let table = self.sensing.attached(table)?;
         let survey = table.clone().into_survey_or_rooms()?;
         let plans = self.surroundings.plans(&survey)?;
         announce(settings.method, survey);
@@ -99,6 +103,7 @@ impl Args {
         {
             note(format_args!("the anchors put it {place}"));
         }
+        about::stride(&model).into_iter().for_each(note);
         model.report.findings.iter().for_each(|finding| note(format_args!("warning: {finding}")));
         let text = if self.json {
             serde_json::to_string(&about::ModelFacts::of(&model))?

@@ -1,0 +1,68 @@
+//! Learns the stride and the site's north from walks that have motion.
+
+use belief::{Measurement, Stride};
+use runtime::{Movement, Tracking};
+use survey::{Point, mean};
+
+use super::walks::{self, Step};
+
+/// Ways are compared over this many scans. Over one, the surveyor's marks are too rough.
+const SPAN: usize = 4;
+/// Fewer ways than this say too little.
+const FEWEST_WAYS: usize = 20;
+/// Android gives an app a scan about this often, in seconds.
+const THROTTLED: f64 = 30.0;
+/// A way counts if the phone was held, and gave samples, for this share of it.
+const COMPLETE: f64 = 0.9;
+
+/// The stride of the held-out `walks`, if they are followed better with it than `without`.
+pub(super) fn fit(
+    without: Movement,
+    walks: &[Vec<Step>],
+    tracking: Tracking,
+    allowance: f64,
+) -> Option<Stride> {
+    let walks: Vec<Vec<Step>> = walks
+        .iter()
+        .filter(|walk| walk.windows(2).any(|pair| way(pair).is_some()))
+        .cloned()
+        .collect();
+    let spans = walks.iter().flat_map(|walk| walk.windows(SPAN.min(walk.len())));
+    let ways: Vec<(Point, Point)> = spans.filter_map(way).collect();
+    let stride = Stride::fit(&ways).filter(|_| ways.len() >= FEWEST_WAYS)?;
+
+    let errors = |stride| walks::errors(Movement { stride, ..without }, &walks, tracking);
+    let error = |stride| mean(errors(stride).map(|(error, _)| error));
+    let near = walks::width(errors(Some(stride)));
+    let throttled: Vec<Vec<Step>> = walks.iter().map(|walk| throttled(walk)).collect();
+    let movement = Movement { stride: Some(stride), ..without };
+    let far = walks::width(walks::errors(movement, &throttled, tracking));
+    let widths = [near, far].map(|width| allowance * width);
+    (error(Some(stride)) < error(None)).then_some(Stride { widths, ..stride })
+}
+
+/// The `walk` with questions in the place of the scans that Android would have withheld.
+fn throttled(walk: &[Step]) -> Vec<Step> {
+    let mut walk = walk.to_vec();
+    let mut due = f64::NEG_INFINITY;
+    for Step { measurement, .. } in &mut walk {
+        let Measurement { seconds, odometer, .. } = *measurement;
+        match seconds.filter(|&seconds| seconds >= due) {
+            Some(seconds) => due = seconds + THROTTLED,
+            None => *measurement = Measurement { seconds, odometer, ..Measurement::default() },
+        }
+    }
+    walk
+}
+
+/// From the first of some `steps` to the last: by the compass, and in truth.
+fn way(steps: &[Step]) -> Option<(Point, Point)> {
+    let [first, .., last] = steps else { return None };
+    let from = first.measurement.odometer?;
+    let to = last.measurement.odometer?;
+    let between = |from: Point, to: Point| Point::new(to.x - from.x, to.y - from.y);
+    let is_complete = first.cell == last.cell
+        && to.sensed - from.sensed > COMPLETE * (to.seconds - from.seconds)
+        && to.pocketed - from.pocketed < (1.0 - COMPLETE) * (to.length - from.length);
+    is_complete.then(|| (between(from.way, to.way), between(first.position, last.position)))
+}

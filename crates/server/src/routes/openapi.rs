@@ -1,0 +1,61 @@
+//! `GET /openapi.json`. Each route brings its own description, and here is what they share.
+
+use serde_json::Value;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
+use utoipa::{PartialSchema, ToSchema};
+
+use crate::failure::Refusal;
+
+/// One answer. Which of the optional keys it has depends on the model and on the request.
+#[derive(ToSchema)]
+#[expect(
+    dead_code,
+    reason = "the runtime writes these keys for every interface, and a test holds this type to them"
+)]
+pub(super) struct Row {
+    /// `ok`, `unfamiliar`, `no-signal` or `predicted`.
+    status: String,
+    x: Option<f64>,
+    y: Option<f64>,
+    /// Holds the device with the probability `coverage`.
+    radius: Option<f64>,
+    floor: Option<String>,
+    building: Option<String>,
+    room: Option<String>,
+    lat: Option<f64>,
+    lon: Option<f64>,
+    floor_probability: Option<f64>,
+    room_probability: Option<f64>,
+    window_radius: Option<f64>,
+    window_probability: Option<f64>,
+    device: Option<Value>,
+    walk: Option<Value>,
+    time: Option<Value>,
+}
+
+/// Says of every route of the `api` that it takes the token, and how it refuses.
+pub(super) fn guarded(api: &mut OpenApi) {
+    let components = api.components.get_or_insert_default();
+    components
+        .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    let mut schemas = vec![(Refusal::name().into(), Refusal::schema())];
+    Refusal::schemas(&mut schemas);
+    components.schemas.extend(schemas);
+    let body = Content::new(Some(Ref::from_schema_name(Refusal::name())));
+    let refusal =
+        ResponseBuilder::new().description("A refusal").content("application/json", body).build();
+    for path in api.paths.paths.values_mut() {
+        for operation in
+            [&mut path.get, &mut path.post, &mut path.put, &mut path.delete].into_iter().flatten()
+        {
+            operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
+            operation.responses.responses.insert("default".into(), refusal.clone().into());
+        }
+    }
+}
+
+pub(super) fn document(mut api: OpenApi) -> String {
+    api.info = Info::new("zoomloc", env!("CARGO_PKG_VERSION"));
+    api.to_json().expect("a description is plain data")
+}
