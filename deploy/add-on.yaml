@@ -1,7 +1,7 @@
 # The manifest of a Home Assistant add-on. Copy it to the repository's root as config.yaml, and the Dockerfile beside it.
 name: zoomloc
 slug: zoomloc
-version: "0.2.0"
+version: "0.3.0"
 description: Rooms that are learned from examples, from ESPresense and Theengs receivers
 arch: [aarch64, amd64]
 ports:

@@ -11,20 +11,27 @@ jobs:
   build:
     strategy:
       matrix:
-        # The oldest Linux on offer, since a program needs at least the glibc that it was built with.
+        # A program needs at least the glibc that it was built with, so Linux builds in a container with an old one.
         include:
-          - { system: ubuntu-22.04, name: linux-x86_64 }
-          - { system: ubuntu-22.04-arm, name: linux-arm64 }
+          - { system: ubuntu-24.04, name: linux-x86_64, container: quay.io/pypa/manylinux_2_28_x86_64 }
+          - { system: ubuntu-24.04-arm, name: linux-arm64, container: quay.io/pypa/manylinux_2_28_aarch64 }
           - { system: macos-15, name: macos-arm64 }
           - { system: windows-2025, name: windows-x86_64 }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
+      - name: Give the container Python and rustup
+        if: matrix.container
+        run: |
+          curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          printf '%s\n' /opt/python/cp311-cp311/bin "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - uses: actions/setup-python@v5
+        if: ${{ !matrix.container }}
         with:
           python-version: "3.11"
       - run: |
@@ -67,3 +74,17 @@ jobs:
         run: |
           sha256sum -- *.tar.gz *.whl > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes "See CHANGELOG.md." -- *.tar.gz *.whl SHA256SUMS
+
+  crates:
+    needs: build
+    runs-on: ubuntu-24.04
+    # New crates go up ten minutes apart. If the time runs out, run the job again: it goes on where it stopped.
+    timeout-minutes: 350
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          rustup toolchain install 1.95.0 --profile minimal
+          rustup default 1.95.0
+      - run: .github/publish-crates "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}

@@ -14,6 +14,11 @@ use crate::position::{self, Position};
 #[tsify(hashmap_as_object)]
 pub struct Readings(HashMap<String, f64>);
 
+fn named(readings: &Ts<Readings>) -> Result<HashMap<String, f64>, JsError> {
+    let wrong = |_| JsError::new("readings are an object that gives each address a number of dBm");
+    Ok(readings.to_rust().map_err(wrong)?.0)
+}
+
 /// A model from `zoomloc export` or `zoomloc train`.
 #[wasm_bindgen]
 pub struct Model(Runtime);
@@ -28,7 +33,7 @@ impl Model {
 
     /// Locates one scan.
     pub fn locate(&self, readings: Ts<Readings>) -> Result<Ts<Position>, JsError> {
-        Ok(position::locate(&self.0, readings.to_rust()?.0)?.into_ts()?)
+        Ok(position::locate(&self.0, named(&readings)?)?.into_ts()?)
     }
 }
 
@@ -62,7 +67,7 @@ impl Tracker {
         seconds: f64,
         readings: Ts<Readings>,
     ) -> Result<Ts<Position>, JsError> {
-        Ok(position::track(&self.0, &mut self.1, seconds, readings.to_rust()?.0)?.into_ts()?)
+        Ok(position::track(&self.0, &mut self.1, seconds, named(&readings)?)?.into_ts()?)
     }
 
     /// Where the steps since the last scan have led by then.

@@ -6,8 +6,8 @@ export function replay({ Model, Tracker }, bytes, walk) {
     [() => new Model(new Uint8Array(20)), "not a zoomloc model"],
     [() => new Model(bytes.slice(0, -9)), "cut short"],
     [() => model.locate({ a: 57 }), "not dBm"],
-    [() => model.locate({ a: "loud" }), "invalid type"],
-    [() => tracker.update(0, null), "invalid type"],
+    [() => model.locate({ a: "loud" }), "a number of dBm"],
+    [() => tracker.update(0, null), "a number of dBm"],
     [() => tracker.predict(NaN), "seconds"],
     [() => tracker.sense(0, [0, 9.8], [0, 0, 0]), "three numbers"],
   ];

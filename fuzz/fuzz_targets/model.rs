@@ -5,7 +5,7 @@
 use locator::{Model, Query, Tracking};
 use safetensors::{Dtype, SafeTensors};
 
-const MODELS: [(u32, &[u8]); 7] = [
+const MODELS: [(u32, &[u8]); 10] = [
     (1, include_bytes!("../../tests/fixtures/format-1/zoom.model")),
     (1, include_bytes!("../../tests/fixtures/format-1/paper.model")),
     (1, include_bytes!("../../tests/fixtures/format-1/knn.model")),
@@ -13,6 +13,9 @@ const MODELS: [(u32, &[u8]); 7] = [
     (2, include_bytes!("../../tests/fixtures/format-2/paper.model")),
     (2, include_bytes!("../../tests/fixtures/format-2/healed.model")),
     (2, include_bytes!("../../tests/fixtures/format-2/rooms.model")),
+    (3, include_bytes!("../../tests/fixtures/format-3/zoom.model")),
+    (3, include_bytes!("../../tests/fixtures/format-3/dqn.model")),
+    (3, include_bytes!("../../tests/fixtures/format-3/packets.model")),
 ];
 
 fn open(bytes: &[u8]) {

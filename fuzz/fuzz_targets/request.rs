@@ -28,6 +28,8 @@ static SITE: LazyLock<TowerToHyperService<Router>> = LazyLock::new(|| {
     service(Service { model, test, token, read_scan, limits })
 });
 const TOKEN: &str = "secret";
+const MOVING: &str = r#"{"device": "a", "track": true, "readings": {"02:00:00:00:00:01": -5},
+    "motion": [{"ax": 0, "ay": 0, "az": 9, "qx": 0, "qy": 0, "qz": 0, "time": "#;
 
 /// The survey lies on Earth, so that geolocate goes all the way.
 fn setup(token: Option<&str>) -> Service {
@@ -63,6 +65,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             "}]}",
             "accept",
         ),
+        ("/v1/locate", MOVING, "}]}", "accept"),
         ("/v1/following", r#"{"device": "tag", "name": ""#, r#""}"#, "accept"),
         (
             "/v1/packets",
@@ -79,6 +82,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for (method, path, before, after) in [
         ("POST", "/data", r#"{"d": "a", "s": {"wifi": {"02:00:00:00:00:01": -5}}"#, "}"),
         ("POST", "/data", "", ""),
+        ("POST", "/passive", r#"{"d": "hall", "s": {"bluetooth": {"tag": -5"#, "}}}"),
         ("POST", "/v1/visits", "", ""),
         (
             "POST",

@@ -4,7 +4,11 @@
 
 use ingest::{Options, Source};
 
-const OPENINGS: [&str; 11] = [
+const OPENINGS: [&str; 15] = [
+    "BSSID, First time seen, Last time seen, channel\n02:00:00:00:00:01, a, b, 1, 2, c, d, e,",
+    "POSI;1;1;48;11;0;0\nWIFI;2;2;a;02:00:00:00:00:01;-50\n",
+    "room,wifi\nhall,02:00:00:00:00:01=-50|02:00:00:00:00:02=-60",
+    "[{\"room\": \"hall\", \"scans\": [{\"rssi\": -50,",
     "Cell 01 - Address: 02:00:00:00:00:01\n",
     "bssid / frequency / signal level\n02:00:00:00:00:01\t",
     "+CWLAP:(3,",

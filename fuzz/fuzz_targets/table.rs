@@ -1,4 +1,5 @@
-//! Any bytes as a survey, under options that the input's length picks; as its predictions; and as a world file.
+//! Any bytes as a survey, under options that the input's length picks; as its predictions; as a world file; and
+//! under the headers of packets and of motion.
 
 #![no_main]
 
@@ -13,6 +14,22 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let source = Source::Bytes { name: "table".into(), bytes: bytes.into() };
     locator::survey::Plan::parse_world(&String::from_utf8_lossy(bytes)).ok();
+    let under = |header: &str| Source::Bytes {
+        name: "table".into(),
+        bytes: [header.as_bytes(), bytes].concat(),
+    };
+    let packets = ingest::read(
+        &under("time,device,receiver,rssi,room\n1,a,b,-50,hall\n"),
+        &Options::default(),
+    );
+    let motion = ingest::Motion::read(&under(
+        "time,ax,ay,az,qx,qy,qz\n1,0,0,9.8,0,0,0\n1.1,0,0,9.8,0,0,0\n",
+    ));
+    if let (Ok(mut motion), Ok(mut table)) =
+        (motion, packets.or_else(|_| ingest::read(&under("time,AP1\n2,-5\n1,-9\n#"), &options)))
+    {
+        motion.attach(&mut table.recording).ok();
+    }
     if let Ok(table) = ingest::read(&source, &options) {
         ingest::read_predictions(&source, &table).ok();
         for record in &table.recording.observations {

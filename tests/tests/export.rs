@@ -77,7 +77,7 @@ fn an_export_of_rooms_pools_its_scans_and_one_of_knn_says_that_it_cannot() {
 fn the_server_describes_each_route_that_it_has_and_every_key_of_an_answer() {
     let folder = Folder::default();
     folder.run("zoomloc simulate -o survey.csv --scans 600").ok();
-    folder.write("survey.csv", folder.text("survey.csv").replacen("device", "room", 1));
+    folder.write("survey.csv", folder.text("survey.csv").replacen("room,device", "device,room", 1));
     std::fs::create_dir(folder.path("site")).unwrap();
     folder.run("zoomloc train survey.csv -o site/site.model --method knn --anchor 0,0=48,11 --anchor 40,0=48,11.00054").ok();
     let server = Serving::start(folder.command("zoomloc serve --site site --listen 127.0.0.1:0"));

@@ -71,7 +71,7 @@ case "$*" in
 bss_flush*) echo "Selected interface 'p2p-dev-w0'";;
 '-i w0 scan_results') echo 'bssid / frequency / signal level / flags / ssid'
     if [ -f swept ]; then each '04:00:00:00:00:%d\t2412\t-70\t[ESS]\t%046d\n' 10 60; fi;;
-'-i w0 scan only_new=1') echo OK; : > swept;;
+'-i w0 scan TYPE=ONLY only_new=1') echo OK; : > swept;;
 *RANGE=0-*) each "$entry" 10 70;;
 *RANGE=70-*) each "$entry" 70 90;;
 esac"#;
@@ -87,6 +87,26 @@ fn a_failure_names_its_cause() {
     scan("", &[("netsh", refusal), ("powershell", "")]).0.fails(1, "location permission");
     scan("", &[]).0.fails(1, "scanner");
     scan(" --interface=-x", &[("iw", IW)]).0.fails(2, "adapter");
+}
+
+#[test]
+fn a_sweep_that_did_not_happen_never_passes_for_one() {
+    let refusing = format!(
+        "case \"$*\" in *'wifi rescan') echo 'Error: not authorized.' >&2; exit 1;; esac\n{NMCLI}"
+    );
+    scan("", &[("nmcli", &refusing)]).0.fails(1, "not authorized");
+    let under_way =
+        refusing.replace("not authorized", "Scanning not allowed while already scanning");
+    scan("", &[("nmcli", &under_way)]).0.ok();
+
+    let aborting_once =
+        format!("[ -f tried ] || {{ : > tried; echo 'scan aborted!'; exit 0; }}\n{IW}");
+    let (ended, calls) = scan(" --interface w0", &[("iw", &aborting_once), ("nmcli", NMCLI)]);
+    assert!(ended.ok().contains("-70") && !calls.contains("nmcli"), "{calls}");
+    let (ended, calls) =
+        scan(" --interface w0", &[("iw", "echo 'scan aborted!'"), ("nmcli", NMCLI)]);
+    ended.fails(1, "aborted");
+    assert!(!calls.contains("nmcli"), "{calls}");
 }
 
 #[test]

@@ -52,10 +52,15 @@ impl From<std::io::Error> for Error {
 
 impl From<NotDbm> for Error {
     fn from(error @ NotDbm(value): NotDbm) -> Self {
+        let sign = if error.may_lack_its_sign() {
+            "If the readings were saved without it, multiply them by -1.\n"
+        } else {
+            ""
+        };
         Self::new(
             error,
             format!(
-                "If its column holds no readings, choose those that do with `--aps`, or without a header name the others, as in `--columns x,y,*`.\nIf it means \"not heard\", pass `--missing {value}`.\nConvert percentages and other scales to dBm."
+                "{sign}If its column holds no readings, choose those that do with `--aps`, or without a header name the others, as in `--columns x,y,*`.\nIf it means \"not heard\", pass `--missing {value}`.\nConvert percentages and other scales to dBm."
             ),
         )
     }

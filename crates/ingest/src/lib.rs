@@ -2,7 +2,7 @@
 
 mod advice;
 mod error;
-mod json_lines;
+mod json;
 pub mod limits;
 mod lines;
 mod motion;
@@ -10,6 +10,7 @@ mod options;
 mod predictions;
 mod read;
 mod record;
+mod sensor_log;
 mod source;
 mod table;
 mod tables;

@@ -12,6 +12,18 @@ pub(crate) struct Line {
     pub text: String,
 }
 
+impl Line {
+    /// A row of a table.
+    pub fn of_cells(number: u64, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let plain = |cell: &str| match cell.contains(['"', '\t', '\n', '\r']) {
+            true => format!("\"{}\"", cell.replace('"', "\"\"").replace(['\t', '\n', '\r'], " ")),
+            false => cell.into(),
+        };
+        let cells: Vec<String> = cells.into_iter().map(|cell| plain(cell.as_ref())).collect();
+        Self { number, text: cells.join("\t") }
+    }
+}
+
 /// The lines of a text that are not blank, with a look ahead. It never waits for more input than
 /// it was asked for, so a pipe can be answered line by line.
 pub(crate) struct Lines<'a> {
@@ -28,6 +40,31 @@ impl<'a> Lines<'a> {
         Self { reader, ahead: VecDeque::new(), number: 0, after_return: false }
     }
 
+    /// Lines that were made from something else, each with the number that messages give it.
+    pub fn of(made: impl IntoIterator<Item = Line>) -> Self {
+        Self { ahead: made.into_iter().collect(), ..Self::new(Box::new(std::io::empty())) }
+    }
+
+    /// Whether the text begins as a JSON list of objects does. Such a list may be one line of any length.
+    pub fn begin_a_list(&mut self) -> Result<bool, Error> {
+        let inside = self.reader.fill_buf()?.trim_ascii_start().strip_prefix(b"[");
+        Ok(inside.is_some_and(|rest| {
+            matches!(rest.trim_ascii_start().first(), None | Some(b'{' | b']'))
+        }))
+    }
+
+    /// The whole text, if no line has been read.
+    pub fn whole(&mut self) -> Result<String, Error> {
+        let mut bytes = Vec::new();
+        if (&mut self.reader).take(limits::PACKED + 1).read_to_end(&mut bytes)? as u64
+            > limits::PACKED
+        {
+            return Err(Error::over(limits::PACKED, "bytes"));
+        }
+        Ok(String::from_utf8(bytes)
+            .unwrap_or_else(|e| String::from_utf8_lossy(e.as_bytes()).into()))
+    }
+
     /// Up to `count` of the coming lines.
     pub fn peek(&mut self, count: usize) -> Result<&[Line], Error> {
         while self.ahead.len() < count
@@ -36,7 +73,8 @@ impl<'a> Lines<'a> {
             let Some(line) = self.read()? else { break };
             self.ahead.push_back(line);
         }
-        Ok(self.ahead.make_contiguous())
+        let ahead = self.ahead.make_contiguous();
+        Ok(&ahead[..count.min(ahead.len())])
     }
 
     /// Fails if the coming lines hold what no text does.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use survey::{Label, Pedometer, Recording, Sample, Tags, quantile};
 
-use crate::tables::{self, Wanted};
+use crate::read::read_content;
+use crate::tables::Wanted;
 use crate::{Audience, Error, Options, Source};
 
 /// The acceleration of a phone that is carried is usually within these m/s².
@@ -31,7 +32,7 @@ impl Motion {
     /// Reads a table with `time`, `ax`, `ay`, `az`, `qx`, `qy` and `qz`.
     pub fn read(source: &Source) -> Result<Self, Error> {
         let read = || {
-            let table = tables::read(source.open()?, &Options::default(), Wanted::Motion)?;
+            let table = read_content(source.open()?, &Options::default(), Wanted::Motion)?;
             let mut samples: BTreeMap<_, Vec<Sample>> = BTreeMap::new();
             for (scan, (line, values)) in table.recording.scans().zip(&table.sensed) {
                 let values = values.map(f64::from);

@@ -2,11 +2,9 @@
 
 use survey::{Frame, LatLon, Observation, Prediction};
 
-use crate::json_lines::{self, Object};
-use crate::lines::Lines;
-use crate::source::Content;
-use crate::table::{STATED, Stated};
-use crate::tables::{self, CellReader, Wanted};
+use crate::read::read_content;
+use crate::table::Stated;
+use crate::tables::{self, Wanted};
 use crate::{Error, Options, Role, Source, Table};
 
 /// Reads a table or JSON with `x` and `y`, or `lat` and `lon`, for the scans of a `survey`, in its frame. A row
@@ -16,12 +14,7 @@ pub fn read_predictions(source: &Source, survey: &Table) -> Result<Vec<Predictio
     // A model of a survey in degrees has an origin of its own, so its x and y would be of no use.
     let wanted = Wanted::Predictions { prefer_degrees: matches!(frame, Frame::Local(_)) };
     let read = || {
-        let mut content = source.open()?;
-        let mut table = match &mut content {
-            Content::Text(lines) => read_json(lines, wanted)?,
-            _ => None,
-        }
-        .map_or_else(|| tables::read(content, &Options::default(), wanted), Ok)?;
+        let mut table = read_content(source.open()?, &Options::default(), wanted)?;
         if let Some((unit, other)) =
             table.unit.zip(survey.unit).filter(|(unit, other)| unit != other)
         {
@@ -58,35 +51,4 @@ fn prediction(row: Observation, stated: Stated, frame: Option<Frame>) -> Result<
         floor_probability: number(floor_probability),
         unfamiliar: status.as_deref() == Some("unfamiliar"),
     })
-}
-
-/// JSON Lines or a list of objects, if that is what `lines` hold.
-fn read_json(lines: &mut Lines, wanted: Wanted) -> Result<Option<Table>, Error> {
-    let is_list =
-        lines.peek(1)?.first().is_some_and(|line| line.text.trim_start().starts_with('['));
-    let objects: Vec<Object> = if is_list {
-        let all = std::iter::from_fn(|| lines.next().transpose());
-        let text: String = all.map(|line| Ok(line?.text)).collect::<Result<_, Error>>()?;
-        serde_json::from_str(&text).map_err(|error| Error::new(format!("not JSON: {error}"), ""))?
-    } else if json_lines::recognise(lines)? {
-        let all = std::iter::from_fn(|| json_lines::next(lines).transpose());
-        let parse = |line| {
-            json_lines::parse(&line).map_err(|error| Error::new(error.cause, "").at(line.number))
-        };
-        all.map(|line| line.and_then(parse)).collect::<Result<_, _>>()?
-    } else {
-        return Ok(None);
-    };
-    let rows: Vec<_> =
-        objects.iter().map(|object| json_lines::texts(object, &Options::default())).collect();
-    let axes = wanted.axes(|role| rows.iter().any(|row| row[role as usize].is_some()));
-    let mut table = Table::default();
-    let mut reader = CellReader::default();
-    table.understood.extend(axes.into_iter().flatten().map(|role| (role.name(), String::new())));
-    for (row, object) in rows.iter().zip(&objects) {
-        let cells = std::array::from_fn(|role| row[role].as_deref());
-        table.recording.observations.push(reader.observation(&cells, axes, wanted)?);
-        table.stated.push(STATED.map(|key| object.get(key).and_then(json_lines::text)));
-    }
-    Ok(Some(table))
 }

@@ -1,10 +1,12 @@
 use scanners::Format;
 use survey::Observation;
 
+use crate::error::quoted;
+use crate::json::{self, Objects};
 use crate::lines::{Line, Lines};
 use crate::source::Content;
 use crate::tables::{self, Wanted};
-use crate::{Error, Options, Source, Table, json_lines};
+use crate::{Error, Options, Source, Table, sensor_log};
 
 type Tables<'a> = Box<dyn Iterator<Item = Result<Table, Error>> + 'a>;
 
@@ -42,32 +44,45 @@ fn each<'a>(source: &'a Source, options: &'a Options, wanted: Wanted) -> Tables<
         return Box::new([read(source, options)].into_iter());
     }
     let tables = || -> Result<Tables, Error> {
-        let mut content = source.open()?;
-        let streams = match &mut content {
-            Content::Text(lines) => source.may_wait() && json_lines::recognise(lines)?,
-            _ => false,
-        };
-        Ok(match content {
-            Content::Text(lines) if streams => Box::new(json_lines::each(lines, options, wanted)),
-            content => Box::new([read_content(content, options, wanted)].into_iter()),
+        let one = |table| Box::new([table].into_iter()) as Tables;
+        Ok(match source.open()? {
+            Content::Text(lines) if source.may_wait() => match Objects::of(lines)? {
+                Ok(mut objects) => match objects.are_scans(wanted) {
+                    true => Box::new(json::each(objects, options, wanted)),
+                    false => one(json::read(objects, options, wanted)),
+                },
+                Err(lines) => one(read_text(lines, options, wanted)),
+            },
+            content => one(read_content(content, options, wanted)),
         })
     };
     let tables = tables().unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
     Box::new(tables.map(move |table| finish(table, source, options)))
 }
 
-fn read_content(mut content: Content, options: &Options, wanted: Wanted) -> Result<Table, Error> {
-    if let Content::Text(lines) = &mut content {
-        if json_lines::recognise(lines)? {
-            return json_lines::read(lines, options, wanted);
+pub(crate) fn read_content(
+    content: Content,
+    options: &Options,
+    wanted: Wanted,
+) -> Result<Table, Error> {
+    let Content::Text(lines) = content else { return tables::read(content, options, wanted) };
+    match Objects::of(lines)? {
+        Ok(objects) => json::read(objects, options, wanted),
+        Err(lines) => read_text(lines, options, wanted),
+    }
+}
+
+/// Any text but JSON.
+fn read_text(mut lines: Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
+    if options.columns.is_none() && wanted.has_readings() {
+        if sensor_log::recognise(&mut lines)? {
+            return sensor_log::read(lines, options, wanted);
         }
-        if options.columns.is_none()
-            && let Some(table) = scanner_output(lines)?
-        {
+        if let Some(table) = scanner_output(&mut lines)? {
             return Ok(table);
         }
     }
-    tables::read(content, options, wanted)
+    tables::read(Content::Text(lines), options, wanted)
 }
 
 /// The scan in `lines`, if a scanner wrote them.
@@ -97,6 +112,18 @@ fn finish(table: Result<Table, Error>, source: &Source, options: &Options) -> Re
     let mut table = Table { name: source.to_string(), ..table.map_err(|e| e.inside(source))? };
     if table.recording.observations.is_empty() {
         return Err(Error::new("there are no scans", "").inside(source));
+    }
+    if let Some(pattern) = options.aps.as_ref().filter(|_| !table.is_wide) {
+        let names = (0..).zip(table.recording.access_points.names());
+        let others = names.filter(|(_, name)| !pattern.matches_with(name, tables::ANY_CASE));
+        let others: Vec<u32> = others.map(|(ap, _)| ap).collect();
+        table.recording.remove(&others);
+        if table.recording.access_points.is_empty() && table.recording.observations.len() > 1 {
+            let cause = format!("the pattern {} matches no access point", quoted(pattern.as_str()));
+            return Err(
+                Error::new(cause, "Addresses are matched as aa:bb:cc:dd:ee:ff.").inside(source)
+            );
+        }
     }
     if !options.placeholders {
         let removed = table.recording.remove_placeholders();

@@ -93,6 +93,10 @@ impl Source {
                 "this is a workbook in Excel's old format, or one with a password",
                 "Save it as .xlsx without one, or as CSV.",
             )),
+            b"SQLi" => Err(Error::new(
+                "this is an SQLite database",
+                "Export its table of readings: sqlite3 -header -csv FILE 'select * from TABLE' > survey.csv",
+            )),
             _ => Ok(Content::Text(Lines::new(stream))),
         }
     }

@@ -26,6 +26,8 @@ pub struct Table {
     pub understood: Vec<(&'static str, String)>,
     /// What was left out, for the user to see.
     pub notes: Vec<String>,
+    /// Whether its readings came from a column each.
+    pub(crate) is_wide: bool,
     /// For each of a table's predictions, what it states besides its answer.
     pub(crate) stated: Vec<Stated>,
     /// For each row of a table of motion, its line and its values under [`SENSED`]. An empty cell is NaN.

@@ -184,7 +184,10 @@ fn wigle_gives_its_wifi_and_find3_its_rooms() {
     ];
     let wigle = table(wigle.concat()).unwrap().recording;
     assert_eq!(wigle.scans().map(|scan| scan.readings().len()).collect::<Vec<_>>(), [2, 1]);
-    assert!(matches!(wigle.frame, Frame::Local(_)) && wigle.access_points.len() == 2);
+    assert!(
+        matches!(wigle.frame, Frame::Local(_))
+            && wigle.scans().flat_map(|scan| scan.readings()).all(|reading| reading.ap < 2)
+    );
 
     let dump = r#"{"t":1520424248897,"f":"home","d":"phone","l":"hall","s":{"wifi":{"a":-73},"bluetooth":{"b":-60},"temperature":{"c":21}},"gps":{}}"#;
     let only = table(dump).unwrap().recording.observations.remove(0);
@@ -287,7 +290,7 @@ fn advice_is_what_the_reader_of_a_message_can_follow() {
     assert!(arrays.contains("`missing=61`") && !arrays.contains("aps"));
     assert_eq!(
         error.to(Audience::NO_OPTIONS).remedy,
-        "Convert percentages and other scales to dBm."
+        "If the readings were saved without it, multiply them by -1.\nConvert percentages and other scales to dBm."
     );
     assert!(!table(r#"{"readings": {"a": 61}}"#).unwrap_err().remedy.contains("aps"));
 }

@@ -21,8 +21,16 @@ const IW: &str = "BSS 02:00:00:00:00:0a(on wlan0) -- associated\n\tsignal: -70.0
     BSS 02:00:00:00:00:0c(on wlan0)\n\tsignal: -40.00 dBm\n\tSSID: private_nomap\n";
 
 /// Each has one reading that counts: −70 dBm from 02:00:00:00:00:0a.
-const OUTPUTS: [&str; 19] = [
+const OUTPUTS: [&str; 22] = [
     IW,
+    "Cell 01 - Address: 02:00:00:00:00:0A\n  Quality=60/100  Signal level=-70/100\nCell 02 - Address: 02:00:00:00:00:0B\n  Signal level=-256 dBm\n",
+    "Nombre 1 : a\r\n  Dirección 1 : 02:00:00:00:00:0a\r\n    Señal : 60%\r\n",
+    "BSSID, First time seen, Last time seen, channel, Speed, Privacy, Cipher, Authentication, Power, # beacons, # IV, LAN IP, ID-length, ESSID, Key\n\
+     02:00:00:00:00:0A, 2026-01-01 09:00:00, 2026-01-01 09:00:04, -1, -1, OPN, , , -70, 4, 0, 0. 0. 0. 0, 1, a, \n\
+     02:00:00:00:00:0B, 2026-01-01 09:00:00, 2026-01-01 09:00:04, 6, 54, OPN, , , -1, 0, 0, 0. 0. 0. 0, 0, , \n\
+     02:00:00:00:00:0C, 2026-01-01 09:00:00, 2026-01-01 09:00:04, 6, 54, OPN, , , -50, 0, 0, 0. 0. 0. 0, 7, x_nomap, \n\
+     Station MAC, First time seen, Last time seen, Power, # packets, BSSID, Probed ESSIDs\n\
+     02:00:00:00:00:0D, 2026-01-01 09:00:00, 2026-01-01 09:00:04, -30, 2, 02:00:00:00:00:0A, \n",
     // A link that was never measured, and a slow sweep whose first band is old.
     "BSS 02:00:00:00:00:0a(on wlan0)\n\tfreq: 2412.0\n\tsignal: -70.00 dBm\n\tlast seen: 14000 ms ago\n\tSSID: signal: -1 dBm\n\
      BSS 02:00:00:00:00:0b(on wlan0)\n\tfreq: 5180\n\tsignal: 0.00 dBm\n\tlast seen: 10 ms ago\n\

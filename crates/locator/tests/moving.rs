@@ -163,7 +163,7 @@ fn answers_follow_time_not_the_file_and_a_stream_gives_the_same() {
     let tracked = model.locate_along(&walks, Tracking::Track, query).unwrap();
     let trackers = Trackers::new(2);
     for (scan, fix) in walks.iter().zip(&tracked) {
-        assert_eq!(&trackers.track(&model, scan.tags.walk.clone(), scan, query).unwrap(), fix);
+        assert_eq!(&trackers.track(&model, scan.tags.walk.clone(), &[], scan, query).unwrap(), fix);
     }
     assert_eq!(trackers.count(), 2);
     trackers.forget_after(Duration::ZERO);

@@ -38,8 +38,8 @@ pub(crate) fn parse(lines: &[&str]) -> Result<Vec<Sighting>, Error> {
                 sighting.network += &found[1];
                 continue;
             }
-            // Some drivers give `60/100`, on a scale of their own.
-            let dbm = number(pattern!(r"[Ss]ignal(?: level)?[:=] ?(-?[\d.]+) dBm"));
+            // Some drivers write dBm as `-57/100`. A positive `60/100` is on a scale of their own.
+            let dbm = number(pattern!(r"[Ss]ignal(?: level)?[:=] ?(-?[\d.]+)"));
             let age = number(pattern!(r"(?:last seen|Last beacon): (\d+) ?ms ago"));
             let mhz = number(pattern!(r"^\s*freq: ([\d.]+)"))
                 .or(number(pattern!(r"Frequency: ?([\d.]+) GHz")).map(|ghz| 1e3 * ghz));

@@ -10,11 +10,18 @@ pub struct Error {
     pub remedy: String,
     /// Whether the scanner is not installed.
     pub(crate) is_missing: bool,
+    /// Whether it works, but could not scan just now.
+    pub(crate) is_busy: bool,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl fmt::Display, remedy: impl fmt::Display) -> Self {
-        Self { cause: cause.to_string(), remedy: remedy.to_string(), is_missing: false }
+        Self {
+            cause: cause.to_string(),
+            remedy: remedy.to_string(),
+            is_missing: false,
+            is_busy: false,
+        }
     }
 }
 

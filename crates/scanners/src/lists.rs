@@ -55,6 +55,21 @@ pub(crate) fn esp(lines: &[&str]) -> Result<Vec<Sighting>, Error> {
     Some(found.collect::<Vec<_>>()).filter(|found| !found.is_empty()).ok_or_else(lacking)
 }
 
+/// The CSV file of airodump-ng.
+pub(crate) fn is_airodump(start: &[&str]) -> bool {
+    any(start, pattern!(r"^\W*BSSID\W+First time seen\W+Last time seen\W+channel"))
+}
+
+/// Its stations follow its access points, and are no readings.
+pub(crate) fn airodump(lines: &[&str]) -> Result<Vec<Sighting>, Error> {
+    let stations =
+        lines.iter().position(|line| line.contains("Station MAC")).unwrap_or(lines.len());
+    let row = pattern!(
+        r"^\W*(?<address>ADDRESS)(?:[^,;]*[,;]){8}\W*?(?<dbm>-?\d+)(?:[^,;]*[,;]){5}(?<network>[^,;]*)"
+    );
+    Ok(sightings(&lines[..stations], row))
+}
+
 /// macOS's `airport -s`, and the tools that replaced it.
 pub(crate) fn is_airport(start: &[&str]) -> bool {
     any(

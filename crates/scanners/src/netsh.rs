@@ -1,15 +1,20 @@
-//! `netsh wlan show networks mode=bssid`. Only `SSID` and `BSSID` are the same in every language,
-//! so the signal is told by its form: the first value after an address that is just a percentage.
+//! `netsh wlan show networks mode=bssid`. Its labels are translated, so an address is told by its shape, and its
+//! signal is the first value after it that is just a percentage.
 
 use crate::Error;
 use crate::sighting::Sighting;
-use crate::text::{field, percent};
+use crate::text::{field, pattern, percent};
 
 /// The value of a line such as `SSID 2 : name`.
 fn numbered<'a>(line: &'a str, word: &str) -> Option<&'a str> {
     let (key, value) = field(line)?;
     let number = key.strip_prefix(word)?.trim_matches(|c: char| !c.is_ascii_alphanumeric());
     number.parse::<u32>().is_ok().then_some(value)
+}
+
+/// The value of a line such as `BSSID 1 : 04:00:00:00:00:01`, whatever its word.
+fn address(line: &str) -> Option<String> {
+    survey::address(&pattern!(r"^\s*[^\s\d:,;]+\W+\d+\W*[:：]\s+(ADDRESS)\s*$").captures(line)?[1])
 }
 
 /// Whether Windows 11 asks for location permission. The link and the function's name are not translated.
@@ -20,7 +25,9 @@ fn is_refusal(line: &str) -> bool {
 }
 
 pub(crate) fn recognise(start: &[&str]) -> bool {
-    start.iter().any(|line| numbered(line, "SSID").is_some() || is_refusal(line))
+    start
+        .iter()
+        .any(|line| numbered(line, "SSID").is_some() || address(line).is_some() || is_refusal(line))
 }
 
 pub(crate) fn parse(lines: &[&str]) -> Result<Vec<Sighting>, Error> {
@@ -29,7 +36,7 @@ pub(crate) fn parse(lines: &[&str]) -> Result<Vec<Sighting>, Error> {
     for line in lines {
         if let Some(name) = numbered(line, "SSID") {
             network = name;
-        } else if let Some(address) = numbered(line, "BSSID").and_then(survey::address) {
+        } else if let Some(address) = address(line) {
             sightings.push(Sighting { address, network: network.into(), ..Sighting::default() });
         } else if let (Some(sighting), Some((_, value))) = (sightings.last_mut(), field(line)) {
             // French puts a space before the sign, which an old code page garbles; Turkish puts the sign first.

@@ -32,11 +32,12 @@ type Recognise = fn(&[&str]) -> bool;
 type Parse = fn(&[&str]) -> Result<Vec<Sighting>, Error>;
 
 /// Each scanner's name, whether some first lines are its, and its reader.
-const SCANNERS: [(&str, Recognise, Parse); 7] = [
+const SCANNERS: [(&str, Recognise, Parse); 8] = [
     ("iw, iwlist or iwinfo", entries::recognise, entries::parse),
     ("netsh", netsh::recognise, netsh::parse),
     ("wpa_cli", lists::is_wpa_cli, lists::wpa_cli),
     ("an ESP32's AT+CWLAP", lists::is_esp, lists::esp),
+    ("airodump-ng", lists::is_airodump, lists::airodump),
     ("airport", lists::is_airport, lists::airport),
     ("nmcli", nmcli::recognise, nmcli::parse),
     ("termux-wifi-scaninfo", termux::recognise, termux::parse),
@@ -63,8 +64,7 @@ impl Format {
         let mut heard = Vec::new();
         let [mut opted_out, mut old, mut unmeasured] = [0; 3];
         for Sighting { address, network, dbm, age_seconds, band, adapter } in &sightings {
-            // Drivers give 0 for a strength that they never measured.
-            match dbm.filter(|&dbm| dbm < 0.0) {
+            match dbm.filter(is_measured) {
                 _ if survey::opts_out(network) => opted_out += 1,
                 _ if age_seconds.is_some_and(|age| is_stale(&(adapter, *band), age)) => old += 1,
                 Some(dbm) => heard.push((addresses.add(address), dbm)),
@@ -91,14 +91,21 @@ impl Format {
     }
 }
 
+/// Drivers give 0, −1 or −256 for a strength that they never measured.
+fn is_measured(&dbm: &f32) -> bool {
+    dbm > -160.0 && dbm < -1.0
+}
+
 fn check(sightings: &[Sighting]) -> Result<(), Error> {
     let listed = sightings.len();
     let mut seen = HashSet::new();
-    if listed > 0 && sightings.iter().all(|sighting| sighting.dbm.is_none_or(|dbm| dbm >= 0.0)) {
-        let cause = format!("none of the {listed} access points has a strength in dBm");
+    if listed > 0 && sightings.iter().all(|sighting| sighting.dbm.filter(is_measured).is_none()) {
+        let given =
+            sightings[0].dbm.map_or(String::new(), |value| format!(": the driver gives {value}"));
+        let cause = format!("none of the {listed} access points has a strength in dBm{given}");
         return Err(Error::new(
             cause,
-            "This driver may have a scale of its own. Try `zoomloc scan`, or nmcli.",
+            "This driver may measure none, or have a scale of its own. Try `zoomloc scan`, or nmcli.",
         ));
     }
     let again = sightings.iter().filter(|s| !seen.insert((&s.adapter, &s.address))).count();

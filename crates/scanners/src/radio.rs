@@ -15,7 +15,7 @@ const SCANNERS: [(&str, Ask, bool); 5] = [
     ("termux-wifi-scaninfo", termux, true),
     ("iw", iw, false),
     ("wpa_cli", wpa_cli, false),
-    ("nmcli", nmcli, false),
+    ("nmcli", nmcli, true),
     ("netsh", netsh, true),
 ];
 const MACOS: &str = "macOS gives access points' addresses only to apps with location permission, and has had no scanner for the shell since 14.4";
@@ -38,11 +38,13 @@ impl Radio {
             match radio.sweep() {
                 Ok(readings) => return Ok((radio, readings)),
                 Err(error) if error.is_missing => {}
+                // The next one has another scale, which would not fit the scans of other days.
+                Err(error) if error.is_busy => return Err(error),
                 Err(error) => failures += &format!("\n  {name}: {error}"),
             }
         }
         Err(if !failures.is_empty() {
-            let remedy = "Check that Wi-Fi is on. iw needs root, and wpa_cli the group netdev.";
+            let remedy = "Check that Wi-Fi is on. iw needs root, wpa_cli the group netdev, and nmcli a login at the machine itself.";
             Error::new(format!("no scanner gave a scan{failures}"), remedy)
         } else if cfg!(target_os = "macos") {
             let remedy = "Before that, pipe `sudo airport -s` to `record` or `locate`. Otherwise scan with another device; all else works here.";
@@ -85,14 +87,23 @@ fn iw(interface: Option<&str>, _: fn(&str)) -> Result<String> {
     let mut arguments = vec!["dev", interface.or(first).unwrap_or("wlan0"), "scan", "flush"];
     for _ in 0..5 {
         match run("iw", &arguments) {
-            // The adapter is in someone else's sweep.
-            Err(error) if error.to_string().contains("(-16)") => sleep(Duration::from_secs(1)),
             // The driver cannot flush its list; the readings' ages tell the old ones instead.
-            Err(error) if error.to_string().contains("(-95)") => arguments.truncate(3),
+            Err(error) if error.to_string().contains("(-95)") && arguments.len() > 3 => {
+                arguments.truncate(3)
+            }
+            // The adapter is in someone else's sweep, or broke off ours. iw exits with 0 for the second.
+            Err(error) if error.to_string().contains("(-16)") => sleep(Duration::from_secs(1)),
+            Ok(output) if output.lines().any(|line| line.trim() == "scan aborted!") => {
+                sleep(Duration::from_secs(1))
+            }
             outcome => return outcome,
         }
     }
-    run("iw", &arguments)
+    let error = Error::new(
+        "iw: the adapter was busy, or its scan was aborted, time after time",
+        "Try again in a moment.",
+    );
+    Err(Error { is_busy: true, ..error })
 }
 
 fn wpa_cli(interface: Option<&str>, _: fn(&str)) -> Result<String> {
@@ -105,7 +116,8 @@ fn wpa_cli(interface: Option<&str>, _: fn(&str)) -> Result<String> {
         return wpa_cli(name.split('\'').next(), |_| {});
     }
     let before = ask(&["scan_results"])?;
-    let answer = ask(&["scan", "only_new=1"])?;
+    // Without TYPE=ONLY, the machine may roam to an access point that the scan has found.
+    let answer = ask(&["scan", "TYPE=ONLY", "only_new=1"])?;
     // FAIL-BUSY means that a sweep is under way, which will do.
     if answer.lines().any(|line| line.trim() == "FAIL") {
         return Err(Error::new("it refused to scan", ""));
@@ -139,12 +151,19 @@ fn completed(mut list: String, ask: impl Fn(&[&str]) -> Result<String>) -> Resul
 }
 
 fn nmcli(interface: Option<&str>, _: fn(&str)) -> Result<String> {
-    let mut arguments: Vec<&str> =
-        "--colors no --mode multiline --fields BSSID,SSID,SIGNAL device wifi list --rescan yes"
-            .split(' ')
-            .collect();
-    arguments.extend(interface.into_iter().flat_map(|name| ["ifname", name]));
-    run("nmcli", &arguments)
+    let ask = |words: &str| {
+        let adapter = interface.into_iter().flat_map(|name| ["ifname", name]);
+        run("nmcli", &words.split(' ').chain(adapter).collect::<Vec<_>>())
+    };
+    // `list` hides a refusal, and prints its old list. If a sweep is under way or has just ended, that one will do.
+    if let Err(error) = ask("device wifi rescan")
+        && !["already scanning", "immediately following"]
+            .iter()
+            .any(|words| error.cause.contains(words))
+    {
+        return Err(error);
+    }
+    ask("--colors no --mode multiline --fields BSSID,SSID,SIGNAL device wifi list --rescan yes")
 }
 
 /// netsh lists the last sweep, which may be minutes old. `WlanScan` starts one, and Windows requires a driver

@@ -181,6 +181,8 @@ fn geolocate_speaks_the_format_of_google_and_ichnaea() {
             "no access point that the model knows",
         ),
         (json!({ "wifiAccessPoints": unfamiliar }).to_string(), "unfamiliar"),
+        // All are equally old, and ages count from now.
+        (body.replace(r#""macAddress""#, r#""age":600000,"macAddress""#), "so old"),
     ] {
         let (status, reply) = server.post("/v1/geolocate", "", body);
         let message = reply["error"]["message"].as_str().unwrap();

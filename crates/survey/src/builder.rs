@@ -83,7 +83,10 @@ impl ScanBuilder {
     pub fn finish(mut self) -> Built {
         self.remove_filler();
         let Self { mut counts, rows } = self;
-        let is_marker = counts.weak_markers();
+        let is_weak_marker = counts.weak_markers();
+        let drops_unmeasured = counts.drop_unmeasured();
+        let is_marker =
+            |dbm: f32| is_weak_marker(dbm) || drops_unmeasured && (dbm == 0.0 || dbm == -1.0);
         let mut repeats = 0;
         let scan = |mut row: Vec<(u32, f32)>| {
             let cells = row.len();

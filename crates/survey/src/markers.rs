@@ -17,6 +17,8 @@ const FIRST_WEAK_BIN: usize = (LOW_DBM - FLOOR_DBM) as usize;
 const LARGE: f64 = 0.2;
 /// A 0 in less than this share of the cells is a reading.
 const RARE: f64 = 0.02;
+/// Where no other reading is louder than this, a 0 or a −1 is one that the driver never measured.
+const LOUDEST_USUAL: f32 = -20.0;
 /// Among weak readings, a marker stands at least this often, and this many times as often as any
 /// value within 5 dB of it.
 const SPIKE_COUNT: u64 = 10;
@@ -53,8 +55,15 @@ impl Markers {
 
 /// A value that is neither a reading nor a marker.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("the reading {0} is not dBm, which are 0 or below")]
+#[error("the reading {0} is not dBm, which are 0 or below{sign}", sign = if self.may_lack_its_sign() { "; its minus sign may be missing" } else { "" })]
 pub struct NotDbm(pub f32);
+
+impl NotDbm {
+    /// Whether it would be an ordinary reading if it were negative.
+    pub fn may_lack_its_sign(self) -> bool {
+        (FLOOR_DBM..LOUDEST_USUAL).contains(&-self.0)
+    }
+}
 
 /// Why a table's values cannot be taken as they are.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -83,6 +92,8 @@ pub(crate) struct Counts {
     pub marked: u64,
     zeros: u64,
     minus_ones: u64,
+    /// Whether any other value is louder than [`LOUDEST_USUAL`], or the input's marker was given.
+    may_be_loud: bool,
     /// Whole decibels from [`LOW_DBM`] down, and fractions too at or below the floor.
     low: [u64; BINS],
     /// The weakest value above the floor, and how often it stands.
@@ -99,7 +110,17 @@ impl Counts {
         let (cells, empty, marked, zeros, minus_ones) = Default::default();
         let markers =
             Markers { inherited: markers.inherited.filter(|_| markers.own.is_none()), ..markers };
-        Self { markers, cells, empty, marked, zeros, minus_ones, low: [0; BINS], weakest: (0.0, 0) }
+        Self {
+            markers,
+            cells,
+            empty,
+            marked,
+            zeros,
+            minus_ones,
+            may_be_loud: markers.own.is_some(),
+            low: [0; BINS],
+            weakest: (0.0, 0),
+        }
     }
 
     /// Counts a cell, and tells whether it may be a reading. NaN is an empty cell.
@@ -121,6 +142,7 @@ impl Counts {
         }
         self.zeros += u64::from(value == 0.0);
         self.minus_ones += u64::from(value == -1.0);
+        self.may_be_loud |= (LOUDEST_USUAL..-1.0).contains(&value);
         if let Some(bin) = bin(value) {
             self.low[bin] += 1;
         }
@@ -170,6 +192,17 @@ impl Counts {
         let is_marker: [bool; BINS] =
             std::array::from_fn(|bin| !has_readings || self.is_spike(bin));
         move |dbm| dbm <= FLOOR_DBM && bin(dbm).is_some_and(|bin| is_marker[bin])
+    }
+
+    /// Takes rare values of 0 and −1 for markers if nothing else comes near them, and tells whether it has.
+    pub fn drop_unmeasured(&mut self) -> bool {
+        let is_rare = self.share(self.zeros + self.minus_ones) < RARE;
+        let is_dropped = is_rare && !self.may_be_loud;
+        if is_dropped {
+            self.zeros = 0;
+            self.minus_ones = 0;
+        }
+        is_dropped
     }
 
     /// What is still in doubt once the markers are known, among so many `readings`.

@@ -12,9 +12,13 @@ const NUMBERED: &str = "column ";
 /// may not know one.
 pub const PLACEHOLDERS: [&str; 3] = ["00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "02:00:00:00:00:00"];
 
-/// A MAC address in any letter case and with any separator, as `aa:bb:cc:dd:ee:ff`.
+/// A MAC address in any letter case and with any separator, as `aa:bb:cc:dd:ee:ff`. Punctuation around it is no part
+/// of it, unless that makes it a number.
 pub fn address(text: &str) -> Option<String> {
-    let groups: Vec<&str> = text.trim().split([':', '-', '.', '_', ' ']).collect();
+    let is_number = || text.trim().parse::<f64>().is_ok();
+    let bare = text.trim_matches(|c: char| !c.is_alphanumeric());
+    let text = if bare.len() < text.len() && is_number() { text.trim() } else { bare };
+    let groups: Vec<&str> = text.split([':', '-', '.', '_', ' ']).collect();
     let digits = match groups.len() {
         // Some tools leave out the leading zero of a byte.
         6 if groups.iter().all(|g| matches!(g.len(), 1 | 2)) => {
@@ -186,8 +190,19 @@ impl TryFrom<Vec<String>> for AccessPoints {
     type Error = &'static str;
 
     fn try_from(names: Vec<String>) -> Result<Self, Self::Error> {
-        let all: Self = names.iter().collect();
-        (all.len() == names.len()).then_some(all).ok_or("an access point stands twice")
+        let numbers: HashMap<String, u32> =
+            names.iter().map(|name| name.to_lowercase()).zip(0..).collect();
+        let mut all = Self { names, numbers };
+        if all.numbers.len() < all.len() {
+            return Err("an access point stands twice");
+        }
+        // A stored model may have two names that are read as one today. Each keeps its number.
+        for (name, number) in all.names.iter().zip(0..) {
+            all.numbers
+                .entry(standard(name).unwrap_or_else(|| name.to_lowercase()))
+                .or_insert(number);
+        }
+        Ok(all)
     }
 }
 

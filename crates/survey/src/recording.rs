@@ -66,15 +66,21 @@ impl Recording {
 
     /// Removes the [placeholder addresses](AccessPoints::placeholders), and counts their readings.
     pub fn remove_placeholders(&mut self) -> usize {
-        let gone = self.access_points.placeholders();
+        self.remove(&self.access_points.placeholders())
+    }
+
+    /// Removes the access points that are `gone`, and counts their readings.
+    pub fn remove(&mut self, gone: &[u32]) -> usize {
         let mut removed = 0;
         if gone.is_empty() {
             return 0;
         }
-        let number = |ap: u32| {
-            (!gone.contains(&ap))
-                .then(|| ap - gone.iter().filter(|&&other| other < ap).count() as u32)
-        };
+        let mut is_kept = vec![true; self.access_points.len()];
+        gone.iter().for_each(|&ap| is_kept[ap as usize] = false);
+        let mut next = 0..;
+        let numbers: Vec<Option<u32>> =
+            is_kept.iter().map(|&is| is.then(|| next.next())?).collect();
+        let number = |ap: u32| numbers[ap as usize];
         let names = (0..).zip(self.access_points.names()).filter(|(ap, _)| number(*ap).is_some());
         self.access_points = names.map(|(_, name)| name).collect();
         for Observation { scan, .. } in &mut self.observations {

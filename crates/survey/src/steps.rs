@@ -136,6 +136,7 @@ impl Pedometer {
             self.marks.push_back((self.at(sample.seconds), sample.seconds));
             self.smoothed = [acceleration; 2];
             self.gravity = 9.8;
+            self.heading = None;
             self.trough = 0.0;
             self.peak = 0.0;
             return;

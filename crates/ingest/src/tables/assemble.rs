@@ -6,7 +6,7 @@ use survey::{Markers, Observation, ScanBuilder};
 use super::block::{self, Block};
 use super::cells::{CellReader, Cells, take_access_point};
 use super::numbers::Marks;
-use super::{Plan, Wanted, grouping, packets, wigle};
+use super::{Plan, Wanted, joining, packets, summaries, wigle};
 use crate::error::quoted;
 use crate::table::{SENSED, STATED};
 use crate::{Error, Options, Role, Table, limits};
@@ -34,6 +34,8 @@ pub(super) struct Assembler {
     /// The latest part with each text in its cells, and the part of the row before.
     by_text: HashMap<String, usize>,
     previous: usize,
+    /// For each access point, the last part that heard it.
+    last_heard: HashMap<u32, usize>,
     rows: usize,
     unwanted: usize,
     table: Table,
@@ -41,7 +43,7 @@ pub(super) struct Assembler {
 
 impl Assembler {
     pub fn new(plan: Plan, wanted: Wanted, options: &Options) -> Self {
-        let (cells, marks, parts, lines, by_text, previous, rows, unwanted, table) =
+        let (cells, marks, parts, lines, by_text, previous, last_heard, rows, unwanted, table) =
             Default::default();
         let word = options.missing_word.clone();
         let builder = ScanBuilder::new(options.markers());
@@ -57,6 +59,7 @@ impl Assembler {
             lines,
             by_text,
             previous,
+            last_heard,
             rows,
             unwanted,
             table,
@@ -153,14 +156,23 @@ impl Assembler {
                             .map_err(|error| block::under(name, error).at(line))?;
                 }
                 self.table.sensed.push((line, values));
-            } else if wigle::is_unwanted(other, &cells) {
+            } else if wigle::is_unwanted(other) {
                 self.unwanted += 1;
                 targets.push(None);
                 continue;
             }
             let ap = take_access_point(&mut cells).map(|name| self.plan.access_points.add(&name));
             if self.plan.has_packets() || !(self.plan.is_long() && before == Some(cells)) {
-                self.previous = self.part_of(&cells, line).map_err(|error| error.at(line))?;
+                self.previous =
+                    self.part_of(&cells, line, false).map_err(|error| error.at(line))?;
+            }
+            // Without ids, a scan may end when an address comes again.
+            if let Some(ap) = ap.filter(|_| !self.plan.has(Role::Scan) && !self.plan.has_packets())
+            {
+                if self.last_heard.get(&ap) == Some(&self.previous) {
+                    self.previous = self.part_of(&cells, line, true)?;
+                }
+                self.last_heard.insert(ap, self.previous);
             }
             before = Some(cells);
             targets.push(Some((self.previous, ap)));
@@ -168,7 +180,7 @@ impl Assembler {
         Ok(targets)
     }
 
-    fn part_of(&mut self, cells: &Cells, line: u64) -> Result<usize, Error> {
+    fn part_of(&mut self, cells: &Cells, line: u64, is_new: bool) -> Result<usize, Error> {
         let new = self.parts.len();
         if self.plan.is_long() && !self.plan.has_packets() {
             let id = cells[Role::Scan as usize].filter(|id| !id.is_empty());
@@ -179,7 +191,9 @@ impl Assembler {
             let is_open =
                 |&part: &usize| part == self.previous || id.is_none() || self.plan.has(Role::Time);
             let text = cells.map(Option::unwrap_or_default).join("\n");
-            if let Some(part) = self.by_text.get(&text).copied().filter(is_open) {
+            if let Some(part) =
+                self.by_text.get(&text).copied().filter(|part| !is_new && is_open(part))
+            {
                 return Ok(part);
             }
             self.by_text.insert(text, new);
@@ -225,17 +239,23 @@ impl Assembler {
         table.settle_times();
         if plan.has_packets() {
             packets::into_scans(&mut table, &mut lines, &plan, wanted, self.markers)?;
-        } else if plan.is_long() {
-            built.repeats += join_parts(&mut table, &mut lines, &plan)?;
+        } else if plan.is_long()
+            || joining::has_a_packet_a_row(&table.recording.observations, &plan)
+        {
+            built.repeats += joining::join(&mut table, &mut lines, &plan)?;
         } else {
             plan.check_joined(&table.recording, built.repeats)?;
+            if summaries::ends_with_the_mean(&table.recording.observations) {
+                table.recording.observations.pop();
+                table.notes.push("the last row is the mean of the others, and is not read".into());
+            }
         }
         if let (Wanted::Survey | Wanted::Mixed | Wanted::Positions, Some(axes)) =
             (wanted, plan.axes())
         {
             table.decimal_mark = self.marks.finish(commas_separate_cells)?;
             table.unit = plan.unit(axes)?;
-            table.settle_positions(axes, &lines)?;
+            table.settle_positions(axes, &lines, wanted)?;
         } else if wanted == Wanted::Scans {
             // Scans to locate have their positions read only to tell them apart.
             table.recording.observations.iter_mut().for_each(|scan| scan.truth.position = None);
@@ -252,52 +272,13 @@ impl Assembler {
             plan.readings.len().saturating_sub(plan.access_points.len()),
         );
         table.note(
-            "rows left out because they are not Wi-Fi, have no position or opt out with _nomap",
+            "rows left out because they are not Wi-Fi, or opt out with _nomap",
             self.unwanted,
         );
         table.notes.extend(plan.note());
+        table.is_wide = !plan.readings.is_empty();
         table.recording.missing = built.marker;
         table.recording.access_points = plan.access_points;
         Ok(table)
     }
-}
-
-/// Makes scans of a long table's parts, and counts the readings that a stronger one displaced.
-fn join_parts(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Result<usize, Error> {
-    let mut parts = std::mem::take(&mut table.recording.observations);
-    if let Some(part) = grouping::moving_scan(&parts) {
-        let id = quoted(parts[part].scan.tags.id.as_deref().unwrap_or_default());
-        let error = Error::new(
-            format!("the scan {id} has another position or label than in its first row"),
-            "Give all rows of a scan the same.",
-        );
-        return Err(error.at(lines[part]));
-    }
-    let groups = grouping::scans(&parts);
-    let mut displaced = 0;
-    limits::check(groups.len(), 0, 0)?;
-    *lines = groups.iter().map(|group| lines[group[0]]).collect();
-    for group in groups {
-        let mut joined = std::mem::take(&mut parts[group[0]]);
-        if group.len() > 1 {
-            let scans = [&joined].into_iter().chain(group[1..].iter().map(|&part| &parts[part]));
-            let all: Vec<_> =
-                scans.flat_map(|part| part.scan.readings()).map(|r| (r.ap, r.dbm)).collect();
-            joined.scan = joined.scan.with(all.iter().copied());
-            displaced += all.len() - joined.scan.readings().len();
-        }
-        table.recording.observations.push(joined);
-    }
-    let mut scans = table.recording.scans();
-    if scans.len() > 2
-        && plan.access_points.len() > 2
-        && scans.all(|scan| scan.readings().len() <= 1)
-        && !plan.has(Role::Scan)
-    {
-        return Err(Error::new(
-            "no two rows belong to one scan: each has a time or a place of its own",
-            "Add a column called `scan` that the readings of a scan share.\nIf there is one, name it with `--map scan=HEADER`.",
-        ));
-    }
-    Ok(displaced)
 }

@@ -1,5 +1,6 @@
-use survey::{Bounds, Frame, LatLon, Point};
+use survey::{Bounds, Frame, LatLon, Observation, Point};
 
+use super::Wanted;
 use crate::{Error, Role, Table};
 
 /// One flat map serves a campus or a town. Degrees that span more are something else.
@@ -9,7 +10,29 @@ const FEWEST_UNITS: f64 = 0.1;
 
 impl Table {
     /// Tells what the positions mean, and projects degrees to metres. `lines` has each scan's line.
-    pub(crate) fn settle_positions(&mut self, axes: [Role; 2], lines: &[u64]) -> Result<(), Error> {
+    pub(crate) fn settle_positions(
+        &mut self,
+        axes: [Role; 2],
+        lines: &[u64],
+        wanted: Wanted,
+    ) -> Result<(), Error> {
+        let all = &mut self.recording.observations;
+        // A receiver without a fix writes 0, 0. Columns that are not really degrees may have their origin there.
+        let has_no_fix = |scan: &&mut Observation| scan.truth.position == Some(Point::default());
+        let fixed = Bounds::of(
+            all.iter().filter_map(|scan| scan.truth.position).filter(|&at| at != Point::default()),
+        );
+        let are_degrees = axes[0] == Role::Lon
+            && fixed.is_none_or(|fixed| {
+                fixed.width().max(fixed.height())
+                    < fixed.distance(Point::default()).min(MOST_DEGREES)
+            });
+        let unfixed = all
+            .iter_mut()
+            .filter(has_no_fix)
+            .filter(|_| are_degrees && wanted != Wanted::Positions);
+        let unfixed = unfixed.map(|scan| scan.truth.position = None).count();
+        self.note("scans without a place, since GPS had no fix and wrote 0, 0", unfixed);
         let placed = self
             .recording
             .observations
@@ -17,6 +40,9 @@ impl Table {
             .zip(lines)
             .filter(|(own, _)| own.truth.position.is_some());
         let lines: Vec<u64> = placed.map(|(_, &line)| line).collect();
+        if wanted == Wanted::Survey && !lines.is_empty() {
+            self.recording.observations.retain(|scan| scan.truth.position.is_some());
+        }
         let positions =
             self.recording.observations.iter_mut().filter_map(|o| o.truth.position.as_mut());
         let (frame, finding) = settle(axes, &mut positions.collect::<Vec<_>>(), &lines)?;

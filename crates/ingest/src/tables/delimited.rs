@@ -8,7 +8,7 @@ use polars::prelude::{CsvReadOptions, DataFrame, DataType, Field, PolarsResult, 
 
 use super::block::{self, Block};
 use super::rows::Rows;
-use super::{Assembler, Dialect, Plan, Wanted};
+use super::{Assembler, Dialect, Plan, Wanted, in_a_cell};
 use crate::lines::{Line, Lines};
 use crate::{Error, Options, Table};
 
@@ -17,7 +17,15 @@ const SPARSE: usize = 100;
 
 pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     let dialect = Dialect::detect(&mut lines, options)?;
-    let plan = dialect.plan(options, wanted)?;
+    let plan = dialect.plan(options, wanted);
+    let has_columns = plan.as_ref().is_ok_and(|plan| plan.is_long() || plan.readings.len() > 1);
+    if wanted.has_readings()
+        && !has_columns
+        && let Some(column) = in_a_cell::column(&dialect, &mut lines)?
+    {
+        return in_a_cell::read(&dialect, column, lines, options, wanted);
+    }
+    let plan = plan?;
     let mut rows = Rows::new(&dialect, &plan, wanted);
     let mut assembler = Assembler::new(plan, wanted, options);
     while let rows @ [_, ..] = &rows.next_block(&mut lines)?[..] {
@@ -26,7 +34,10 @@ pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Resul
     let mut table = assembler.finish(dialect.separator == ',', &rows.empty)?;
     table.understood.insert(0, ("format", dialect.to_string()));
     table.note("lines above the table, not read", dialect.skipped);
-    table.note("lines that are comments, units or the header again, not read", rows.skipped);
+    table.note(
+        "lines that are comments, units, summaries or the header again, not read",
+        rows.skipped,
+    );
     table.note("lines of a scan that `zoomloc record` did not finish, not read", rows.unfinished);
     Ok(table)
 }

@@ -2,6 +2,7 @@ use std::fmt;
 
 use super::headers::{self, ANY_CASE};
 use super::{Plan, Wanted};
+use crate::json::in_text;
 use crate::lines::{Line, Lines};
 use crate::{Error, Options, limits};
 
@@ -96,6 +97,7 @@ impl Dialect {
             !is_number(cell)
                 && (headers::is_role(cell)
                     || headers::sensor(cell).is_some()
+                    || cell.eq_ignore_ascii_case("readings")
                     || headers::hint(cell).is_some()
                     || options.map.iter().any(|(_, header)| header.eq_ignore_ascii_case(cell))
                     || options
@@ -105,11 +107,18 @@ impl Dialect {
         };
         // What follows is the end of a scan that was being recorded.
         let sample = sample.split(|line| line.text.starts_with(store::Log::UNFINISHED)).next()?;
+        let has_readings: Vec<bool> =
+            sample.iter().map(|line| in_text(&line.text).is_some()).collect();
         let mut best: Option<(usize, Self)> = None;
         for (skipped, line) in sample.iter().enumerate() {
             // numpy writes its header as a comment.
             let text = line.text.strip_prefix("# ").unwrap_or(&line.text);
+            let mut is_agreed = false;
             for separator in SEPARATORS {
+                // Cells may hold spaces, so those separate them only where nothing else does.
+                if separator == ' ' && is_agreed {
+                    continue;
+                }
                 let Some(mut cells) = split(text, separator) else { continue };
                 let filled = |line: &&Line| line.text.contains(|c: char| c != separator);
                 let mut below = sample[skipped + 1..].iter().filter(filled);
@@ -122,7 +131,14 @@ impl Dialect {
                 {
                     cells.insert(0, String::new());
                 }
-                let fits = next.is_none_or(|next| next.len() == cells.len());
+                // A last cell that holds a whole scan may hold the separator too.
+                let holds_a_scan =
+                    |rest: &[String]| in_text(&rest.join(" ")).is_some_and(|all| all.len() > 1);
+                let fits = next.is_none_or(|next| {
+                    next.len() == cells.len()
+                        || cells.len() > 1 && next.get(cells.len() - 1..).is_some_and(holds_a_scan)
+                });
+                is_agreed |= fits && cells.len() > 1;
                 let counted = headers::counting(&cells).len();
                 let numbers = cells.iter().filter(|cell| is_number(cell)).count() - counted;
                 let names = if 2 * numbers > cells.len() {
@@ -132,7 +148,8 @@ impl Dialect {
                 };
                 let whole_line = cells.len() == 1 && text.contains(SEPARATORS);
                 // A row of a long table holds an address too, but beside a strength.
-                let is_data = cells.iter().any(|cell| cell.starts_with('-') && is_number(cell));
+                let is_data = cells.iter().any(|cell| cell.starts_with('-') && is_number(cell))
+                    || has_readings[skipped];
                 let score = names * if fits { 4 } else { 1 };
                 if !whole_line
                     && !is_data

@@ -9,6 +9,39 @@ use survey::{Observation, Scan, quantile, stale};
 
 /// Rows of one id that are this many seconds apart, and not next to each other, are another visit's.
 const ANOTHER_VISIT: f64 = 60.0;
+/// A part that hears so many of a scan's access points again is another scan.
+const WHOLE_AGAIN: usize = 3;
+/// No scan comes in more parts than this.
+const MOST_PARTS: usize = 2000;
+
+/// Groups the `parts` that have one place, device and time, however their rows spelled those, until they hear the same
+/// access points again. Where there is a time, it takes several: a scanner may list an address twice.
+pub(super) fn moments(parts: &[Observation], has_times: bool) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    let mut latest: HashMap<_, usize> = HashMap::new();
+    for (number, Observation { scan, truth }) in parts.iter().enumerate() {
+        let place = (truth.position.map(|at| at.key()), &truth.level, &truth.room);
+        let time =
+            scan.tags.time.as_ref().map(|time| time.seconds().map(f64::to_bits).ok_or(time.text()));
+        let group =
+            latest.entry((place, &scan.tags.device, &scan.tags.walk, time)).or_insert(usize::MAX);
+        let again = |group: &Vec<usize>| {
+            group.iter().map(|&part| shared(scan, &parts[part].scan)).sum::<usize>()
+        };
+        let enough = if has_times { WHOLE_AGAIN } else { 1 };
+        match groups
+            .get_mut(*group)
+            .filter(|group| group.len() < MOST_PARTS && again(group) < enough)
+        {
+            Some(group) => group.push(number),
+            None => {
+                *group = groups.len();
+                groups.push(vec![number]);
+            }
+        }
+    }
+    groups
+}
 
 /// Groups `parts` into scans, in the order of their first parts.
 pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
@@ -41,7 +74,7 @@ pub(super) fn scans(parts: &[Observation]) -> Vec<Vec<usize>> {
         let is_same = |&a: &usize, &b: &usize| {
             let gap = (seconds(scan(b)) - seconds(scan(a))).abs();
             let is_again = gap > stale::BAND_SECONDS || gap != 0.0 && overlap(scan(a), scan(b));
-            let is_whole_again = gap != 0.0 && shared(scan(a), scan(b)) >= 3;
+            let is_whole_again = gap != 0.0 && shared(scan(a), scan(b)) >= WHOLE_AGAIN;
             b == a + 1 || !(gap > ANOTHER_VISIT || is_whole_again || restarts && is_again)
         };
         sources.iter().flat_map(|source| source.chunk_by(is_same)).map(Vec::from).collect()

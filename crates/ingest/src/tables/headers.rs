@@ -1,5 +1,6 @@
 //! What a column's name says about it.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -36,13 +37,30 @@ const ALIASES: [(Role, &str); Role::ALL.len()] = [
     ),
     (
         Role::Rssi,
-        "rss rssidbm rssdbm signalstrength signal signaldbm signallevel dbm strength level rssimean meanrssi rssiavg avgrssi",
+        "rss rssidbm rssdbm signalstrength signal signaldbm signallevel dbm strength level power pwr rssimean meanrssi rssiavg avgrssi",
     ),
     (Role::Uuid, "beaconuuid proximityuuid"),
     (Role::Major, "beaconmajor majorid"),
     (Role::Minor, "beaconminor minorid"),
     (Role::Receiver, "receiverid receivername gateway gatewayid node scanner"),
 ];
+
+/// Beside coordinates, these may number the points.
+const VAGUE: &str = "location locationname locationid loc place zone area spot label";
+
+/// The roles that each name may stand for, and how well.
+static ROLES: LazyLock<HashMap<&str, Vec<(Role, usize)>>> = LazyLock::new(|| {
+    let mut roles: HashMap<_, Vec<_>> = HashMap::new();
+    for (role, aliases) in ALIASES {
+        let vague = VAGUE.split(' ').filter(|_| role == Role::Room);
+        for (rank, name) in
+            [role.name()].into_iter().chain(aliases.split(' ')).chain(vague).enumerate()
+        {
+            roles.entry(name).or_default().push((role, rank));
+        }
+    }
+    roles
+});
 
 /// Words that make a column some other measurement than a strength.
 const OTHER_MEASURE: &str = "rtt ftm range ranging dist distance toa tof aoa snr noise freq frequency channel chan std stddev sd var \
@@ -56,7 +74,7 @@ const BOOKKEEPING: &str = "id note notes comment comments remark unnamed label t
     date extra info flag";
 
 /// How `--aps` matches a header.
-pub(super) const ANY_CASE: glob::MatchOptions = glob::MatchOptions {
+pub(crate) const ANY_CASE: glob::MatchOptions = glob::MatchOptions {
     case_sensitive: false,
     require_literal_separator: false,
     require_literal_leading_dot: false,
@@ -124,11 +142,7 @@ pub(super) fn squeezed(header: &str) -> String {
 
 /// How well `header` names `role`: 0 for the role's own name, more for an alias.
 pub(super) fn rank(header: &str, role: Role) -> Option<usize> {
-    let name = squeezed(header);
-    [role.name()]
-        .into_iter()
-        .chain(ALIASES[role as usize].1.split(' '))
-        .position(|alias| alias == name)
+    ROLES.get(&*squeezed(header))?.iter().find(|(named, _)| *named == role).map(|&(_, rank)| rank)
 }
 
 /// The one of `names` that names `role` best.
@@ -138,10 +152,17 @@ pub(crate) fn best_named<'a>(names: &[&'a String], role: Role) -> Option<&'a Str
 
 /// Whether `header` names any role.
 pub(super) fn is_role(header: &str) -> bool {
-    let name = squeezed(header);
-    ALIASES
-        .iter()
-        .any(|(role, aliases)| role.name() == name || aliases.split(' ').any(|alias| alias == name))
+    ROLES.contains_key(&*squeezed(header))
+}
+
+/// Whether it is a word that names a room only in a table without coordinates.
+pub(crate) fn is_vague(header: &str) -> bool {
+    VAGUE.split(' ').any(|word| word == squeezed(header))
+}
+
+/// Whether it surely names an access point.
+pub(crate) fn is_reading(header: &str) -> bool {
+    hint(header) == Some(Hint::Sure)
 }
 
 /// The one of [`SENSED`] that a header names, such as `ax` for `Accel X (m/s²)`.

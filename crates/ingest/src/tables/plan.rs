@@ -176,7 +176,7 @@ impl Plan {
             [] if self.has(Role::Scan) => {
                 "one in each row; a scan is the rows with one id, device and place".into()
             }
-            [] => "one in each row; a scan is the rows with one device, time and place".into(),
+            [] => "one in each row; a scan is the rows with one device, time and place, until an address comes again".into(),
             [only] => format!("the column {}", quoted(only)),
             [first, .., last] => {
                 format!("{} columns, {} to {}", headers.len(), quoted(first), quoted(last))
@@ -214,10 +214,20 @@ impl Plan {
         let headers = format!("The columns are {}.", listed(&self.headers));
         let axes = wanted.axes(|role| self.has(role));
         if wanted.has_readings() && !self.is_long() && self.readings.is_empty() {
+            let free = (0..self.headers.len()).filter(|&column| self.is_free(column));
+            let names: Vec<&String> =
+                free.map(|column| &self.headers[column]).filter(|name| !name.is_empty()).collect();
+            let networks = match names.len() > 2 && !self.roles.is_empty() {
+                true => format!(
+                    "{} look like network names. If they are, pass `--aps '*'`.\n",
+                    listed(names)
+                ),
+                false => String::new(),
+            };
             let remedy = "Name them with a pattern such as `--aps 'AP*'`, or with `--map ap=HEADER,rssi=HEADER` if each row is one reading.";
             return Err(Error::new(
                 "it cannot be told which columns are readings",
-                format!("{remedy}\n{headers}"),
+                format!("{networks}{remedy}\n{headers}"),
             ));
         }
         if wanted == Wanted::Motion {

@@ -1,7 +1,7 @@
 //! Which columns hold positions, labels, and a long table's addresses and strengths.
 
 use super::Plan;
-use super::headers::{self, Hint};
+use super::headers;
 use crate::error::{listed, quoted};
 use crate::{Error, Options, Role};
 
@@ -56,11 +56,26 @@ impl Plan {
                 [] => {}
             }
         }
+        let is_vague = |column: &usize| headers::is_vague(&self.headers[*column]);
+        if self.axes().is_some()
+            && !mapped.contains(&Role::Room)
+            && self.roles.get(&Role::Room).is_some_and(is_vague)
+        {
+            self.roles.remove(&Role::Room);
+        }
         self.settle_receiver(&mapped)?;
         // A wide table may note the device's own address and its signal level beside the readings.
-        let sure = |header: &&String| headers::hint(header) == Some(Hint::Sure);
+        let sure = |header: &&String| headers::is_reading(header);
+        let is_chosen = |(column, header): (usize, &String)| {
+            self.is_free(column)
+                && options
+                    .aps
+                    .as_ref()
+                    .is_some_and(|aps| aps.matches_with(header, headers::ANY_CASE))
+        };
         if !mapped.contains(&Role::Ap)
-            && (options.aps.is_some() || self.headers.iter().filter(sure).count() > 1)
+            && (self.headers.iter().enumerate().any(is_chosen)
+                || self.headers.iter().filter(sure).count() > 1)
         {
             self.roles.retain(|role, _| !Role::RADIO.contains(role));
             if let Some(column) = self.roles.remove(&Role::Rssi)

@@ -3,7 +3,7 @@
 
 use super::dialect::split;
 use super::headers::are_units;
-use super::{Dialect, Plan, Wanted, check_unfinished};
+use super::{Dialect, Plan, Wanted, check_unfinished, summaries};
 use crate::lines::{Line, Lines};
 use crate::{Error, Role, limits};
 
@@ -14,8 +14,11 @@ pub(super) struct Rows<'a> {
     dialect: &'a Dialect,
     /// Whether `record` could have written to this table.
     is_recorded: bool,
+    is_wide: bool,
     /// Whether a row of empty cells may be a scan, and the lines of such rows.
     keep_empty: bool,
+    /// Whether the last row was a summary.
+    is_summing_up: bool,
     pub empty: Vec<u64>,
     pub skipped: usize,
     pub unfinished: usize,
@@ -25,7 +28,16 @@ impl<'a> Rows<'a> {
     pub fn new(dialect: &'a Dialect, plan: &Plan, wanted: Wanted) -> Self {
         let keep_empty = plan.roles.is_empty() || matches!(wanted, Wanted::Predictions { .. });
         let is_recorded = plan.has(Role::Scan) && plan.is_long();
-        Self { dialect, is_recorded, keep_empty, empty: Vec::new(), skipped: 0, unfinished: 0 }
+        Self {
+            dialect,
+            is_recorded,
+            is_wide: !plan.readings.is_empty(),
+            keep_empty,
+            is_summing_up: false,
+            empty: Vec::new(),
+            skipped: 0,
+            unfinished: 0,
+        }
     }
 
     /// The next rows, each with a cell for every column. There are none at the end.
@@ -56,6 +68,21 @@ impl<'a> Rows<'a> {
                 [line].into_iter().chain(lines.rest()?).map(|line| line.text).collect();
             check_unfinished(&rest, self.dialect)?;
             self.unfinished = rest.len();
+            return Ok(None);
+        }
+        let separator = self.dialect.separator;
+        let first = line
+            .text
+            .trim_start_matches([separator, '"'])
+            .split(separator)
+            .next()
+            .unwrap_or_default();
+        self.is_summing_up = self.is_wide
+            && headers.is_some()
+            && first.starts_with(char::is_alphabetic)
+            && summaries::is_named(first, self.is_summing_up);
+        if self.is_summing_up {
+            self.skipped += 1;
             return Ok(None);
         }
         if self.is_regular(&line.text) {

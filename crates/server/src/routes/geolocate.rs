@@ -93,9 +93,8 @@ pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Loc
     if points.len() > app.limits.readings {
         return Err(Failure::too_large(app.limits.readings, "access points"));
     }
-    let newest =
-        points.iter().filter_map(|point| Some(point.age.as_ref()?.0)).fold(f64::INFINITY, f64::min);
-    let age = |point: &AccessPoint| Some((point.band(), (point.age.as_ref()?.0 - newest) / 1e3));
+    // An age is the milliseconds before now.
+    let age = |point: &AccessPoint| Some((point.band(), point.age.as_ref()?.0 / 1e3));
     let is_stale = stale::test(points.iter().filter_map(age));
     let heard = points.iter().filter_map(|point| {
         let stale = age(point).is_some_and(|(band, age)| is_stale(&band, age));
@@ -127,6 +126,12 @@ pub(crate) async fn geolocate(State(app): Shared, body: Body) -> Result<Json<Loc
             .all(|point| point.signal_strength.as_ref().is_some_and(|dbm| dbm.0 > 0.0)) =>
         {
             "No signalStrength is in dBm, which are below 0"
+        }
+        _ if points
+            .iter()
+            .all(|point| age(point).is_some_and(|(band, age)| is_stale(&band, age))) =>
+        {
+            "Every `age` is so old that the device may be elsewhere by now"
         }
         _ => "The scan heard no access point that the model knows",
     };
