@@ -94,7 +94,9 @@ fn the_server_describes_each_route_that_it_has_and_every_key_of_an_answer() {
     let paths = api["paths"].as_object().unwrap();
     assert!(paths.len() > 30);
     for (path, methods) in paths {
-        for method in methods.as_object().unwrap().keys() {
+        for (method, operation) in methods.as_object().unwrap() {
+            let replies = operation["responses"].as_object().unwrap();
+            assert!(replies.values().all(|reply| reply["description"].is_string()), "{path}");
             let parts: Vec<_> = path
                 .split('/')
                 .map(|part| if part.starts_with('{') { "1" } else { part })

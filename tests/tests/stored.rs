@@ -202,13 +202,16 @@ fn a_site_a_survey_of_rooms_and_an_experiment_of_format_2_go_on() {
 #[test]
 fn models_in_format_3_open_whole_and_answer_as_they_did() {
     let folder = stored(3);
-    let lines = |text: String| -> Vec<Value> { text.lines().map(|line| line.parse().unwrap()).collect() };
+    let lines =
+        |text: String| -> Vec<Value> { text.lines().map(|line| line.parse().unwrap()).collect() };
     for name in ["zoom", "dqn", "export", "healed", "packets"] {
         let (scans, smooth) = match name {
             "packets" => ("packets.csv", " --smooth"),
             _ => ("scans.csv", " --smooth --motion motion.csv"),
         };
-        let locate = |way| lines(folder.run(&format!("zoomloc locate {name}.model {scans} --json{way}")).ok());
+        let locate = |way| {
+            lines(folder.run(&format!("zoomloc locate {name}.model {scans} --json{way}")).ok())
+        };
         let found = ["", " --track", smooth].map(locate).concat();
         let expected = lines(folder.text(&format!("{name}.jsonl")));
         assert!(found.len() == expected.len() && found.len() >= 36);
@@ -231,7 +234,14 @@ fn a_site_and_an_experiment_of_format_3_go_on() {
     assert_eq!(ask("GET /v1/status")["models"].as_array().unwrap().len(), 2);
     let attic = json!({ "readings": { "02:00:00:00:00:01": -75, "02:00:00:00:00:02": -61, "02:00:00:00:00:03": -47 } });
     assert_eq!(server.ask("POST /v1/locate", &attic).1["room"], "attic");
-    let rooms = || ask("GET /v1/visits")["visits"].as_array().unwrap().iter().map(|visit| visit["room"].clone()).collect::<Value>();
+    let rooms = || {
+        ask("GET /v1/visits")["visits"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|visit| visit["room"].clone())
+            .collect::<Value>()
+    };
     assert_eq!(rooms(), json!(["hall", null, null, null, "kitchen", "attic"]));
     (0..3).for_each(|_| _ = ask("POST /v1/undo"));
     assert_eq!(rooms(), json!(["hall", null, null, null, "kitchn", "attic", null]));

@@ -172,7 +172,7 @@ pub fn describe(model: &Model) -> Vec<(&'static str, String)> {
         model
             .report
             .is_export
-            .then(|| ("export", "yes; the places and scans below are only what it kept".into())),
+            .then(|| ("export", "yes; it answers as its model does, and cannot be healed".into())),
     );
     lines.extend(
         model.runtime.conventions.window.map(|window| ("window", format!("{window} s of packets"))),

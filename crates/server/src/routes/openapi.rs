@@ -1,8 +1,9 @@
 //! `GET /openapi.json`. Each route brings its own description, and here is what they share.
 
 use serde_json::Value;
+use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
+use utoipa::openapi::{Content, Info, OpenApi, Ref, RefOr, ResponseBuilder};
 use utoipa::{PartialSchema, ToSchema};
 
 use crate::failure::Refusal;
@@ -45,17 +46,30 @@ pub(super) fn guarded(api: &mut OpenApi) {
     let body = Content::new(Some(Ref::from_schema_name(Refusal::name())));
     let refusal =
         ResponseBuilder::new().description("A refusal").content("application/json", body).build();
-    for path in api.paths.paths.values_mut() {
-        for operation in
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.delete].into_iter().flatten()
-        {
-            operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
-            operation.responses.responses.insert("default".into(), refusal.clone().into());
-        }
+    for operation in operations(api) {
+        operation.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
+        operation.responses.responses.insert("default".into(), refusal.clone().into());
     }
 }
 
 pub(super) fn document(mut api: OpenApi) -> String {
     api.info = Info::new("zoomloc", env!("CARGO_PKG_VERSION"));
+    // The format wants a description of every reply, and a route's summary has said what there is to say.
+    for reply in
+        operations(&mut api).flat_map(|operation| operation.responses.responses.values_mut())
+    {
+        if let RefOr::T(reply) = reply
+            && reply.description.is_empty()
+        {
+            reply.description = "Done".into();
+        }
+    }
     api.to_json().expect("a description is plain data")
+}
+
+fn operations(api: &mut OpenApi) -> impl Iterator<Item = &mut Operation> {
+    let paths = api.paths.paths.values_mut();
+    paths
+        .flat_map(|path| [&mut path.get, &mut path.post, &mut path.put, &mut path.delete])
+        .flatten()
 }

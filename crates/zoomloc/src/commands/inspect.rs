@@ -48,7 +48,7 @@ impl Args {
             .into_iter()
             .map(|(topic, finding)| format!("  {topic:<15}{finding}\n"));
         let name = self.inputs[0].display();
-        let floors = floors(model.survey());
+        let floors = model.whole_survey().map(floors).unwrap_or_default();
         Ok(format!("The model {name}\n{}\n{}", lines.collect::<String>(), floors.trim_end()))
     }
 
