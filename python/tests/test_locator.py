@@ -1,5 +1,6 @@
 import _thread
 import io
+import json
 import pickle
 import signal
 import threading
@@ -158,3 +159,18 @@ def test_python_trains_the_commands_bytes(method, folder, train, small, command,
     command("train", folder / "survey.csv", "-o", tmp_path / "command", *options)
     Locator(method, settings=settings).fit(train).save(tmp_path / "python")
     assert (tmp_path / "python").read_bytes() == (tmp_path / "command").read_bytes()
+
+
+def test_motion_from_a_frame_and_an_export_give_the_commands_answers(command, tmp_path):
+    walks, motion, app = (tmp_path / name for name in ("walks.csv", "motion.csv", "app.model"))
+    command("simulate", "-o", walks, "--walks", "--motion", motion, "--scans", 600)
+    survey = zoomloc.read_survey(walks)
+    model = zoomloc.Locator(settings={"networks": 0}).fit(survey, motion=motion)
+    model.export(app)
+    assert json.loads(command("inspect", app, "--json"))["stride"] > 0
+    rows = command("locate", app, walks, "--smooth", "--motion", motion, "--json").splitlines()
+    found = model.locate(survey, smooth=True, motion=pd.read_csv(motion))
+    assert np.allclose(found.x, [json.loads(row)["x"] for row in rows], atol=1e-3)
+    assert not np.allclose(found.x, model.locate(survey, smooth=True).x, atol=1e-3)
+    with pytest.raises(ValueError, match="track or smooth"):
+        model.locate(survey, motion=motion)

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
-use zoomloc_tests::{Folder, ROOT};
+use zoomloc_tests::{Folder, ROOT, Serving};
 
 /// The first block of code in `language`.
 fn example(page: impl AsRef<Path>, language: &str) -> String {
@@ -13,13 +13,67 @@ fn example(page: impl AsRef<Path>, language: &str) -> String {
     rest.split_once("```").unwrap().0.into()
 }
 
+/// A line without what differs between processors, or between a data set and its stand-in.
+fn wording(line: &str) -> String {
+    line.replace("-simulated", "").chars().filter(|c| !c.is_ascii_digit() && *c != ' ').collect()
+}
+
 #[test]
-fn the_guides_first_example_runs() {
+fn each_walks_commands_run_and_print_what_it_shows() {
+    for page in ["research", "guide", "home", "app"] {
+        let page = format!("docs/{page}.md");
+        let text = std::fs::read_to_string(Path::new(ROOT).join(&page)).unwrap();
+        let folder = Folder::default();
+        if text.contains("```toml") {
+            folder.write("mine.toml", example(&page, "toml"));
+        }
+        let blocks = text.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        let calls: Vec<&str> = blocks.flat_map(|block| block.split("$ ").skip(1)).collect();
+        assert!(calls.len() > 1, "{page}");
+        for (command, shown) in calls.into_iter().map(|call| call.split_once('\n').unwrap()) {
+            let ended = folder.run(command.trim_start_matches("cargo "));
+            let printed: Vec<String> = (ended.err.clone() + &ended.ok()).lines().map(wording).collect();
+            // Which rooms need more scans may differ too.
+            for line in shown.lines().filter(|line| *line != "…").map(wording) {
+                let is_printed = printed.iter().any(|own| own.starts_with(line.split(",in:").next().unwrap()));
+                assert!(is_printed, "{page}: {line} is not in {printed:?}");
+            }
+        }
+    }
+}
+
+/// Whether the `reply` has every key of the one that is `shown`, with the same text.
+fn has_the_form(reply: &Value, shown: &Value) -> bool {
+    match shown {
+        Value::Object(keys) => keys.iter().all(|(key, own)| reply.get(key).is_some_and(|found| has_the_form(found, own))),
+        Value::Array(items) => items.iter().enumerate().all(|(number, own)| has_the_form(&reply[number], own)),
+        Value::String(_) => reply == shown,
+        Value::Number(_) => reply.is_number(),
+        Value::Bool(_) | Value::Null => true,
+    }
+}
+
+#[test]
+fn each_route_gives_the_reply_that_its_table_shows() {
     let folder = Folder::default();
-    let outputs: Vec<String> =
-        example("docs/guide.md", "sh").lines().map(|line| folder.run(line).ok()).collect();
-    assert!(outputs.last().unwrap().contains("covered"));
-    assert!(folder.read("errors.png").starts_with(b"\x89PNG"));
+    folder.run("zoomloc simulate -o survey.csv --scans 1000").ok();
+    let anchors = "--anchor 0,0=48,11 --anchor 40,0=48,11.00054";
+    for page in ["server", "site"] {
+        std::fs::create_dir(folder.path(page)).unwrap();
+        folder.run(&format!("zoomloc train survey.csv -o {page}/site.model --method knn {anchors}")).ok();
+        let server = Serving::start(folder.command(&format!("zoomloc serve --site {page} --listen 127.0.0.1:0")));
+        let text = std::fs::read_to_string(format!("{ROOT}/docs/{page}.md")).unwrap();
+        let mut tried = 0;
+        for line in text.lines() {
+            let cells: Vec<&str> = line.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+            let [_, route, request, shown, _] = cells[..] else { continue };
+            let Ok(shown @ Value::Object(_)) = shown.parse() else { continue };
+            let (status, reply) = server.ask(route, &request.parse().unwrap_or_default());
+            assert!(status < 300 && has_the_form(&reply, &shown), "{route}: {reply}");
+            tried += 1;
+        }
+        assert!(tried >= 10, "{page}");
+    }
 }
 
 #[test]
@@ -33,7 +87,7 @@ fn the_example_experiment_runs() {
 #[test]
 fn the_example_settings_train() {
     let folder = Folder::default();
-    folder.write("settings.toml", example("docs/guide.md", "toml"));
+    folder.write("settings.toml", example("docs/commands.md", "toml"));
     folder.write("survey.csv", example("docs/surveys.md", "csv") + "8.0,1.5,1,-80,-45\n");
     let trained = folder.run("zoomloc train survey.csv -o m --method knn --config settings.toml");
     assert!(trained.ok().contains("3 held-out places"));
@@ -66,7 +120,7 @@ fn every_crate_has_its_metadata_and_an_example_that_needs_no_other_crate() {
 fn the_example_workflow_passes_a_sound_survey_and_fails_a_changed_building() {
     let folder = Folder::default();
     folder.run("zoomloc simulate -o survey.csv").ok();
-    let workflow = example("docs/guide.md", "yaml");
+    let workflow = example("docs/commands.md", "yaml");
     let commands: Vec<_> =
         workflow.lines().filter_map(|line| line.split_once("run: zoomloc ")).collect();
     let [train, evaluate] =
