@@ -59,8 +59,7 @@ impl Tracker {
             .map(|values| Vec::from_iter(values.into_iter().map(f64::from)));
         let sample =
             Sample::new(seconds, &acceleration, &rotation).map_err(runtime::Error::from)?;
-        self.state().sense(sample);
-        Ok(())
+        Ok(self.state().sense(sample)?)
     }
 
     /// Locates a scan that was taken at so many `seconds`, in the light of earlier scans and steps.

@@ -70,7 +70,12 @@ pub fn track(
     seconds: f64,
     readings: HashMap<String, f64>,
 ) -> Result<Position, Error> {
-    runtime::survey::setting::require(seconds.is_finite(), "seconds", seconds, "a number")?;
+    runtime::survey::setting::require(
+        Time::may_be_seconds(seconds),
+        "seconds",
+        seconds,
+        "seconds, not milliseconds",
+    )?;
     let mut scan = runtime.conventions.scan(narrowed(readings))?;
     scan.tags.time = Some(Time::at(seconds));
     Ok(runtime.track(tracker, &scan, seconds, Query::default())?.into())

@@ -28,6 +28,10 @@ impl Model {
     /// Opens the content of its file.
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8]) -> Result<Model, JsError> {
+        // Anything but an array arrives empty, and an ArrayBuffer is none.
+        if bytes.is_empty() {
+            return Err(JsError::new("give the model's bytes as a Uint8Array"));
+        }
         Ok(Self(Runtime::from_bytes(bytes)?))
     }
 
@@ -57,8 +61,7 @@ impl Tracker {
         #[wasm_bindgen(unchecked_param_type = "ArrayLike<number>")] acceleration: &[f64],
         #[wasm_bindgen(unchecked_param_type = "ArrayLike<number>")] rotation: &[f64],
     ) -> Result<(), JsError> {
-        self.1.sense(Sample::new(seconds, acceleration, rotation)?);
-        Ok(())
+        Ok(self.1.sense(Sample::new(seconds, acceleration, rotation)?)?)
     }
 
     /// Locates a scan that was taken at so many `seconds`, in the light of earlier scans and steps.

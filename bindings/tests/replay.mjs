@@ -8,7 +8,9 @@ export function replay({ Model, Tracker }, bytes, walk) {
     [() => model.locate({ a: 57 }), "not dBm"],
     [() => model.locate({ a: "loud" }), "a number of dBm"],
     [() => tracker.update(0, null), "a number of dBm"],
+    [() => new Model(bytes.buffer), "Uint8Array"],
     [() => tracker.predict(NaN), "seconds"],
+    [() => tracker.update(Date.now(), {}), "not milliseconds"],
     [() => tracker.sense(0, [0, 9.8], [0, 0, 0]), "three numbers"],
   ];
   for (const [call, words] of refusals) {

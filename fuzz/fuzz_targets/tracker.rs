@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if kind & 1 == 0 {
             Sample::new(seconds, &[0.0, 0.0, a], &[b / 128.0, c / 128.0, d / 128.0])
                 .into_iter()
-                .for_each(|sample| tracker.sense(sample));
+                .for_each(|sample| _ = tracker.sense(sample));
             continue;
         }
         let names = RUNTIME.conventions.access_points.names().iter().skip(usize::from(kind >> 3));

@@ -27,15 +27,18 @@ fn each_walks_commands_run_and_print_what_it_shows() {
         if text.contains("```toml") {
             folder.write("mine.toml", example(&page, "toml"));
         }
-        let blocks = text.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        let blocks =
+            text.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
         let calls: Vec<&str> = blocks.flat_map(|block| block.split("$ ").skip(1)).collect();
         assert!(calls.len() > 1, "{page}");
         for (command, shown) in calls.into_iter().map(|call| call.split_once('\n').unwrap()) {
             let ended = folder.run(command.trim_start_matches("cargo "));
-            let printed: Vec<String> = (ended.err.clone() + &ended.ok()).lines().map(wording).collect();
+            let printed: Vec<String> =
+                (ended.err.clone() + &ended.ok()).lines().map(wording).collect();
             // Which rooms need more scans may differ too.
             for line in shown.lines().filter(|line| *line != "…").map(wording) {
-                let is_printed = printed.iter().any(|own| own.starts_with(line.split(",in:").next().unwrap()));
+                let is_printed =
+                    printed.iter().any(|own| own.starts_with(line.split(",in:").next().unwrap()));
                 assert!(is_printed, "{page}: {line} is not in {printed:?}");
             }
         }
@@ -45,8 +48,12 @@ fn each_walks_commands_run_and_print_what_it_shows() {
 /// Whether the `reply` has every key of the one that is `shown`, with the same text.
 fn has_the_form(reply: &Value, shown: &Value) -> bool {
     match shown {
-        Value::Object(keys) => keys.iter().all(|(key, own)| reply.get(key).is_some_and(|found| has_the_form(found, own))),
-        Value::Array(items) => items.iter().enumerate().all(|(number, own)| has_the_form(&reply[number], own)),
+        Value::Object(keys) => keys
+            .iter()
+            .all(|(key, own)| reply.get(key).is_some_and(|found| has_the_form(found, own))),
+        Value::Array(items) => {
+            items.iter().enumerate().all(|(number, own)| has_the_form(&reply[number], own))
+        }
         Value::String(_) => reply == shown,
         Value::Number(_) => reply.is_number(),
         Value::Bool(_) | Value::Null => true,
@@ -58,14 +65,18 @@ fn each_route_gives_the_reply_that_its_table_shows() {
     let folder = Folder::default();
     folder.run("zoomloc simulate -o survey.csv --scans 1000").ok();
     let anchors = "--anchor 0,0=48,11 --anchor 40,0=48,11.00054";
+    folder.run(&format!("zoomloc train survey.csv -o model {anchors}")).ok();
     for page in ["server", "site"] {
         std::fs::create_dir(folder.path(page)).unwrap();
-        folder.run(&format!("zoomloc train survey.csv -o {page}/site.model --method knn {anchors}")).ok();
-        let server = Serving::start(folder.command(&format!("zoomloc serve --site {page} --listen 127.0.0.1:0")));
+        folder.write(&format!("{page}/site.model"), folder.read("model"));
+        let server = Serving::start(
+            folder.command(&format!("zoomloc serve --site {page} --listen 127.0.0.1:0")),
+        );
         let text = std::fs::read_to_string(format!("{ROOT}/docs/{page}.md")).unwrap();
         let mut tried = 0;
         for line in text.lines() {
-            let cells: Vec<&str> = line.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+            let cells: Vec<&str> =
+                line.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
             let [_, route, request, shown, _] = cells[..] else { continue };
             let Ok(shown @ Value::Object(_)) = shown.parse() else { continue };
             let (status, reply) = server.ask(route, &request.parse().unwrap_or_default());

@@ -171,6 +171,19 @@ fn between_scans_the_dot_moves_and_every_interface_agrees() {
         let reply = server.ask("POST /v1/locate", &request).1;
         assert!(same(&reply, expected), "{reply} for {expected}");
     }
+
+    // A scan may come before the first sample, and an acceleration in g is refused.
+    server.ask(
+        "POST /v1/locate",
+        &json!({ "device": "b", "track": true, "time": 0, "readings": scans[0]["readings"] }),
+    );
+    let ask = |start: u32, up: f64| {
+        let sample = |tenth: u32| json!({ "time": f64::from(tenth) / 10.0, "ax": 0, "ay": 0, "az": up, "qx": 0, "qy": 0, "qz": 0 });
+        let motion: Value = (10 * start + 1..10 * start + 50).map(sample).collect();
+        server.ask("POST /v1/locate", &json!({ "device": "b", "track": true, "time": start + 5, "readings": {}, "motion": motion }))
+    };
+    assert_eq!(ask(0, 9.8).1["status"], "predicted");
+    assert_eq!(ask(5, 1.0).0, 400);
 }
 
 #[test]

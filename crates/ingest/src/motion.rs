@@ -104,7 +104,7 @@ fn check(samples: &mut BTreeMap<Sequence, Vec<Sample>>) -> Result<(), Error> {
     match quantile(gaps, 0.5) {
         Some(gap) if gap > 0.15 => Err(Error::new(
             format!("the samples' times are {gap:.2} s apart, which is too far to count steps"),
-            "Record at least ten a second, and save their times in seconds with the fractions.",
+            "Record at least ten a second, and save their times with the fractions. If they are not seconds, say so in the header: `time (ns)`.",
         )),
         _ => Ok(()),
     }

@@ -80,6 +80,15 @@ fn tables() {
         in_a_cell(&|ap, dbm| format!("{ap}={dbm}"), "|"),
         in_a_cell(&|ap, dbm| format!("{} {dbm} dBm", ap.replace(':', "-")), ","),
         in_a_cell(&|ap, dbm| format!("({dbm}/Lab-5G/{ap})"), ";"),
+        in_a_cell(
+            &|ap, dbm| format!("{}:{}", ap.replace(':', ""), dbm.to_string().replace('-', "−")),
+            ";",
+        ),
+        in_a_cell(&|ap, dbm| format!("Guest -2 {ap} {dbm}"), ";"),
+        long("room,mac,rssi", &|_, _, room, ap, dbm| format!("{room},{ap},{dbm}"))
+            + "\n,Average,-61.7\n",
+        wide("room").replacen("Max", "Big hall Average,-42,-62,-81\nMax", 1)
+            + "Grand Average,-60,-57,-69\n",
         wide("Location"),
         wide("room") + "\nMEAN,-59.5,-56.7,-69\nStd Dev,18.9,6.4,13.6\nMax,-41,-50,-55\n",
         wide("room") + "Mittelwert,-59.5,-56.7,-69.0\n",
@@ -130,6 +139,17 @@ fn json_in_any_layout() {
         );
     }
 
+    let two_radios = SCANS.map(|(_, room, [a, b, c])| json!({ "room": room, "wifi": { APS[0]: a, APS[1]: b }, "ble": [{ "mac": APS[2], "rssi": c }] }));
+    is_the_survey(&json!(two_radios).to_string(), &[]);
+    for position in [json!([3, 4]), json!({ "X": 3, "Y": 4 })] {
+        let read = read_with(
+            &json!([{ "position": position, "readings": { "a": -50 } }]).to_string(),
+            &[],
+        )
+        .unwrap();
+        assert_eq!(read.observations[0].truth.position, Some([3.0, 4.0].into()));
+    }
+
     let with_a_phone =
         scans(&|dbm| pairs(dbm).chain([("5a:00:00:00:00:01", -30)]).collect(), "readings");
     is_the_survey(&json!(with_a_phone).to_string(), &[("aps", "04:*")]);
@@ -174,6 +194,12 @@ fn a_refusal_names_the_cause() {
             "x,y,Café,Guest net,Printer\n0,0,-50,-60,-70\n".into(),
             "network names. If they are, pass `--aps",
         ),
+        ("time,device,receiver,rssi\n0,a,b,-50\n1000,a,b,-51\n2000,a,b,-52\n".into(), "time (ms)"),
+        (
+            format!("time,device,receiver,rssi\n{}", "1.76726E+12,a,b,-50\n".repeat(60)),
+            "the same second",
+        ),
+        ("time,ax,ay,az,qx,qy,qz\n0,0,0,9.8,0,0,0\n".into(), "`--motion`"),
         ("SQLite format 3\0".into(), "sqlite3 -header -csv"),
         (
             "Cell 01 - Address: 04:00:00:00:00:01\n Signal level=-256 dBm\n".into(),
@@ -231,4 +257,16 @@ fn a_stored_list_keeps_two_spellings_of_one_address_apart() {
         serde_json::from_value(json!([format!("{}:", APS[0]), APS[0], format!("{}:", APS[1])]))
             .unwrap();
     assert_eq!((stored.len(), stored.find(APS[0]), stored.find(APS[1])), (3, Some(1), Some(2)));
+}
+
+#[test]
+fn a_header_gives_the_unit_of_its_times() {
+    let packets = |header: &str, unit: u64| {
+        let rows: String =
+            (0..5).map(|second| format!("{},tag,hall,-5{second}\n", second * unit)).collect();
+        read_with(&format!("{header},device,receiver,rssi\n{rows}"), &[]).unwrap()
+    };
+    for (header, unit) in [("Time (ms)", 1000), ("timestamp_ns", 1_000_000_000), ("time [s]", 1)] {
+        assert_eq!(packets(header, unit), packets("time", 1), "{header}");
+    }
 }

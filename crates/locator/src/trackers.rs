@@ -49,7 +49,7 @@ impl<Device: Eq + Hash> Trackers<Device> {
             tracker.clone()
         };
         let tracker = &mut *locked(&tracker);
-        motion.iter().for_each(|&sample| tracker.sense(sample));
+        motion.iter().try_for_each(|&sample| tracker.sense(sample))?;
         model.track(tracker, scan, query)
     }
 

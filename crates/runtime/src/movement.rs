@@ -2,6 +2,7 @@
 
 use belief::{Measurement, Motion, Reckoning, Stride, Track, Tracked};
 use serde::{Deserialize, Serialize};
+use survey::{Odometer, Point};
 
 /// Which of a device's other scans an answer uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +44,8 @@ pub struct Movement {
 pub(crate) struct Memory {
     pub track: Track,
     reckoning: Option<Box<Reckoning>>,
+    /// The last scan's point and time, for as long as there has been no motion.
+    before_motion: Option<((Point, f64), f64)>,
 }
 
 impl Movement {
@@ -76,6 +79,18 @@ impl Movement {
             true => Tracked { shares: memory.track.shares().into(), ..Tracked::default() },
             false => self.widened(memory.track.update(&self.motion, measurement)),
         };
+        if measurement.odometer.is_none() {
+            memory.before_motion = measurement.point.zip(measurement.seconds);
+        } else if let Some((point, seconds)) = memory.before_motion.take() {
+            let odometer = Some(Odometer { seconds, ..Odometer::default() });
+            let scan = Measurement { point: Some(point), odometer, ..Measurement::default() };
+            Reckoning::update(
+                &mut memory.reckoning,
+                &self.stride(),
+                &scan,
+                &mut Tracked::default(),
+            );
+        }
         Reckoning::update(&mut memory.reckoning, &self.stride(), measurement, &mut tracked);
         tracked
     }

@@ -27,9 +27,10 @@ pub struct Tracker {
 
 impl Tracker {
     /// Takes in the next `sample` of the device's motion. Its time is on the clock of the device's scans.
-    pub fn sense(&mut self, sample: Sample) {
+    pub fn sense(&mut self, sample: Sample) -> Result<(), Error> {
         self.pedometer.add(sample);
         self.pedometer.keep(REMEMBERED_STEPS);
+        Ok(self.pedometer.check()?)
     }
 
     /// The `scan` with the steps up to its time, or else all so far, if there has been any motion.

@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use locator::runtime::Error::{Reading, Setting};
+use locator::runtime::Error::{Motion, Reading, Setting};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -62,7 +62,8 @@ impl Failure {
 impl From<locator::Error> for Failure {
     fn from(error: locator::Error) -> Self {
         match error {
-            locator::Error::Setting(_) | locator::Error::Runtime(Setting(_) | Reading(_)) => {
+            locator::Error::Setting(_)
+            | locator::Error::Runtime(Setting(_) | Reading(_) | Motion(_)) => {
                 Self::malformed(error)
             }
             error => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "backendError", error),

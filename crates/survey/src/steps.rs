@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::Point;
+use crate::{Point, Time};
 
 /// Samples that are more seconds apart than this may have missed a step.
 const LONGEST_GAP: f64 = 1.0;
@@ -10,6 +10,8 @@ const LONGEST_GAP: f64 = 1.0;
 const SMOOTHING: f64 = 0.08;
 /// Gravity is its mean over so many seconds.
 const SETTLING: f64 = 1.5;
+/// No phone falls for long enough to bring that mean below this.
+const LEAST_GRAVITY: f64 = 3.0;
 /// A step raises it by at least this, in m/s².
 const LEAST_PEAK: f64 = 0.3;
 /// No one takes two steps within so many seconds.
@@ -36,7 +38,7 @@ pub struct Sample {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NotMotion {
     /// The time is no number.
-    #[error("a sample of motion needs its time, in seconds")]
+    #[error("a sample of motion needs its time, in seconds and not milliseconds")]
     Time,
     /// The acceleration is wrong.
     #[error("an acceleration is three numbers in m/s², with gravity")]
@@ -52,7 +54,7 @@ impl Sample {
     /// From the values of Android's `TYPE_ACCELEROMETER` and `TYPE_ROTATION_VECTOR`.
     pub fn new(seconds: f64, acceleration: &[f64], rotation: &[f64]) -> Result<Self, NotMotion> {
         let length = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>().sqrt();
-        if !seconds.is_finite() {
+        if !Time::may_be_seconds(seconds) {
             return Err(NotMotion::Time);
         }
         if acceleration.len() != 3 || !(0.0..MOST_ACCELERATION).contains(&length(acceleration)) {
@@ -177,6 +179,15 @@ impl Pedometer {
         self.marks.push_back((odometer, seconds));
         self.trough = 0.0;
         self.peak = 0.0;
+    }
+
+    /// Fails if the recent samples have been too weak to include gravity in m/s².
+    pub fn check(&self) -> Result<(), NotMotion> {
+        if self.latest().is_some() && self.gravity < LEAST_GRAVITY {
+            Err(NotMotion::Acceleration)
+        } else {
+            Ok(())
+        }
     }
 
     /// The time of its last sample.

@@ -55,6 +55,17 @@ impl Time {
         Self { text: seconds.to_string().into(), seconds: Some(seconds) }
     }
 
+    /// Whether a number can be seconds, since 1970 or since a device started.
+    pub fn may_be_seconds(number: f64) -> bool {
+        number.abs() < TOO_MANY_SECONDS
+    }
+
+    /// The same time, if it is a number that counts so many `per_second`.
+    pub fn counting(self, per_second: f64) -> Self {
+        let seconds = self.text.parse::<f64>().ok().map(|count| count / per_second);
+        Self { seconds: seconds.filter(|seconds| seconds.is_finite()).or(self.seconds), ..self }
+    }
+
     /// The file's spelling.
     pub fn text(&self) -> &str {
         &self.text

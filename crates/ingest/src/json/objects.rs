@@ -10,6 +10,8 @@ use crate::{Error, Role, limits};
 
 pub(crate) type Object = Map<String, Value>;
 
+const POSITIONS: [&str; 5] = ["position", "pos", "location", "coordinates", "coords"];
+
 /// An input's objects, each with its line. The error for one that is no JSON is [passing](Error::passing).
 pub(crate) struct Objects<'a> {
     input: Input<'a>,
@@ -97,13 +99,14 @@ impl Iterator for Objects<'_> {
                 Some((line, Ok(object))) => (line, object),
                 other => return other,
             };
+            lift_position(&mut object);
             let is_list = |value: &Value| value.get(0).is_some_and(Value::is_object);
             let lists: Vec<String> = object
                 .iter()
                 .filter(|(_, value)| is_list(value))
                 .map(|(key, _)| key.clone())
                 .collect();
-            let ([key], None) = (&lists[..], readings::key(&object)) else {
+            let ([key], []) = (&lists[..], &readings::keys(&object)[..]) else {
                 return Some((line, Ok(object)));
             };
             let Some(Value::Array(members)) = object.remove(key) else { continue };
@@ -119,6 +122,23 @@ impl Iterator for Objects<'_> {
             self.waiting.extend(members.into_iter().rev().map(|value| (line, member(value))));
         }
     }
+}
+
+/// Puts the coordinates of a `position` beside the object's other keys.
+fn lift_position(object: &mut Object) {
+    let keys: Vec<&String> = object.keys().collect();
+    let has_axes = |keys: &[&String]| Role::axes(|role| best_named(keys, role).is_some()).is_some();
+    let is_position = |key: &&&String| POSITIONS.contains(&key.to_lowercase().as_str());
+    let Some(&key) = keys.iter().find(is_position).filter(|_| !has_axes(&keys)) else { return };
+    let lifted: Object = match &object[key] {
+        Value::Array(pair) if pair.len() == 2 => {
+            ["x".into(), "y".into()].into_iter().zip(pair.clone()).collect()
+        }
+        Value::Object(inner) if has_axes(&inner.keys().collect::<Vec<_>>()) => inner.clone(),
+        _ => return,
+    };
+    object.remove(&key.clone());
+    lifted.into_iter().for_each(|(key, value)| _ = object.entry(key).or_insert(value));
 }
 
 /// termux's list is one scan, whose `timestamp` says when each access point was last heard.

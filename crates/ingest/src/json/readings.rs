@@ -16,11 +16,12 @@ pub(super) const FORM: &str =
 pub(super) const FIND3: &str = "s";
 const FIND3_RADIOS: [&str; 2] = ["wifi", "bluetooth"];
 
-const ADDRESS: &str = "(?:[[:xdigit:]]{2}[:-]){5}[[:xdigit:]]{2}";
+const ADDRESS: &str =
+    "(?:[[:xdigit:]]{2}[:-]){5}[[:xdigit:]]{2}|(?-u:\\b)[[:xdigit:]]{12}(?-u:\\b)";
 
 /// An address; and an address, a negative number, or a word, whose hyphen is no minus sign.
 static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    let token = format!(r"{ADDRESS}|-[0-9]{{1,3}}(?:\.[0-9]+)?|[[:alnum:]][[:alnum:]-]*");
+    let token = format!(r"{ADDRESS}|[-−][0-9]{{2,3}}(?:\.[0-9]+)?|[[:alnum:]][[:alnum:]-]*");
     [ADDRESS, &token].map(|text| Regex::new(text).expect("a valid pattern"))
 });
 
@@ -30,10 +31,10 @@ pub(crate) fn in_text(text: &str) -> Option<Vec<(&str, f32)>> {
     address.is_match(text).then_some(())?;
     let tokens = token.find_iter(text).map(|found| found.as_str());
     let (strengths, mut addresses): (Vec<&str>, Vec<&str>) =
-        tokens.partition(|token| token.starts_with('-'));
-    addresses.retain(|word| word.len() == 17 && address.is_match(word));
-    let strengths = strengths.into_iter().filter_map(|dbm| dbm.parse().ok());
-    (addresses.len() == strengths.clone().count())
+        tokens.partition(|token| token.starts_with(['-', '−']));
+    addresses.retain(|word| address.find(word).is_some_and(|found| found.len() == word.len()));
+    let strengths = strengths.into_iter().filter_map(|dbm| Some(parse_number(dbm).ok()?? as f32));
+    (!addresses.is_empty() && addresses.len() == strengths.clone().count())
         .then(|| addresses.into_iter().zip(strengths).collect())
 }
 
@@ -50,8 +51,8 @@ fn member(value: &Value) -> Option<(&str, &Value)> {
     Some((name.as_str()?, dbm))
 }
 
-/// The key under which an `object` has readings.
-pub(super) fn key(object: &Object) -> Option<&String> {
+/// The keys under which an `object` has readings, such as one for each radio.
+pub(super) fn keys(object: &Object) -> Vec<&String> {
     // A list of rows that have places or times of their own is a table.
     let is_row = |first: &Value| {
         let keys: Vec<&String> = first.as_object().into_iter().flat_map(Object::keys).collect();
@@ -73,8 +74,11 @@ pub(super) fn key(object: &Object) -> Option<&String> {
         key.eq_ignore_ascii_case("readings") && !value.get(0).is_some_and(is_row)
             || *key == FIND3 && value.is_object()
     };
-    let mut entries = object.iter();
-    entries.clone().find(is_ours).or_else(|| entries.find(holds_some)).map(|(key, _)| key)
+    let ours = object.iter().find(is_ours);
+    ours.map_or_else(|| object.iter().filter(holds_some).collect(), |ours| vec![ours])
+        .into_iter()
+        .map(|(key, _)| key)
+        .collect()
 }
 
 /// The readings under that `key`.

@@ -14,7 +14,7 @@ impl Objects<'_> {
     pub fn are_scans(&mut self, wanted: Wanted) -> bool {
         let is_row = |first: &Object| {
             let keys: Vec<&String> = first.keys().collect();
-            readings::key(first).is_none()
+            readings::keys(first).is_empty()
                 && (best_named(&keys, Role::Rssi).is_some()
                     || keys.iter().any(|key| is_reading(key)))
         };

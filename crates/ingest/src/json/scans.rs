@@ -78,19 +78,24 @@ impl Reader {
             return Err(Error::new(format!("termux failed: {reason}"), remedy));
         }
         // A scan that heard nothing has an empty list where the others have their readings.
-        let key =
-            readings::key(object).or(self.key.as_ref().filter(|&key| object.contains_key(key)));
-        let key = &*self.key.insert(key.ok_or_else(|| Error::new("no `readings`", FORM))?.clone());
+        let mut keys = readings::keys(object);
+        let before = self.key.take().filter(|key| keys.is_empty() && object.contains_key(key));
+        keys.extend(&before);
+        let key = *keys.first().ok_or_else(|| Error::new("no `readings`", FORM))?;
+        self.key = Some(key.clone());
         let recording = &mut self.table.recording;
         let scan = self.builder.begin_scan();
-        for (name, dbm) in readings::under(object, key)? {
-            self.builder.add(scan, Some(recording.access_points.add(name)), dbm)?;
+        for key in &keys {
+            for (name, dbm) in readings::under(object, key)? {
+                self.builder.add(scan, Some(recording.access_points.add(name)), dbm)?;
+            }
         }
         let nested = object
             .iter()
             .filter(|(_, value)| value.as_object().is_some_and(|inner| !inner.is_empty()));
-        let unread =
-            nested.map(|(key, _)| key).filter(|&other| wanted == Wanted::Survey && other != key);
+        let unread = nested
+            .map(|(key, _)| key)
+            .filter(|&other| wanted == Wanted::Survey && !keys.contains(&other));
         self.unread.extend(unread.take(limits::TITLE.saturating_sub(self.unread.len())).cloned());
 
         let mut texts = texts(object, key, options);

@@ -6,7 +6,7 @@ use survey::{Markers, Observation, ScanBuilder};
 use super::block::{self, Block};
 use super::cells::{CellReader, Cells, take_access_point};
 use super::numbers::Marks;
-use super::{Plan, Wanted, joining, packets, summaries, wigle};
+use super::{Plan, Wanted, headers, joining, packets, summaries, wigle};
 use crate::error::quoted;
 use crate::table::{SENSED, STATED};
 use crate::{Error, Options, Role, Table, limits};
@@ -234,6 +234,15 @@ impl Assembler {
             let mut is_empty = lines.iter().map(|line| empty_rows.binary_search(line).is_ok());
             parts.retain(|_| is_empty.next() == Some(false));
             table.note("empty rows, not taken for scans", empty_rows.len());
+        }
+        if let Some(unit) = plan
+            .roles
+            .get(&Role::Time)
+            .and_then(|&column| headers::per_second(&plan.headers[column]))
+        {
+            parts.iter_mut().for_each(|Observation { scan, .. }| {
+                scan.tags.time = scan.tags.time.take().map(|time| time.counting(unit))
+            });
         }
         table.recording.observations = parts;
         table.settle_times();

@@ -28,7 +28,10 @@ const ALIASES: [(Role, &str); Role::ALL.len()] = [
     (Role::Room, "roomname roomid roomno roomnumber"),
     (Role::Device, "deviceid phoneid phone devicename devicemodel phonemodel phonetype"),
     (Role::Walk, "walkid walkno walknumber traceid trace trajectoryid trajectory pathid"),
-    (Role::Time, "timestamp datetime scantime unixtime ts firstseen"),
+    (
+        Role::Time,
+        "timestamp timems timeus timens timestampms timestampus timestampns millis datetime scantime unixtime ts firstseen",
+    ),
     (Role::Date, "scandate"),
     (Role::Scan, "scanid scanno scannumber scanindex fingerprint fingerprintid sampleid sample"),
     (
@@ -94,6 +97,17 @@ pub(super) fn are_units(cells: &[String]) -> bool {
 pub(super) fn unit(header: &str) -> Option<&'static str> {
     let stated = header.split_once(['(', '['])?.1.trim_end_matches([')', ']']).trim();
     ["m", "cm", "mm", "km", "ft"].into_iter().find(|unit| unit.eq_ignore_ascii_case(stated))
+}
+
+/// How many of a column's times make a second, if its header says so, as `time (ms)` does.
+pub(super) fn per_second(header: &str) -> Option<f64> {
+    let letters = header.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    let units =
+        [("ms millis milliseconds", 1e3), ("us µs microseconds", 1e6), ("ns nanoseconds", 1e9)];
+    units
+        .into_iter()
+        .find(|(names, _)| names.split(' ').any(|name| letters.ends_with(name)))
+        .map(|unit| unit.1)
 }
 
 /// The error for a cell that is no number because it is a header.

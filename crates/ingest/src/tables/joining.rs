@@ -38,9 +38,10 @@ pub(super) fn join(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Resu
         displaced += merge(grouping::scans(parts), parts, lines);
     }
     limits::check(parts.len(), 0, 0)?;
-    let single = parts.iter().filter(|scan| scan.scan.readings().len() <= 1).count();
-    let is_unsorted =
-        if plan.has(Role::Time) { single == parts.len() } else { 2 * single > parts.len() };
+    // Sorted by address, a table without times falls into scans of one reading, and a few of two.
+    let fewest = if plan.has(Role::Time) { 1 } else { 2 };
+    let sizes = || parts.iter().map(|part| part.scan.readings().len());
+    let is_unsorted = sizes().all(|size| size <= fewest) && sizes().any(|size| size == 1);
     if parts.len() > 2
         && plan.access_points.len() > 2
         && is_unsorted

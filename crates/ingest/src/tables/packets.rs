@@ -11,6 +11,10 @@ use crate::{Error, Table, limits};
 /// Times have been rounded if they are this many seconds apart, and each has so many of one receiver's packets.
 const COARSE: f64 = 30.0;
 const ALIKE: usize = 3;
+/// No device sends more packets than this in a second.
+const MOST_IN_A_SECOND: usize = 50;
+/// Times from power-on that need a longer window than this are milliseconds.
+const LONGEST_UNDATED: f64 = 90.0;
 
 /// A row with a reading.
 struct Packet<'a> {
@@ -99,6 +103,23 @@ fn least_window(packets: &[Packet], is_wanted: &[bool]) -> Result<f64, Error> {
     let wanted = packets.iter().filter(|packet| is_wanted[packet.sequence]);
     let gaps: Vec<f64> = wanted.clone().filter_map(gap).collect();
     let window = bridging_window(gaps.iter().copied()).unwrap_or(1.0);
+    let is_dated = packets
+        .first()
+        .is_some_and(|first| first.row.scan.tags.time.as_ref().and_then(Time::date).is_some());
+    if window >= LONGEST_UNDATED && !is_dated {
+        let cause = format!(
+            "the packets seem to be {window} s apart or more, so their times may not be seconds"
+        );
+        return Err(Error::new(
+            cause,
+            "Name the unit in the header, as in `time (ms)`, or give `--window`.",
+        ));
+    }
+    if gaps.is_empty() && wanted.clone().count() > MOST_IN_A_SECOND * latest.len() {
+        let remedy =
+            "Save their times as seconds, with all digits. A spreadsheet may have rounded them.";
+        return Err(Error::new("all packets have the same second", remedy));
+    }
     if window >= COARSE && wanted.count() > ALIKE * (gaps.len() + latest.len()) {
         let cause = format!(
             "the packets' times go in steps of about {window} s, which is too coarse to follow a device"

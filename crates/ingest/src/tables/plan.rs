@@ -218,6 +218,12 @@ impl Plan {
             let names: Vec<&String> =
                 free.map(|column| &self.headers[column]).filter(|name| !name.is_empty()).collect();
             let networks = match names.len() > 2 && !self.roles.is_empty() {
+                _ if names.iter().filter_map(|name| headers::sensor(name)).count() > 2 => {
+                    return Err(Error::new(
+                        "this is a table of motion, and has no scans",
+                        "Give it to `--motion`.",
+                    ));
+                }
                 true => format!(
                     "{} look like network names. If they are, pass `--aps '*'`.\n",
                     listed(names)

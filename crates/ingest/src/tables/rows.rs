@@ -15,6 +15,7 @@ pub(super) struct Rows<'a> {
     /// Whether `record` could have written to this table.
     is_recorded: bool,
     is_wide: bool,
+    has_readings: bool,
     /// Whether a row of empty cells may be a scan, and the lines of such rows.
     keep_empty: bool,
     /// Whether the last row was a summary.
@@ -31,6 +32,7 @@ impl<'a> Rows<'a> {
         Self {
             dialect,
             is_recorded,
+            has_readings: wanted.has_readings(),
             is_wide: !plan.readings.is_empty(),
             keep_empty,
             is_summing_up: false,
@@ -77,11 +79,12 @@ impl<'a> Rows<'a> {
             .split(separator)
             .next()
             .unwrap_or_default();
-        self.is_summing_up = self.is_wide
-            && headers.is_some()
+        // In a long table the first cell may be a network's name, so there it takes empty cells before it.
+        let may_sum_up = headers.is_some()
             && first.starts_with(char::is_alphabetic)
-            && summaries::is_named(first, self.is_summing_up);
-        if self.is_summing_up {
+            && (self.is_wide || self.has_readings && line.text.starts_with(separator));
+        self.is_summing_up = may_sum_up && summaries::is_named(first, self.is_summing_up);
+        if self.is_summing_up || may_sum_up && summaries::is_subtotal(first) {
             self.skipped += 1;
             return Ok(None);
         }

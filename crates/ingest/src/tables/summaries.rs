@@ -20,6 +20,13 @@ pub(super) fn is_named(cell: &str, is_after_another: bool) -> bool {
         && lists.iter().any(|list| list.split(' ').any(|known| known == word))
 }
 
+/// Whether it sums up one room, as `Hall Average` does. Other rooms may follow.
+pub(super) fn is_subtotal(cell: &str) -> bool {
+    cell.trim_end_matches('"')
+        .rsplit_once(' ')
+        .is_some_and(|(_, last)| ["Average", "Total"].contains(&last))
+}
+
 /// Whether the last of some `rows` is their mean, whatever it is called.
 pub(super) fn ends_with_the_mean(rows: &[Observation]) -> bool {
     let Some((last, rest)) = rows.split_last().filter(|(_, rest)| rest.len() >= FEWEST) else {

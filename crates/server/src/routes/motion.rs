@@ -46,6 +46,7 @@ pub(super) fn attach(samples: &[Sample], scans: &mut [Scan]) -> Result<(), Failu
     }
     let mut pedometer = Pedometer::default();
     samples.iter().for_each(|&sample| pedometer.add(sample));
+    pedometer.check().map_err(Failure::malformed)?;
     for scan in scans {
         scan.tags.odometer = scan.seconds().map(|seconds| pedometer.at(seconds).into());
     }
