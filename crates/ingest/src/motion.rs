@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use survey::{Label, Pedometer, Recording, Sample, Tags, quantile};
 
 use crate::read::read_content;
+use crate::table::Sensed;
 use crate::tables::Wanted;
 use crate::{Audience, Error, Options, Source};
 
@@ -34,14 +35,16 @@ impl Motion {
         let read = || {
             let table = read_content(source.open()?, &Options::default(), Wanted::Motion)?;
             let mut samples: BTreeMap<_, Vec<Sample>> = BTreeMap::new();
-            for (scan, (line, values)) in table.recording.scans().zip(&table.sensed) {
+            let sequences: Vec<Sequence> =
+                table.recording.scans().map(|scan| sequence(&scan.tags)).collect();
+            for Sensed { line, labels, time, values } in table.sensed {
                 let values = values.map(f64::from);
-                let seconds = scan.seconds().unwrap_or(f64::NAN);
+                let seconds = time.and_then(|time| time.seconds()).unwrap_or(f64::NAN);
                 // A row lacks a sensor that had yet to report.
                 if !values[..6].iter().any(|value| value.is_nan()) {
                     let sample = Sample::new(seconds, &values[..3], &values[3..]);
-                    let sample = sample.map_err(|error| Error::new(error, "").at(*line))?;
-                    samples.entry(sequence(&scan.tags)).or_default().push(sample);
+                    let sample = sample.map_err(|error| Error::new(error, "").at(line))?;
+                    samples.entry(sequences[labels].clone()).or_default().push(sample);
                 }
             }
             check(&mut samples)?;

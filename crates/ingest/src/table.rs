@@ -8,6 +8,17 @@ pub(crate) const STATED: [&str; 3] = ["radius", "floor_probability", "status"];
 /// The columns of a table of motion. The last is optional.
 pub(crate) const SENSED: [&str; 7] = ["ax", "ay", "az", "qx", "qy", "qz", "qw"];
 
+/// A row of a table of motion.
+#[derive(Clone, Debug)]
+pub(crate) struct Sensed {
+    pub line: u64,
+    /// The number of the scan that has its labels.
+    pub labels: usize,
+    pub time: Option<Time>,
+    /// Under [`SENSED`]. An empty cell is NaN.
+    pub values: [f32; 7],
+}
+
 /// A row's cells under [`STATED`].
 pub(crate) type Stated = [Option<String>; 3];
 
@@ -30,8 +41,8 @@ pub struct Table {
     pub(crate) is_wide: bool,
     /// For each of a table's predictions, what it states besides its answer.
     pub(crate) stated: Vec<Stated>,
-    /// For each row of a table of motion, its line and its values under [`SENSED`]. An empty cell is NaN.
-    pub(crate) sensed: Vec<(u64, [f32; 7])>,
+    /// The rows of a table of motion. Its scans only hold their devices and walks.
+    pub(crate) sensed: Vec<Sensed>,
 }
 
 impl Table {
@@ -85,11 +96,15 @@ impl Table {
         self.recording.into_survey().ok_or_else(|| error.inside(&self.name))
     }
 
-    /// Reads all dates in one order of day and month, and notes the times that leave a doubt.
-    pub(crate) fn settle_times(&mut self) {
-        let times =
-            self.recording.observations.iter_mut().filter_map(|o| o.scan.tags.time.as_mut());
-        self.notes.extend(Time::settle(times));
+    /// Reads all dates in one order of day and month, and notes the times that leave a doubt. A header may have said
+    /// how many of its numbers there are `per_second`.
+    pub(crate) fn settle_times(&mut self, per_second: Option<f64>) {
+        let scanned = self.recording.observations.iter_mut().map(|scan| &mut scan.scan.tags.time);
+        let times = scanned.chain(self.sensed.iter_mut().map(|row| &mut row.time)).flatten();
+        self.notes.extend(Time::settle(times.map(|time| {
+            per_second.inspect(|&per_second| time.count(per_second));
+            time
+        })));
     }
 
     fn into_tagged_survey(self) -> Result<Survey, Error> {

@@ -60,10 +60,10 @@ impl Time {
         number.abs() < TOO_MANY_SECONDS
     }
 
-    /// The same time, if it is a number that counts so many `per_second`.
-    pub fn counting(self, per_second: f64) -> Self {
+    /// If it is a number, takes it to count so many `per_second`.
+    pub fn count(&mut self, per_second: f64) {
         let seconds = self.text.parse::<f64>().ok().map(|count| count / per_second);
-        Self { seconds: seconds.filter(|seconds| seconds.is_finite()).or(self.seconds), ..self }
+        self.seconds = seconds.filter(|seconds| seconds.is_finite()).or(self.seconds);
     }
 
     /// The file's spelling.

@@ -143,7 +143,7 @@ impl Reader {
         if let Some(axes) = self.axes.flatten() {
             table.settle_positions(axes, &self.lines, wanted)?;
         }
-        table.settle_times();
+        table.settle_times(None);
         Ok(table)
     }
 }

@@ -4,11 +4,11 @@ use polars::prelude::{Column, DataType, StringChunked};
 use survey::{Markers, Observation, ScanBuilder};
 
 use super::block::{self, Block};
-use super::cells::{CellReader, Cells, take_access_point};
+use super::cells::{CellReader, Cells, take_access_point, time};
 use super::numbers::Marks;
 use super::{Plan, Wanted, headers, joining, packets, summaries, wigle};
 use crate::error::quoted;
-use crate::table::{SENSED, STATED};
+use crate::table::{SENSED, STATED, Sensed};
 use crate::{Error, Options, Role, Table, limits};
 
 /// A long table may have this many parts for each scan that it may have.
@@ -114,7 +114,7 @@ impl Assembler {
         }
         self.rows += targets.len();
         let (scans, readings) = match self.plan.is_long() || self.wanted == Wanted::Motion {
-            true => (self.parts.len() / PARTS_PER_SCAN, self.rows),
+            true => (self.parts.len().max(self.table.sensed.len()) / PARTS_PER_SCAN, self.rows),
             false => (self.parts.len(), self.builder.readings()),
         };
         limits::check(scans, self.plan.access_points.len(), readings)
@@ -155,7 +155,21 @@ impl Assembler {
                         block::value(other(name).unwrap_or_default(), None, &self.plan.headers)
                             .map_err(|error| block::under(name, error).at(line))?;
                 }
-                self.table.sensed.push((line, values));
+                // Rows are many and their labels seldom change, so a scan for each would be most of the memory.
+                let [date, clock] = [Role::Date, Role::Time]
+                    .map(|role| cells[role as usize].take().filter(|cell| !cell.is_empty()));
+                if before.replace(cells) != Some(cells) {
+                    self.previous =
+                        self.part_of(&cells, line, true).map_err(|error| error.at(line))?;
+                }
+                self.table.sensed.push(Sensed {
+                    line,
+                    labels: self.previous,
+                    time: time(date, clock),
+                    values,
+                });
+                targets.push(None);
+                continue;
             } else if wigle::is_unwanted(other) {
                 self.unwanted += 1;
                 targets.push(None);
@@ -235,17 +249,9 @@ impl Assembler {
             parts.retain(|_| is_empty.next() == Some(false));
             table.note("empty rows, not taken for scans", empty_rows.len());
         }
-        if let Some(unit) = plan
-            .roles
-            .get(&Role::Time)
-            .and_then(|&column| headers::per_second(&plan.headers[column]))
-        {
-            parts.iter_mut().for_each(|Observation { scan, .. }| {
-                scan.tags.time = scan.tags.time.take().map(|time| time.counting(unit))
-            });
-        }
         table.recording.observations = parts;
-        table.settle_times();
+        let time = plan.roles.get(&Role::Time);
+        table.settle_times(time.and_then(|&column| headers::per_second(&plan.headers[column])));
         if plan.has_packets() {
             packets::into_scans(&mut table, &mut lines, &plan, wanted, self.markers)?;
         } else if plan.is_long()

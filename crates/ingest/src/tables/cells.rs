@@ -116,7 +116,7 @@ fn spelled(text: &str) -> Label {
 }
 
 /// A time of day comes round again, so it tells scans apart only with its date.
-fn time(date: Option<&str>, time: Option<&str>) -> Option<Time> {
+pub(super) fn time(date: Option<&str>, time: Option<&str>) -> Option<Time> {
     // Unix time, or a date of its own, takes ten characters before any colon.
     let is_of_day = |time: &str| time.find(':').unwrap_or(time.len()) < 10;
     match (date, time) {

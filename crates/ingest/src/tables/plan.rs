@@ -245,7 +245,9 @@ impl Plan {
                     format!("{remedy}\n{headers}"),
                 ));
             }
-            self.roles.retain(|role, _| !role.is_coordinate());
+            self.roles.retain(|role, _| {
+                [Role::Device, Role::Walk, Role::Time, Role::Date].contains(role)
+            });
         } else if !wanted.has_readings() && axes.is_none() && !self.has(Role::Room) {
             let remedy =
                 format!("Name them with `--map x=HEADER,y=HEADER` or `--columns`.\n{headers}");
