@@ -1,5 +1,6 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 
 use crate::Distance;
 
@@ -12,6 +13,26 @@ thread_local! {
     static SUMS: RefCell<Vec<Lanes>> = const { RefCell::new(Vec::new()) };
 }
 
+type ByAccessPoint<T> = HashMap<u32, T, BuildHasherDefault<Mixer>>;
+
+/// Access points' numbers are ours, so they need no hash that withstands an attacker and costs more than the work.
+#[derive(Default)]
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
+    }
+
+    fn write_u32(&mut self, number: u32) {
+        self.0 = (self.0 ^ u64::from(number)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 /// An index from each access point to the rows that heard it.
 ///
 /// Every [`Distance`] follows from the masses of two rows and their overlap, and only access points
@@ -20,7 +41,7 @@ thread_local! {
 #[derive(Clone, Debug)]
 pub struct Inverted {
     distance: Distance,
-    postings: HashMap<u32, Postings>,
+    postings: ByAccessPoint<Postings>,
     /// The row in each lane of each block.
     order: Vec<u32>,
     masses: Vec<Lanes>,
@@ -48,7 +69,18 @@ impl Inverted {
             }
             strongest.map(|(_, ap)| ap)
         });
-        let mut postings: HashMap<u32, Postings> = HashMap::new();
+        // The blocks come first, so that the values are allocated once and at their size.
+        let mut postings: ByAccessPoint<Postings> = ByAccessPoint::default();
+        for (slot, &i) in order.iter().enumerate() {
+            let block = (slot / LANES) as u32;
+            for &(ap, _) in rows[i as usize].as_ref() {
+                let blocks = &mut postings.entry(ap).or_default().blocks;
+                if blocks.last() != Some(&block) {
+                    blocks.push(block);
+                }
+            }
+        }
+        postings.values_mut().for_each(|own| own.values.reserve_exact(own.blocks.len()));
         // Lanes without a row are farther than any row can be.
         let mut masses = vec![[f32::INFINITY; LANES]; rows.len().div_ceil(LANES)];
         let mut heaviest = 0.0_f32;
@@ -60,11 +92,11 @@ impl Inverted {
             heaviest = heaviest.max(masses[block][lane]);
             for &(ap, value) in row {
                 let Postings { blocks, values } = postings.entry(ap).or_default();
-                if blocks.last() != Some(&(block as u32)) {
-                    blocks.push(block as u32);
+                if values.len().checked_sub(1).is_none_or(|last| blocks[last] != block as u32) {
                     values.push([0.0; LANES]);
                 }
-                values[blocks.len() - 1][lane] = value as f32;
+                let last = values.len() - 1;
+                values[last][lane] = value as f32;
             }
         }
         Self { distance, postings, order, masses, heaviest }

@@ -11,6 +11,8 @@ use crate::{Error, Model, Settings, migration};
 
 /// What the entries of a healed model's original survey begin with.
 const ORIGINAL: &str = "original.scans";
+/// Bytes that no app minds downloading.
+const SMALL_EXPORT: usize = 1_500_000;
 /// Over ten times the model of 200,000 scans.
 const LARGEST: u64 = 2 << 30;
 
@@ -55,11 +57,12 @@ impl Model {
         for (number, plan) in self.plans.iter().enumerate() {
             archive.put(&format!("plans.{number}"), &plan.picture);
         }
-        Ok(if self.report.is_export {
-            archive.to_small_bytes(KIND)
-        } else {
-            archive.to_bytes(KIND)
-        })
+        if !self.report.is_export {
+            return Ok(archive.to_bytes(KIND));
+        }
+        // Weights hardly shrink and are slow to unpack, so only a large export compresses those too.
+        let quick = archive.to_small_bytes(KIND, 0.75);
+        Ok(if quick.len() <= SMALL_EXPORT { quick } else { archive.to_small_bytes(KIND, 1.0) })
     }
 
     /// Opens the content of a model file.

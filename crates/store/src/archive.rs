@@ -14,7 +14,7 @@ pub const FORMAT: u32 = 3;
 const LONGEST_HEADER: u64 = 100_000_000;
 /// The one key of safetensors' metadata. Several would be written in no stable order.
 const STAMP: &str = "zoomloc";
-/// The one entry of an archive that holds the file of another, compressed.
+/// An entry that holds further entries, as the compressed file of an archive of those.
 const DEFLATED: &str = "deflated";
 /// Past its first 64 MB, that file is at most so many times as large.
 const MOST_INFLATION: u64 = 20;
@@ -134,13 +134,21 @@ impl Archive {
         self.to_bytes_in(FORMAT, kind)
     }
 
-    /// The same, compressed. It takes longer to open.
-    pub fn to_small_bytes(&self, kind: &str) -> Vec<u8> {
-        let mut deflated = Vec::new();
-        DeflateEncoder::new(&self.to_bytes(kind)[..], Compression::best())
-            .read_to_end(&mut deflated)
-            .expect("memory can always be read");
-        Self([(DEFLATED.into(), (Dtype::U8, deflated))].into()).to_bytes(kind)
+    /// The same, with each entry compressed that then takes at most this `share` of its size. Those take longer to open.
+    pub fn to_small_bytes(&self, kind: &str, share: f64) -> Vec<u8> {
+        let deflate = |bytes: &[u8]| {
+            let mut deflated = Vec::new();
+            let mut encoder = DeflateEncoder::new(bytes, Compression::best());
+            encoder.read_to_end(&mut deflated).expect("memory can always be read");
+            deflated
+        };
+        let shrinks = |(_, (_, bytes)): &(String, (Dtype, Vec<u8>))| {
+            deflate(bytes).len() as f64 <= share * bytes.len() as f64
+        };
+        let (inner, outer) = self.0.clone().into_iter().partition(shrinks);
+        let mut outer = Self(outer);
+        outer.put(DEFLATED, &deflate(&Self(inner).to_bytes(kind)));
+        outer.to_bytes(kind)
     }
 
     /// The same under the number of another `format`, for testing its reader.
@@ -169,10 +177,14 @@ impl Archive {
     /// Reads a file of the given `kind`, checks its checksum, and gives it with the number of its
     /// format. Each array is read straight into its place, so the file is in memory once.
     pub fn read(file: impl Read, kind: &'static str) -> Result<(Self, u32), Error> {
-        let (archive, format) = Self::read_entries(file, kind)?;
-        let Some((_, deflated)) = archive.0.get(DEFLATED) else { return Ok((archive, format)) };
-        let most = (MOST_INFLATION * deflated.len() as u64).max(64 << 20);
-        Self::read_entries(DeflateDecoder::new(&deflated[..]).take(most), kind)
+        let (mut archive, format) = Self::read_entries(file, kind)?;
+        if let Ok(deflated) = archive.take(DEFLATED) {
+            let most = (MOST_INFLATION * deflated.len() as u64).max(64 << 20);
+            let (inner, _) =
+                Self::read_entries(DeflateDecoder::new(&deflated[..]).take(most), kind)?;
+            archive.0.extend(inner.0);
+        }
+        Ok((archive, format))
     }
 
     fn read_entries(mut file: impl Read, kind: &'static str) -> Result<(Self, u32), Error> {

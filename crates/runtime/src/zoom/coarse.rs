@@ -1,7 +1,7 @@
 //! A matrix in a byte for each value. A row is a power of two, and then its values as multiples of that. Packing
 //! what was unpacked loses nothing more.
 
-use kernels::Panels;
+use kernels::{Panels, Shape};
 
 /// The bounds of that power's exponent.
 const EXPONENTS: i8 = 40;
@@ -31,11 +31,19 @@ pub(super) fn rounded(matrix: &Panels) -> Panels {
 }
 
 fn values(bytes: &[u8], columns: usize) -> Panels {
-    let values = bytes.chunks(columns + 1).flat_map(|row| {
+    let shape = Shape { rows: bytes.len() / (columns + 1), columns };
+    let mut matrix = Panels::default();
+    let values = matrix.reshape(shape.rows, columns);
+    for (number, row) in bytes.chunks(columns + 1).enumerate() {
         let step = step((row[0] as i8).clamp(-EXPONENTS, EXPONENTS));
-        row[1..].iter().map(move |&multiple| step * f32::from(multiple as i8))
-    });
-    Panels::of(&values.collect::<Vec<_>>(), columns)
+        for (panel, multiples) in row[1..].chunks(shape.lanes()).enumerate() {
+            let part = &mut values[shape.at(number, panel * shape.lanes())..];
+            part.iter_mut()
+                .zip(multiples)
+                .for_each(|(value, &byte)| *value = step * f32::from(byte as i8));
+        }
+    }
+    matrix
 }
 
 fn step(exponent: i8) -> f32 {

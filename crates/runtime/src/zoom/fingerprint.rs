@@ -68,8 +68,9 @@ impl Fingerprint {
 
     /// `None` unless the `bytes` go on with a fingerprint over so many `access_points`.
     pub(super) fn read(bytes: &mut impl Iterator<Item = u8>, access_points: usize) -> Option<Self> {
-        let mut all: Vec<Heard> = Vec::new();
-        for _ in 0..read(bytes)? {
+        let count = read(bytes)? as usize;
+        let mut all: Vec<Heard> = Vec::with_capacity(count.min(access_points));
+        for _ in 0..count {
             let number = read(bytes)?;
             let before = all.last().map(|heard| heard.ap);
             let ap = before.unwrap_or(0).checked_add(number / u32::from(EIGHTHS))?;
@@ -77,7 +78,6 @@ impl Fingerprint {
             let eighths = (number % u32::from(EIGHTHS)) as u8 + 1;
             all.push(Heard { ap, steps: bytes.next()?.max(1), eighths });
         }
-        all.shrink_to_fit();
         Some(Self(all))
     }
 }

@@ -58,7 +58,9 @@ impl RadioMap {
                 let powers = weights[heard.ap as usize].powers(heard.strength(), heard.share());
                 (heard.ap, f64::from(powers[2]))
             });
-            values.filter(|&(_, value)| value > 0.0).collect()
+            let mut row: Vec<_> = values.collect();
+            row.retain(|&(_, value)| value > 0.0);
+            row
         };
         let index = Inverted::new(&fingerprints().map(row).collect::<Vec<_>>(), Distance::Sorensen);
         let numbered = (0..).zip(&places);
