@@ -101,10 +101,11 @@ impl Table {
     pub(crate) fn settle_times(&mut self, per_second: Option<f64>) {
         let scanned = self.recording.observations.iter_mut().map(|scan| &mut scan.scan.tags.time);
         let times = scanned.chain(self.sensed.iter_mut().map(|row| &mut row.time)).flatten();
-        self.notes.extend(Time::settle(times.map(|time| {
-            per_second.inspect(|&per_second| time.count(per_second));
-            time
-        })));
+        let mut times: Vec<&mut Time> = times.collect();
+        if let Some(per_second) = per_second {
+            times.iter_mut().for_each(|time| time.count(per_second));
+        }
+        self.notes.extend(Time::settle(times));
     }
 
     fn into_tagged_survey(self) -> Result<Survey, Error> {

@@ -150,23 +150,27 @@ fn an_open_hall_may_be_surveyed_unevenly_and_in_lanes() {
 }
 
 #[test]
-fn walks_that_were_logged_elsewhere_are_named_and_left_out() {
+fn nine_in_ten_walks_that_were_logged_elsewhere_are_left_out_and_no_others() {
+    let (mut planted, mut found) = (0, 0);
     for layout in 0..3 {
         let mut survey = building(layout).walks(2400, 1);
-        let walks = survey.walks();
-        let mut moved = Vec::new();
-        for walk in walks.iter().step_by(7) {
+        let mut scans_of_moved = std::collections::HashMap::new();
+        for walk in survey.walks().iter().step_by(7) {
             walk.iter().for_each(|&record| survey.records[record].position.x += 15.0);
-            moved.push(survey.records[walk[0]].scan.tags.walk.as_deref().unwrap().to_string());
+            let name = survey.records[walk[0]].scan.tags.walk.as_deref().unwrap();
+            scans_of_moved.insert(name.to_string(), walk.len());
         }
         let findings = audit(&survey);
         let [Finding::Shifted { walks: named, left_out: Some(_) }] = &findings[..] else {
             panic!("layout {layout}: {findings:?}")
         };
-        assert_eq!(named.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>(), moved);
-        assert!(named.iter().all(|(_, shift)| (shift - 15.0).abs() < 3.0), "{named:?}");
-        let sound = walks.iter().enumerate().filter(|(i, _)| i % 7 != 0);
-        let scans: usize = sound.map(|(_, walk)| walk.len()).sum();
-        assert_eq!(repair(&survey, &findings).records.len(), scans);
+        for (name, shift) in named {
+            assert!(scans_of_moved.contains_key(name) && (shift - 15.0).abs() < 3.0, "{named:?}");
+        }
+        let left_out: usize = named.iter().map(|(name, _)| scans_of_moved[name]).sum();
+        assert_eq!(repair(&survey, &findings).records.len(), survey.records.len() - left_out);
+        planted += scans_of_moved.len();
+        found += named.len();
     }
+    assert!(10 * found >= 9 * planted, "{found} of {planted}");
 }

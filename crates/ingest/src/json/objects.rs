@@ -9,6 +9,8 @@ use crate::tables::best_named;
 use crate::{Error, Role, limits};
 
 pub(crate) type Object = Map<String, Value>;
+/// A line's number, and the object that starts there.
+type OnLine = (u64, Result<Object, Error>);
 
 const POSITIONS: [&str; 5] = ["position", "pos", "location", "coordinates", "coords"];
 
@@ -16,7 +18,7 @@ const POSITIONS: [&str; 5] = ["position", "pos", "location", "coordinates", "coo
 pub(crate) struct Objects<'a> {
     input: Input<'a>,
     /// The next ones, from the last to the first.
-    waiting: Vec<(u64, Result<Object, Error>)>,
+    waiting: Vec<OnLine>,
     /// Lines above the first object, and a last line that was being recorded.
     pub titles: usize,
     pub unfinished: usize,
@@ -66,7 +68,7 @@ impl<'a> Objects<'a> {
         self.waiting.last()?.1.as_ref().ok()
     }
 
-    fn next_whole(&mut self) -> Result<Option<(u64, Result<Object, Error>)>, Error> {
+    fn next_whole(&mut self) -> Result<Option<OnLine>, Error> {
         let lines = match &mut self.input {
             Input::Lines(lines) => lines,
             Input::List(text, read, line) => return next_in_list(text, read, line),
@@ -89,7 +91,7 @@ impl<'a> Objects<'a> {
 }
 
 impl Iterator for Objects<'_> {
-    type Item = (u64, Result<Object, Error>);
+    type Item = OnLine;
 
     /// An object that holds a list of others stands for those, and they take over its other keys.
     fn next(&mut self) -> Option<Self::Item> {
@@ -150,11 +152,7 @@ fn is_termux(first: &Object) -> bool {
         && Role::ALL.into_iter().all(|role| role >= Role::Ap || best_named(&keys, role).is_none())
 }
 
-fn next_in_list(
-    text: &str,
-    read: &mut usize,
-    line: &mut u64,
-) -> Result<Option<(u64, Result<Object, Error>)>, Error> {
+fn next_in_list(text: &str, read: &mut usize, line: &mut u64) -> Result<Option<OnLine>, Error> {
     let mut pass = |read: &mut usize, bytes: usize| {
         *line += text[*read..][..bytes].matches('\n').count() as u64;
         *read += bytes;
