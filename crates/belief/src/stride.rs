@@ -103,7 +103,6 @@ pub(crate) struct Leg {
 
 impl Leg {
     pub fn between(from: &Odometer, to: &Odometer) -> Self {
-        let between = |from: Point, to: Point| Point::new(to.x - from.x, to.y - from.y);
         let seconds = to.seconds - from.seconds;
         Self {
             seconds,
@@ -112,8 +111,8 @@ impl Leg {
             pocketed: (to.pocketed - from.pocketed) / 2.0,
             turning: to.turning - from.turning,
             length: to.length - from.length,
-            way: between(from.way, to.way),
-            held_way: between(from.held_way, to.held_way),
+            way: from.way.way_to(to.way),
+            held_way: from.held_way.way_to(to.held_way),
         }
     }
 }

@@ -24,6 +24,11 @@ impl Point {
         (dx * dx + dy * dy).sqrt()
     }
 
+    /// What must be added to it to get to `other`.
+    pub fn way_to(self, other: Self) -> Self {
+        Self::new(other.x - self.x, other.y - self.y)
+    }
+
     /// The point that lies `share` of the way to `other`.
     pub fn towards(self, other: Self, share: f64) -> Self {
         Self::new(self.x + share * (other.x - self.x), self.y + share * (other.y - self.y))

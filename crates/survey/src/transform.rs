@@ -38,8 +38,7 @@ impl Transform {
     /// The point that goes to `point`.
     pub fn undo(&self, point: Point) -> Point {
         let back = Self { angle: -self.angle, scale: 1.0 / self.scale, ..Self::NONE };
-        let Point { x, y } =
-            back.apply(Point::new(point.x - self.offset.x, point.y - self.offset.y));
+        let Point { x, y } = back.apply(self.offset.way_to(point));
         if self.swapped { Point::new(y, x) } else { Point::new(x, y) }
     }
 
@@ -87,7 +86,7 @@ impl Transform {
                 (f64::atan2(across, along), f64::hypot(along, across) / squares);
         }
         let moved = fit.apply(from);
-        Self { offset: Point::new(to.x - moved.x, to.y - moved.y), ..fit }
+        Self { offset: moved.way_to(to), ..fit }
     }
 }
 

@@ -38,8 +38,8 @@ struct Tie {
     weight: f64,
 }
 
-fn plus(a: Point, b: Point, factor: f64) -> Point {
-    Point::new(a.x + factor * b.x, a.y + factor * b.y)
+fn plus(a: Point, b: Point) -> Point {
+    Point::new(a.x + b.x, a.y + b.y)
 }
 
 pub(crate) fn find(survey: &Survey, holdouts: &Holdouts) -> Vec<Finding> {
@@ -101,11 +101,7 @@ fn ties(holdouts: &Holdouts, walks: usize) -> Vec<Vec<Tie>> {
                 [[place, other], [other, place]].map(|ends| ends.map(|end| &places[end]))
             {
                 let Some((walk, other)) = from.walk.zip(to.walk) else { continue };
-                ties[walk].push(Tie {
-                    other,
-                    way: plus(to.position, from.position, -1.0),
-                    weight: 1.0,
-                });
+                ties[walk].push(Tie { other, way: from.position.way_to(to.position), weight: 1.0 });
             }
         }
     }
@@ -126,7 +122,7 @@ fn suspects(ties: &[Vec<Tie>]) -> Vec<(usize, Point, f64)> {
     while 3 * moved.len() < ties.len() {
         let lengths = ties.iter().zip(&shifts).flat_map(|(ties, &shift)| {
             let shifts = &shifts;
-            ties.iter().map(move |tie| plus(tie.way, shifts[tie.other], 1.0).distance(shift))
+            ties.iter().map(move |tie| plus(tie.way, shifts[tie.other]).distance(shift))
         });
         usual = quantile(lengths, 0.4).unwrap_or_default();
         let unmoved = (0..ties.len()).filter(|&walk| moved.iter().all(|other| other.0 != walk));
@@ -151,7 +147,7 @@ fn suspects(ties: &[Vec<Tie>]) -> Vec<(usize, Point, f64)> {
 
 /// The shift that suits a walk's `ties` best and how much it mends, unless either is slight.
 fn best_shift(ties: &[Tie], shifts: &[Point], usual: f64) -> Option<(Point, f64)> {
-    let ways = || ties.iter().map(|tie| (plus(tie.way, shifts[tie.other], 1.0), tie.weight));
+    let ways = || ties.iter().map(|tie| (plus(tie.way, shifts[tie.other]), tie.weight));
     let strain = |way: Point, shift: Point| (way.distance(shift) / usual).powi(2);
     let cost =
         |shift: Point| ways().map(|(way, weight)| weight * strain(way, shift).ln_1p()).sum::<f64>();

@@ -60,9 +60,8 @@ fn way(steps: &[Step]) -> Option<(Point, Point)> {
     let [first, .., last] = steps else { return None };
     let from = first.measurement.odometer?;
     let to = last.measurement.odometer?;
-    let between = |from: Point, to: Point| Point::new(to.x - from.x, to.y - from.y);
     let is_complete = first.cell == last.cell
         && to.sensed - from.sensed > COMPLETE * (to.seconds - from.seconds)
         && to.pocketed - from.pocketed < (1.0 - COMPLETE) * (to.length - from.length);
-    is_complete.then(|| (between(from.way, to.way), between(first.position, last.position)))
+    is_complete.then(|| (from.way.way_to(to.way), first.position.way_to(last.position)))
 }
