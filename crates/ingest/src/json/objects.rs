@@ -108,8 +108,9 @@ impl Iterator for Objects<'_> {
                 .filter(|(_, value)| is_list(value))
                 .map(|(key, _)| key.clone())
                 .collect();
-            let ([key], []) = (&lists[..], &readings::keys(&object)[..]) else {
-                return Some((line, Ok(object)));
+            let key = match &lists[..] {
+                [key] if readings::keys(&object).is_empty() => key,
+                _ => return Some((line, Ok(object))),
             };
             let Some(Value::Array(members)) = object.remove(key) else { continue };
             // Each member gets a copy, so only what may be a label is handed down.
