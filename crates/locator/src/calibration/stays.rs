@@ -35,8 +35,9 @@ pub(super) fn fit(motion: Motion, walks: &[Vec<Step>], rooms: usize) -> Option<M
     }
     let doors = Doors::walked(&changes, rooms);
     let with = |(stay, trust, doors)| Motion { stay, trust, doors, ..motion };
+    let door_choices = move || [None].into_iter().chain(doors.map(Some));
     let tried = STAYS.iter().flat_map(|&stay| {
-        TRUSTS.iter().flat_map(move |&trust| [(stay, trust, None), (stay, trust, doors)])
+        TRUSTS.iter().flat_map(move |&trust| door_choices().map(move |doors| (stay, trust, doors)))
     });
     let wary = |motion: Motion| {
         SURPRISES.map(|least| Motion { surprises: motion.surprises.max(least), ..motion })
