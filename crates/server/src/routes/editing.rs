@@ -1,7 +1,6 @@
 //! The routes that correct a site.
 
 use std::sync::Arc;
-use utoipa::{IntoParams, ToSchema};
 
 use axum::Json;
 use axum::extract::rejection::QueryRejection;
@@ -11,6 +10,7 @@ use serde_json::Value;
 use site::{Edit, FloorAnchor, NewPlan, Site, label};
 use survey::{Plan, Point};
 use tokio::task::block_in_place;
+use utoipa::{IntoParams, ToSchema};
 
 use super::body::Body;
 use super::{status, surveying};

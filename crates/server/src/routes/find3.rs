@@ -1,7 +1,6 @@
 //! The routes that find3's scanners post to, as `doc/api.md` in `schollz/find3` has them.
 
 use std::collections::BTreeMap;
-use utoipa::ToSchema;
 
 use axum::Json;
 use axum::body::HttpBody;
@@ -11,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use site::{LONGEST_NAME, Posted, Visit, label, name};
+use utoipa::ToSchema;
 
 use super::access::{Admitted, admit, is_family};
 use super::body::Body;

@@ -1,7 +1,6 @@
 //! `POST /v1/locate` and `/v1/smooth`, in our own format.
 
 use std::collections::HashMap;
-use utoipa::ToSchema;
 
 use axum::Json;
 use axum::extract::State;
@@ -12,6 +11,7 @@ use serde_json::{Map, Value};
 use site::name;
 use survey::{Sample, Scan, Tags, Time};
 use tokio::task::block_in_place;
+use utoipa::ToSchema;
 
 use super::body::Body;
 use super::motion::{self, Sensed};
