@@ -14,6 +14,10 @@ from playwright.sync_api import expect
 
 HOSTILE = '<img src=x onerror="document.title=1">'
 SIDES = [("x", "width"), ("y", "height")]
+MIDDLE = """selector => {
+    const box = document.querySelector(selector)?.getBoundingClientRect();
+    return box && { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+}"""
 
 
 def heard(survey, row):
@@ -72,10 +76,11 @@ def rooms(survey):
 
 
 def is_in_view(page, selector):
-    mark, frame = (page.locator(own).bounding_box() for own in (selector, "#map"))
-    middle = {"x": mark["x"] + mark["width"] / 2, "y": mark["y"] + mark["height"] / 2}
-    inside = all(0 < middle[axis] - frame[axis] < frame[side] for axis, side in SIDES)
-    return inside and 0 < middle["y"] < page.viewport_size["height"]
+    # Found and measured in one step, since each move of a search replaces all the marks.
+    mark = page.wait_for_function(MIDDLE, arg=selector).json_value()
+    frame = page.locator("#map").bounding_box()
+    inside = all(0 < mark[axis] - frame[axis] < frame[side] for axis, side in SIDES)
+    return inside and 0 < mark["y"] < page.viewport_size["height"]
 
 
 def test_what_is_on_show_belongs_together_on_a_phone(page, serve, model, folder, test):
