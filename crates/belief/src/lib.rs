@@ -5,6 +5,7 @@ mod circle;
 mod doors;
 mod foresight;
 mod gaits;
+mod guesses;
 mod kalman;
 mod layout;
 mod motion;

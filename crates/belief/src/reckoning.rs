@@ -7,34 +7,29 @@ use std::array::from_fn;
 
 use survey::{Odometer, Point};
 
+use crate::guesses::{Guesses, Spot, TURNED, USELESS};
 use crate::kalman::{Kalman, Miss, Smoother, UNKNOWN};
 use crate::stride::{Guess, Leg, Stride};
 use crate::track::CLOCK_SET;
 use crate::{Measurement, Tracked};
 
 /// The seconds after which a phone may be carried in another way.
-const HABIT: f64 = 240.0;
+const HABIT: f64 = 600.0;
 /// So many seconds without samples, or in a pocket, leave as much doubt about the steps. So do as many right angles.
 const BLIND: f64 = 10.0;
-const TURNS: f64 = 40.0;
-/// A walker who takes no step for so many seconds may have stopped, and after twice as many has.
-const PAUSE: f64 = 2.0;
+const TURNS: f64 = 10.0;
+/// A device that has taken no step since its last scan may have rolled so many steps a second.
+const ROLLING: f64 = 1.0;
 /// The seconds over which the first of [`Stride::widths`] gives way to the second.
 const LONG_AFTER: f64 = 5.0;
-/// Steps take an answer no farther from its scan's own position than so many of that scan's deviations.
-const FARTHEST: f64 = 1.5;
+/// What a scan's distance from the smoothed path is multiplied by, to be added to its deviation.
+const DOUBT: f64 = 2.0;
 /// Scans miss with heavy tails: Student's t, with these degrees of freedom.
-const FREEDOM: f64 = 6.0;
+const FREEDOM: f64 = 30.0;
+/// Scans in a row err alike, so each counts for this much in the choice among the guesses.
+const NOVELTY: f64 = 0.7;
 /// A device is elsewhere if every guess misses its scan by more than these squared deviations.
 const LEAPT: f64 = 25.0;
-/// The places of two guesses among all.
-const TURNED: usize = 1;
-const USELESS: usize = 3;
-/// Where [`Guess::Useless`] has more than this share, the answer is the one without motion.
-const ALL_BUT_SURE: f64 = 0.9;
-
-/// A position, and its deviation along each axis.
-type Spot = (Point, f64);
 
 /// One device, as its steps and scans so far place it.
 #[derive(Clone, Debug)]
@@ -84,8 +79,9 @@ impl Reckoning {
         let mut positions = next.filters.map(|filter| filter.position());
         // Without steps, a dot waits.
         positions[USELESS].0 = next.scanned.0;
-        if next.scans > 1 || measurement.point.is_none() || measurement.is_repeat {
-            blend(stride, next.width(stride), next.weights, positions, measurement, tracked);
+        if next.scans > 1 || measurement.evidence().is_none() {
+            let guesses = Guesses { weights: next.weights, positions, width: next.width(stride) };
+            guesses.blend(stride, measurement, tracked);
         }
         if measurement.point.is_some() {
             *state = Some(next.into());
@@ -93,9 +89,31 @@ impl Reckoning {
     }
 
     /// Improves what is `tracked` for each of one device's `measurements`, in the light of all of them.
+    ///
+    /// A filter can doubt a scan only by those before it. So the path is found twice, and the second time each scan
+    /// counts for less the farther it lay from the first. The guesses keep their first weights, or a wrong one
+    /// would be proved by the scans that it had chosen.
     pub fn smooth(stride: &Stride, measurements: &[Measurement], tracked: &mut [Tracked]) {
+        let first = Self::hindsight(stride, measurements);
+        let mut doubted = measurements.to_vec();
+        for (number, guesses) in &first {
+            if let Some(((at, deviation), mean)) = doubted[*number].point.as_mut().zip(guesses.mean()) {
+                *deviation = deviation.hypot(DOUBT * mean.distance(*at));
+            }
+        }
+        let is_alone = measurements.iter().filter_map(Measurement::evidence).count() == 1;
+        for ((number, guesses), (_, again)) in first.into_iter().zip(Self::hindsight(stride, &doubted)) {
+            let measurement = &measurements[number];
+            if !is_alone || measurement.evidence().is_none() {
+                Guesses { positions: again.positions, ..guesses }.blend(stride, measurement, &mut tracked[number]);
+            }
+        }
+    }
+
+    /// The number of each of the `measurements` that has steps, and where they all place the device then.
+    fn hindsight(stride: &Stride, measurements: &[Measurement]) -> Vec<(usize, Guesses)> {
         let Some(first) = measurements.iter().find_map(|measurement| measurement.point) else {
-            return;
+            return Vec::new();
         };
         let mut states: Vec<(usize, Self)> = Vec::new();
         for (number, measurement) in measurements.iter().enumerate() {
@@ -104,27 +122,17 @@ impl Reckoning {
             let before = states.last().map_or(&start, |(_, state)| state);
             states.push((number, before.after(stride, measurement)));
         }
-        let is_alone = states.last().is_some_and(|(_, state)| state.scans == 1);
         let mut smoothers: [Smoother; 4] = Default::default();
         let mut later = [1.0; 4];
-        for (number, state) in states.iter().rev() {
+        let smoothed = |(number, state): &(usize, Self)| {
             let positions = from_fn(|guess| smoothers[guess].position(&state.filters[guess]));
             let weights = normalised(from_fn(|guess| state.weights[guess] * later[guess]));
-            let measurement = &measurements[*number];
-            if !is_alone || measurement.point.is_none() || measurement.is_repeat {
-                blend(
-                    stride,
-                    state.width(stride),
-                    weights,
-                    positions,
-                    measurement,
-                    &mut tracked[*number],
-                );
-            }
             let since = normalised(from_fn(|guess| state.likelihoods[guess] * later[guess]));
             let changed: f64 = since.iter().zip(state.changes).map(|(a, b)| a * b).sum();
             later = since.map(|same| same * (1.0 - state.changes.iter().sum::<f64>()) + changed);
-        }
+            (*number, Guesses { weights, positions, width: state.width(stride) })
+        };
+        states.iter().rev().map(smoothed).collect()
     }
 
     fn width(&self, &Stride { widths: [near, far], .. }: &Stride) -> f64 {
@@ -144,9 +152,10 @@ impl Reckoning {
             }
             filters
         };
-        let mut filters = moved(0.0);
+        let may_roll = measurement.point.is_some() && leg.length == 0.0;
+        let mut filters = moved(f64::from(may_roll) * ROLLING * stride.length() * leg.seconds);
         let mut likelihoods = [1.0; 4];
-        let scan = measurement.point.filter(|_| !measurement.is_repeat);
+        let scan = measurement.evidence();
         if let Some((at, deviation)) = scan {
             let update = |filter: &mut Kalman| stride.gait().update(filter, at, deviation);
             let misses = filters.each_mut().map(update);
@@ -182,48 +191,11 @@ fn changes(stride: &Stride, leg: &Leg) -> [f64; 4] {
 }
 
 fn likelihood(miss: Miss) -> f64 {
-    (1.0 + miss.squared_deviations() / FREEDOM).powf(-FREEDOM / 2.0 - 1.0) / miss.variance + 1e-300
+    let density = (1.0 + miss.squared_deviations() / FREEDOM).powf(-FREEDOM / 2.0 - 1.0);
+    (density / miss.variance + 1e-300).powf(NOVELTY)
 }
 
 fn normalised(weights: [f64; 4]) -> [f64; 4] {
     let total: f64 = weights.iter().sum();
     weights.map(|weight| weight / total)
-}
-
-/// Makes the point that is `tracked` the mean of the guesses' `positions`.
-fn blend(
-    stride: &Stride,
-    width: f64,
-    mut weights: [f64; 4],
-    positions: [Spot; 4],
-    measurement: &Measurement,
-    tracked: &mut Tracked,
-) {
-    let mut positions = positions.map(|(at, deviation)| (at, width * deviation));
-    let scan = measurement.point.filter(|_| !measurement.is_repeat);
-    if let Some((at, deviation)) = scan {
-        // Without a recent step the device stands or rolls, and the scans alone can tell which.
-        let idle =
-            measurement.odometer.and_then(|odometer| Some(odometer.seconds - odometer.stepped?));
-        let walking = idle.map_or(0.0, |idle| (2.0 - idle / PAUSE).clamp(0.0, 1.0));
-        weights = weights.map(|weight| walking * weight);
-        weights[USELESS] += 1.0 - walking;
-        if weights[USELESS] > ALL_BUT_SURE {
-            return;
-        }
-        let alone = (at, width * stride.gait().noise * deviation);
-        positions[USELESS] = tracked.point.unwrap_or(alone);
-    }
-    let weighted = || positions.into_iter().zip(weights);
-    let mean = Point::mean(weighted().map(|((at, _), weight)| (at, weight)));
-    tracked.point = mean.filter(|mean| mean.is_finite()).map(|mean| {
-        let mean = scan.map_or(mean, |(at, deviation)| {
-            at.towards(mean, (at.distance(mean) / (FARTHEST * deviation)).hypot(1.0).recip())
-        });
-        // A geometric mean, since an unlikely guess that is very vague would otherwise decide the radius alone.
-        let doubt = |((at, deviation), weight): (Spot, f64)| {
-            (deviation * deviation + at.distance(mean).powi(2) / 2.0).powf(weight / 2.0)
-        };
-        (mean, weighted().map(doubt).product())
-    });
 }

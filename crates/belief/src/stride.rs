@@ -12,14 +12,14 @@ use crate::kalman::{Kalman, UNKNOWN, complex, diagonal};
 const USUAL_STEP: f64 = 0.65;
 /// The variance that is added to the position, in squared steps: by a step, by a right angle, by a second, and by a
 /// second without samples.
-const STEP_WANDER: f64 = 0.25;
-const TURN_WANDER: f64 = 0.3;
+const STEP_WANDER: f64 = 0.4;
+const TURN_WANDER: f64 = 1.0;
 const TIME_WANDER: f64 = 0.1;
 const BLIND_WANDER: f64 = 6.0;
 /// How far one walker's stride and compass are from the survey's, as a share of a step.
 const PERSONAL: f64 = 0.03;
 /// The variance that each step adds to a stride that is learned on the way, in squared steps.
-const DRIFT: f64 = 0.002;
+const DRIFT: f64 = 0.006;
 
 /// What a survey's walks showed about steps.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ impl Stride {
 
     /// How likely each of [`Guess::ALL`] is before any scan.
     pub(crate) fn prior(&self) -> [f64; 4] {
-        if self.is_learned { [0.78, 0.06, 0.0, 0.16] } else { [0.0, 0.3, 0.1, 0.6] }
+        if self.is_learned { [0.81, 0.03, 0.0, 0.16] } else { [0.0, 0.3, 0.1, 0.6] }
     }
 
     /// How a device moves whose steps say nothing. All guesses expect its errors of scans, so that they can be compared.
@@ -79,8 +79,8 @@ impl Stride {
         Gait {
             speed: self.length() / USUAL_STEP,
             heading_time: 20.0,
-            noise: 0.45,
-            white_share: 0.6,
+            noise: 0.35,
+            white_share: 0.3,
             correlation_time: 6.0,
             lag: 0.0,
             blend: 1.0,
@@ -96,7 +96,7 @@ pub(crate) struct Leg {
     /// Those for which it was walking with the phone in a pocket.
     pub pocketed: f64,
     pub turning: f64,
-    length: f64,
+    pub length: f64,
     way: Point,
     held_way: Point,
 }

@@ -59,6 +59,11 @@ impl Measurement {
         self.shares.is_empty() && self.point.is_none()
     }
 
+    /// Its point, unless that has been heard already.
+    pub(crate) fn evidence(&self) -> Option<(Point, f64)> {
+        self.point.filter(|_| !self.is_repeat)
+    }
+
     fn alone(&self) -> Tracked {
         Tracked { shares: self.shares.clone(), point: None, is_unfamiliar: self.is_unfamiliar }
     }

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use belief::{Measurement, Tracked};
-use survey::{Pedometer, Sample, Scan};
+use survey::{NotMotion, Pedometer, Sample, Scan};
 
 use crate::calibration::TRACKED_BLUR;
 use crate::movement::Memory;
@@ -11,6 +11,8 @@ use crate::{Error, Fix, Movement, Query, Runtime, Status, Tracking};
 
 /// A scan may come this many steps after it was taken.
 const REMEMBERED_STEPS: usize = 128;
+/// Sensors may rest for long. But if a scan is this many seconds from them, one counts from 1970 and one from power-on.
+const OTHER_CLOCK: f64 = 365.0 * 86_400.0;
 
 /// What [`Runtime::track`] remembers of one device. It holds no readings.
 #[derive(Clone, Debug, Default)]
@@ -34,11 +36,17 @@ impl Tracker {
     }
 
     /// The `scan` with the steps up to its time, or else all so far, if there has been any motion.
-    fn with_steps(&self, scan: &Scan) -> Option<Scan> {
-        let latest = self.pedometer.latest()?;
+    fn with_steps(&mut self, scan: &Scan) -> Result<Option<Scan>, NotMotion> {
+        let Some(latest) = self.pedometer.latest() else { return Ok(None) };
+        let seconds = scan.seconds().unwrap_or(latest);
+        if (seconds - latest).abs() > OTHER_CLOCK {
+            // Scans are answered again once such samples stop coming.
+            self.pedometer = Pedometer::default();
+            return Err(NotMotion::Clock);
+        }
         let mut scan = scan.clone();
-        scan.tags.odometer = Some(self.pedometer.at(scan.seconds().unwrap_or(latest)).into());
-        Some(scan)
+        scan.tags.odometer = Some(self.pedometer.at(seconds).into());
+        Ok(Some(scan))
     }
 
     /// Marks the `measurement` if its `scan` is the one before again.
@@ -67,7 +75,7 @@ impl Runtime {
         now: f64,
         query: Query,
     ) -> Result<Fix, Error> {
-        let with_steps = tracker.with_steps(scan);
+        let with_steps = tracker.with_steps(scan)?;
         let scan = with_steps.as_ref().unwrap_or(scan);
         let fix = self.track_alone(tracker, scan, now, query)?;
         let Some((rooms, scan)) = self.for_rooms(scan) else { return Ok(fix) };

@@ -48,6 +48,9 @@ pub enum NotMotion {
         "a rotation vector is the x, y and z of a quaternion of length 1, and optionally its w"
     )]
     Rotation,
+    /// The samples and the scans have clocks of their own.
+    #[error("no scan was taken during this motion: give both their times on the same clock")]
+    Clock,
 }
 
 impl Sample {

@@ -1,7 +1,7 @@
 //! Learns how a device goes from room to room, where the survey was walked through them: its doors, how long a stay
 //! lasts, and how much one scan counts.
 
-use belief::{Doors, Measurement, Motion, likeliest};
+use belief::{Doors, Motion, Track, likeliest};
 use rayon::prelude::*;
 
 use super::walks::Step;
@@ -43,20 +43,20 @@ pub(super) fn fit(motion: Motion, walks: &[Vec<Step>], rooms: usize) -> Option<M
         SURPRISES.map(|least| Motion { surprises: motion.surprises.max(least), ..motion })
     };
     let tried: Vec<Motion> = tried.map(with).flat_map(wary).collect();
-    let costs: Vec<f64> =
-        tried.par_iter().map(|motion| walks.iter().map(|walk| cost(motion, walk)).sum()).collect();
+    let total = |motion: &Motion| walks.iter().map(|walk| cost(motion, walk)).sum();
+    let costs: Vec<f64> = tried.par_iter().map(total).collect();
     tried.into_iter().zip(costs).min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
 }
 
 /// In seconds.
 fn cost(motion: &Motion, walk: &[Step]) -> f64 {
-    let measurements: Vec<Measurement> = walk.iter().map(|step| step.measurement.clone()).collect();
+    let mut track = Track::default();
     let mut before = None;
-    let cost = |(tracked, step): (belief::Tracked, &Step)| {
-        let room = likeliest(&tracked.shares);
+    let cost = |step: &Step| {
+        let room = likeliest(&track.update(motion, &step.measurement).shares);
         let has_changed = std::mem::replace(&mut before, room) != room;
         f64::from(room != Some(step.cell))
             * (motion.interval + FALSE_CHANGE * f64::from(has_changed))
     };
-    belief::filter(motion, &measurements).into_iter().zip(walk).map(cost).sum()
+    walk.iter().map(cost).sum()
 }

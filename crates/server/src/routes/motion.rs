@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use survey::{Pedometer, Sample, Scan, Time};
+use survey::{NotMotion, Pedometer, Sample, Scan, Time};
 use utoipa::ToSchema;
 
 use crate::failure::Failure;
@@ -47,6 +47,9 @@ pub(super) fn attach(samples: &[Sample], scans: &mut [Scan]) -> Result<(), Failu
     let mut pedometer = Pedometer::default();
     samples.iter().for_each(|&sample| pedometer.add(sample));
     pedometer.check().map_err(Failure::malformed)?;
+    if !scans.iter().filter_map(Scan::seconds).any(|seconds| pedometer.covers(seconds)) {
+        return Err(Failure::malformed(NotMotion::Clock));
+    }
     for scan in scans {
         scan.tags.odometer = scan.seconds().map(|seconds| pedometer.at(seconds).into());
     }
