@@ -93,7 +93,11 @@ def scans(
         if values is not None
     }
     readings = (matrix(table), names, all_readings, missing, markers)
-    made = Scans(readings, None if y is None else positions(y), given, frame)
+    return noted(Scans(readings, None if y is None else positions(y), given, frame))
+
+
+def noted(made: Scans) -> Scans:
+    """The same scans, after a warning for each of their notes."""
     for note in made.notes():
-        warnings.warn(note, stacklevel=4)
+        warnings.warn(note, stacklevel=5)
     return made

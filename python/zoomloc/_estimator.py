@@ -140,7 +140,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         labels = dict(labels)
         if (motion := labels.pop("motion", None)) is not None:
             scans = self._scans(X, y, labels, names, markers)
-            return scans.with_motion(_convert.file_or_csv(motion))
+            return _convert.noted(scans.with_motion(_convert.file_or_csv(motion)))
         if isinstance(X, Survey):
             given = {name: value for name, value in {"y": y, **labels}.items() if value is not None}
             return Survey(**(vars(X) | given))._scans()

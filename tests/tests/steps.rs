@@ -184,6 +184,19 @@ fn between_scans_the_dot_moves_and_every_interface_agrees() {
     };
     assert_eq!(ask(0, 9.8).1["status"], "predicted");
     assert_eq!(ask(5, 1.0).0, 400);
+
+    // The sensors count from power-on, and the scans from 1970.
+    let scan = json!({ "device": "c", "track": true, "time": 1_700_000_000, "readings": scans[0]["readings"] });
+    let mut with_motion = scan.clone();
+    with_motion["motion"] =
+        json!([{ "time": 1, "ax": 0, "ay": 0, "az": 9.8, "qx": 0, "qy": 0, "qz": 0 }]);
+    let smoothing = json!({ "scans": [scan], "motion": with_motion["motion"] });
+    for (status, reply) in
+        [server.ask("POST /v1/locate", &with_motion), server.ask("POST /v1/smooth", &smoothing)]
+    {
+        assert!(status == 400 && reply.to_string().contains("same clock"), "{reply}");
+    }
+    assert_eq!(server.ask("POST /v1/locate", &scan).0, 200);
 }
 
 #[test]
@@ -195,16 +208,30 @@ fn motion_is_read_as_people_save_it_or_refused_with_the_cause() {
     let (header, body) = text.split_once('\n').unwrap();
     let object =
         |line: &str| format!("{}\n", header.split(',').zip(line.split(',')).collect::<Value>());
+    // A row for each sensor.
+    let apart = |line: &str| {
+        let cells: Vec<&str> = line.split(',').collect();
+        format!(
+            "{},,,,{}\n{},,,,1\n",
+            cells[..2].join(","),
+            cells[5..].join(","),
+            cells[..5].join(",")
+        )
+    };
     for saved in [
         format!("Sensor log\n\n{}", text.replace(',', ";").replace('.', ",").replace('\n', "\r\n")),
         format!("Trace ID,Timestamp,Acc X (m/s²),Acc Y,Acc Z,Rot_X,Rot_Y,Rot_Z,note\n{body}"),
         format!("{header}\n{}", body.lines().rev().collect::<Vec<_>>().join("\n")),
         text.replacen("walk", "lap", 1),
         body.lines().map(object).collect(),
+        format!("{header}\n{}", body.lines().map(apart).collect::<String>()),
     ] {
         folder.write("saved", &saved);
         assert!(folder.run(&format!("{call} saved")).ok() == clean, "{}", &saved[..99]);
     }
+    let one_walk = changed(&folder, |_, cells| cells[0] == 1.0);
+    let run = folder.run(&format!("zoomloc locate model test.csv --track {one_walk}"));
+    assert!(run.err.contains("while there was no motion: 580"), "{}", run.err);
     let refused = |change: fn(&mut [f64]), cause: &str| {
         let motion = changed(&folder, |_, cells| {
             change(cells);

@@ -38,8 +38,9 @@ impl Guesses {
         let scan = measurement.evidence();
         if let Some((at, deviation)) = scan {
             // Without a recent step the device stands or rolls, and the scans alone can tell which.
-            let idle =
-                measurement.odometer.and_then(|odometer| Some(odometer.seconds - odometer.stepped?));
+            let idle = measurement
+                .odometer
+                .and_then(|odometer| Some(odometer.seconds - odometer.stepped?));
             let walking = idle.map_or(0.0, |idle| (2.0 - idle / PAUSE).clamp(0.0, 1.0));
             self.weights = self.weights.map(|weight| walking * weight);
             self.weights[USELESS] += 1.0 - walking;

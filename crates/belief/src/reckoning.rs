@@ -97,15 +97,23 @@ impl Reckoning {
         let first = Self::hindsight(stride, measurements);
         let mut doubted = measurements.to_vec();
         for (number, guesses) in &first {
-            if let Some(((at, deviation), mean)) = doubted[*number].point.as_mut().zip(guesses.mean()) {
+            if let Some(((at, deviation), mean)) =
+                doubted[*number].point.as_mut().zip(guesses.mean())
+            {
                 *deviation = deviation.hypot(DOUBT * mean.distance(*at));
             }
         }
         let is_alone = measurements.iter().filter_map(Measurement::evidence).count() == 1;
-        for ((number, guesses), (_, again)) in first.into_iter().zip(Self::hindsight(stride, &doubted)) {
+        for ((number, guesses), (_, again)) in
+            first.into_iter().zip(Self::hindsight(stride, &doubted))
+        {
             let measurement = &measurements[number];
             if !is_alone || measurement.evidence().is_none() {
-                Guesses { positions: again.positions, ..guesses }.blend(stride, measurement, &mut tracked[number]);
+                Guesses { positions: again.positions, ..guesses }.blend(
+                    stride,
+                    measurement,
+                    &mut tracked[number],
+                );
             }
         }
     }

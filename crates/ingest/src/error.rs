@@ -1,6 +1,6 @@
 use std::fmt;
 
-use survey::{Doubt, NotDbm};
+use survey::{Doubt, FLOOR_DBM, NotDbm};
 
 /// What is wrong with an input, where, and what to do about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
@@ -54,6 +54,8 @@ impl From<NotDbm> for Error {
     fn from(error @ NotDbm(value): NotDbm) -> Self {
         let sign = if error.may_lack_its_sign() {
             "If the readings were saved without it, multiply them by -1.\n"
+        } else if (FLOOR_DBM..0.0).contains(&(value - 256.0)) {
+            "If the readings were saved as bytes without a sign, subtract 256.\n"
         } else {
             ""
         };

@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use survey::{Label, Pedometer, Recording, Sample, Tags, quantile};
+use survey::{Label, NotMotion, Pedometer, Sample, Tags, Time, quantile};
 
 use crate::read::read_content;
 use crate::table::Sensed;
 use crate::tables::Wanted;
-use crate::{Audience, Error, Options, Source};
+use crate::{Audience, Error, Options, Source, Table};
 
 /// The acceleration of a phone that is carried is usually within these m/s².
 const WITH_GRAVITY: std::ops::Range<f64> = 7.0..13.0;
+
+/// A rotation holds for so many seconds.
+const OLDEST_ROTATION: f64 = 1.0;
 
 /// A device and a walk.
 type Sequence = (Label, Label);
@@ -37,39 +40,57 @@ impl Motion {
             let mut samples: BTreeMap<_, Vec<Sample>> = BTreeMap::new();
             let sequences: Vec<Sequence> =
                 table.recording.scans().map(|scan| sequence(&scan.tags)).collect();
-            for Sensed { line, labels, time, values } in table.sensed {
-                let values = values.map(f64::from);
-                let seconds = time.and_then(|time| time.seconds()).unwrap_or(f64::NAN);
-                // A row lacks a sensor that had yet to report.
-                if !values[..6].iter().any(|value| value.is_nan()) {
-                    let sample = Sample::new(seconds, &values[..3], &values[3..]);
-                    let sample = sample.map_err(|error| Error::new(error, "").at(line))?;
-                    samples.entry(sequences[labels].clone()).or_default().push(sample);
+            let mut rows = table.sensed;
+            let seconds =
+                |row: &Sensed| row.time.as_ref().and_then(Time::seconds).unwrap_or(f64::NAN);
+            rows.sort_by(|a, b| seconds(a).total_cmp(&seconds(b)));
+            // Each sensor may have rows of its own, so an acceleration goes with the latest rotation.
+            let mut rotations: HashMap<&Sequence, (f64, [f64; 4])> = HashMap::new();
+            for row in &rows {
+                let sequence = &sequences[row.labels];
+                let [ax, ay, az, rotation @ ..] = row.values.map(f64::from);
+                if !rotation[..3].iter().any(|value| value.is_nan()) {
+                    rotations.insert(sequence, (seconds(row), rotation));
                 }
+                let Some(&(then, rotation)) = rotations.get(sequence) else { continue };
+                if (ax + ay + az).is_nan() || seconds(row) - then > OLDEST_ROTATION {
+                    continue;
+                }
+                let sample = Sample::new(seconds(row), &[ax, ay, az], &rotation);
+                let sample = sample.map_err(|error| Error::new(error, "").at(row.line))?;
+                samples.entry(sequence.clone()).or_default().push(sample);
             }
-            check(&mut samples)?;
+            check(&samples)?;
             Ok(Self { name: source.to_string(), samples, pedometers: HashMap::new() })
         };
         read().map_err(|error: Error| error.to(Audience::NO_OPTIONS).inside(source))
     }
 
-    /// Gives each scan that has a time its [odometer](Tags::odometer). Fails if there are several scans, and the
-    /// samples go with none of them.
-    pub fn attach(&mut self, recording: &mut Recording) -> Result<(), Error> {
-        let mut is_used = recording.observations.len() == 1;
-        for scan in recording.observations.iter_mut().map(|observation| &mut observation.scan) {
+    /// Gives each scan that has a time its [odometer](Tags::odometer). If there are several scans, notes how many have no
+    /// samples, and fails if all have none.
+    pub fn attach(&mut self, table: &mut Table) -> Result<(), Error> {
+        let all = table.recording.observations.len();
+        let mut covered = 0;
+        for scan in table.recording.observations.iter_mut().map(|observation| &mut observation.scan)
+        {
             let Some(seconds) = scan.seconds() else { continue };
             let sequence = sequence(&scan.tags);
             if !self.pedometers.contains_key(&sequence) {
                 self.pedometers.insert(sequence.clone(), self.pedometer(&sequence)?);
             }
             let pedometer = &self.pedometers[&sequence];
-            is_used |= pedometer.covers(seconds);
+            covered += usize::from(pedometer.covers(seconds));
             scan.tags.odometer = Some(pedometer.at(seconds).into());
         }
-        let cause = "no scan was taken during this motion";
-        let remedy = "Give the scans a `time` on the same clock, and the same `walk` or `device`.";
-        is_used.then_some(()).ok_or_else(|| Error::new(cause, remedy).inside(&self.name))
+        if all > 1 && covered == 0 {
+            let remedy = "Give them the same `walk` or `device` too. A spreadsheet may have rounded the times.";
+            return Err(Error::new(NotMotion::Clock, remedy).inside(&self.name));
+        }
+        table.note(
+            "scans that were taken while there was no motion",
+            if all > 1 { all - covered } else { 0 },
+        );
+        Ok(())
     }
 
     /// A device or a walk that only one of the tables names is no reason to keep samples from scans.
@@ -93,9 +114,8 @@ impl Motion {
     }
 }
 
-/// Puts the `samples` in order. Fails if no steps could be counted from them.
-fn check(samples: &mut BTreeMap<Sequence, Vec<Sample>>) -> Result<(), Error> {
-    samples.values_mut().for_each(|run| run.sort_by(|a, b| a.seconds().total_cmp(&b.seconds())));
+/// Fails if no steps could be counted from the `samples`.
+fn check(samples: &BTreeMap<Sequence, Vec<Sample>>) -> Result<(), Error> {
     let usual = quantile(samples.values().flatten().map(Sample::acceleration), 0.5)
         .ok_or_else(|| Error::new("no row has both an acceleration and a rotation", ""))?;
     if !WITH_GRAVITY.contains(&usual) {

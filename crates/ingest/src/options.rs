@@ -100,6 +100,8 @@ pub struct Options {
     pub placeholders: bool,
     /// How many seconds a scan that is made from packets looks back. Without it, that is chosen from the packets.
     pub window: Option<f64>,
+    /// That of a model or an earlier survey. Unlike `window`, it does not vouch for the file's times.
+    pub usual_window: Option<f64>,
     /// Whether the scans are for a trained model. Their labels then have no say in that choice.
     pub is_for_model: bool,
 }
@@ -141,7 +143,7 @@ impl Options {
             also_missing: inherited,
             weak_radio,
             placeholders,
-            window: self.window.or(window),
+            usual_window: window,
             is_for_model,
             ..self
         }
@@ -155,7 +157,7 @@ impl Options {
             inherited: also_missing,
             weak_radio,
             placeholders,
-            window,
+            window: window.or(self.usual_window),
             is_for_model,
         }
     }

@@ -92,9 +92,133 @@ fn tables() {
         wide("Location"),
         wide("room") + "\nMEAN,-59.5,-56.7,-69\nStd Dev,18.9,6.4,13.6\nMax,-41,-50,-55\n",
         wide("room") + "Mittelwert,-59.5,-56.7,-69.0\n",
+        wide("room") + "count,6,6,6\nmean,-59.5,-56.7,-69\n25%,-76,-62,-81\nmax,-41,-50,-55\n",
+        wide("room").replacen("Max", "Avg Big hall,-42,-62,-81\nMax", 1),
+        // The headers of R and MATLAB, and pandas' pivot table.
+        wide("room").replace(",04", ",X04").replace(':', "."),
+        wide("room").replace(",04", ",x04").replace(':', "_"),
+        format!(",rssi,rssi,rssi\n{}", wide("bssid").replacen('\n', "\nroom,,,\n", 1)),
+        long("room,mac,rssi", &|n, _, room, ap, dbm| {
+            let spellings =
+                [ap.replace(':', "\\:"), format!("b'{ap}'"), format!("0x{}", ap.replace(':', ""))];
+            format!("{room},{},{dbm}", spellings[n / 6])
+        }),
+        long(" scan | room | mac | rssi\n------+------+-----+-----", &|n, _, room, ap, dbm| {
+            format!(" {} | {room} | {ap} | {dbm}", n / 3)
+        }) + "\n(18 rows)\n",
+        // Milliseconds since the start.
+        long(&format!("time,room,{}", APS.join(",")), &|n, second, room, _, dbm| {
+            format!(
+                "{},{room},{}{dbm}{}",
+                1000 * second as usize + 40 * (n % 3),
+                ",".repeat(n % 3),
+                ",".repeat(2 - n % 3)
+            )
+        }),
     ] {
         is_the_survey(&text, &[]);
     }
+}
+
+#[test]
+fn a_strength_goes_with_the_address_beside_it() {
+    for slot in ["mac#,rssi#", "AP#_BSSID,AP#_Level", "readings.#.bssid,readings.#.rssi"] {
+        let header = ["0", "1", "2", "3"].map(|number| slot.replace('#', number)).join(",");
+        let rows = SCANS.map(|(_, room, dbm)| {
+            let mut strongest: Vec<_> = APS.into_iter().zip(dbm).collect();
+            strongest.sort_by_key(|&(_, dbm)| -dbm);
+            let cells: String = strongest.iter().map(|(ap, dbm)| format!("{ap},{dbm},")).collect();
+            format!("{room},{cells},\n")
+        });
+        is_the_survey(&format!("room,{header}\n{}", rows.concat()), &[]);
+    }
+}
+
+#[test]
+fn a_last_row_of_extremes_is_no_room_and_a_room_called_so_is_one() {
+    let rooms = |last: &str| {
+        let rows = "a,-50,-61,-72,-80\na,-52,-60,-70,-83\nb,-70,-51,-62,-50\nb,-73,-50,-60,-53\n";
+        read_with(&format!("room,AP1,AP2,AP3,AP4\n{rows}{last}"), &[]).unwrap().observations.len()
+    };
+    assert_eq!(rooms("Min,-73,-61,-72,-83\nMax,-50,-50,-60,-50\n"), 4);
+    assert_eq!(rooms("Max,-50,-50,-60,-51\nAll,-66,-55,-66,-60\n"), 6);
+}
+
+#[test]
+fn packets_are_the_same_in_any_layout_and_on_any_clock() {
+    // Three receivers each hear a tag about twice a second, from 16:28:18 on 3 August 2021.
+    let packets =
+        (0..120_u32).map(|n| (18_000 + 160 * n, (n + n / 7) as usize % 3, -50 - (n % 11) as i32));
+    let table = |header: &str, row: &dyn Fn(u32, usize, i32) -> String| {
+        let rows: String = packets.clone().map(|(ms, ap, dbm)| row(ms, ap, dbm) + "\n").collect();
+        let read = read_with(&format!("{header}\n{rows}"), &[]).unwrap();
+        let scan = |scan: &survey::Scan| {
+            (
+                scan.seconds(),
+                scan.tags.device.clone(),
+                read.access_points.named(scan).collect::<Value>(),
+            )
+        };
+        read.scans().map(scan).collect::<Vec<_>>()
+    };
+    let at = |ms: u32| (1_628_008_080_005 + u64::from(ms)).to_string();
+    let timed = |time: &dyn Fn(u32) -> String| {
+        table("time,device,receiver,rssi", &|ms, ap, dbm| {
+            format!("{},{},ap{ap},{dbm}", time(ms), APS[0])
+        })
+    };
+    let clean = timed(&at);
+    assert_eq!(clean.len(), 20);
+    let clock = |form: &str, ms: u32| {
+        form.replace("SS", &(ms / 1000).to_string())
+            .replace("FFF", &format!("{:03}", ms % 1000 + 5))
+    };
+    for form in [
+        "202108031628SSFFF",
+        "2021-08-03 16:28:SS:FFF",
+        "2021-08-03_16-28-SS.FFF",
+        "Tue Aug  3 16:28:SS.FFF 2021",
+        "Tue Aug 03 16:28:SS.FFF UTC 2021",
+        "Tue Aug 03 2021 18:28:SS.FFF GMT+0200 (Central European Summer Time)",
+        "\"August 3, 2021 at 6:28:SS.FFF PM UTC+2\"",
+        "\"Tue, 03 Aug 2021 16:28:SS.FFF GMT\"",
+    ] {
+        assert_eq!(timed(&|ms| clock(form, ms)), clean, "{form}");
+    }
+    assert_eq!(timed(&|ms| (637_636_048_800_050_000 + 10_000 * u64::from(ms)).to_string()), clean);
+    assert_eq!(
+        timed(&|ms| (738_371.0 + (59_280.005 + f64::from(ms) / 1e3) / 86_400.0).to_string()),
+        clean
+    );
+    let pivoted = table("time,device,ap0,ap1,ap2", &|ms, ap, dbm| {
+        format!("{},{},{}{dbm}{}", at(ms), APS[0], ",".repeat(ap), ",".repeat(2 - ap))
+    });
+    assert_eq!(pivoted, clean);
+    let respelled = table("time,tag,anchor,rssi", &|ms, ap, dbm| {
+        format!("{},{},ap{ap},{dbm}", at(ms), APS[0].replace(':', [":", "-", ""][ap]))
+    });
+    assert_eq!(respelled, clean);
+}
+
+#[test]
+fn scans_that_hear_one_beacon_each_stay_scans() {
+    let row = |n: usize| {
+        format!("{},{}-60{}\n", 1_700_000_000 + n, ",".repeat(n / 10), ",".repeat(2 - n / 10))
+    };
+    let read =
+        read_with(&format!("time,ap0,ap1,ap2\n{}", (0..30).map(row).collect::<String>()), &[])
+            .unwrap();
+    assert_eq!((read.observations.len(), read.window), (30, None));
+}
+
+#[test]
+fn a_models_window_does_not_vouch_for_times_in_milliseconds() {
+    let text = "time,device,receiver,rssi\n0,a,b,-50\n1000,a,b,-51\n2000,a,b,-52\n";
+    let source = Source::Bytes { name: "file".into(), bytes: text.into() };
+    let options =
+        Options::default().following(survey::Markers { window: Some(2.0), ..Default::default() });
+    assert!(read(&source, &options).unwrap_err().remedy.contains("time (ms)"));
+    assert!(read(&source, &options.with("window", "2").unwrap()).is_ok());
 }
 
 #[test]
@@ -125,7 +249,25 @@ fn json_in_any_layout() {
     ] {
         let lines: String = objects.iter().map(|object| format!("{object}\n")).collect();
         let wrapped = json!({ "app": "survey", "data": objects });
+        let keys: Vec<&String> = objects[0].as_object().unwrap().keys().collect();
+        let by_number = |cell: &dyn Fn(&Value) -> Value| -> Value {
+            objects
+                .iter()
+                .enumerate()
+                .map(|(number, object)| (number.to_string(), cell(object)))
+                .collect()
+        };
+        let by_column: Value =
+            keys.iter().map(|&key| (key, by_number(&|row| row[key].clone()))).collect();
+        let rows: Value = objects
+            .iter()
+            .map(|row| keys.iter().map(|&key| row[key].clone()).collect::<Value>())
+            .collect();
         for text in [
+            by_column.to_string(),
+            json!({ "columns": keys, "data": rows }).to_string(),
+            json!({ "scans": by_number(&Value::clone) }).to_string(),
+            lines.replace("-41", r#"{"$numberInt":"-41"}"#),
             lines,
             json!(objects).to_string(),
             format!("{:#}", json!(objects)),
@@ -148,6 +290,15 @@ fn json_in_any_layout() {
         )
         .unwrap();
         assert_eq!(read.observations[0].truth.position, Some([3.0, 4.0].into()));
+    }
+
+    for time in [
+        json!({ "$date": { "$numberLong": "1700000000500" } }),
+        json!({ "_seconds": 1_700_000_000, "_nanoseconds": 500_000_000 }),
+    ] {
+        let read =
+            read_with(&json!({ "time": time, "readings": { "a": -50 } }).to_string(), &[]).unwrap();
+        assert_eq!(read.observations[0].scan.seconds(), Some(1_700_000_000.5));
     }
 
     let with_a_phone =
@@ -181,6 +332,14 @@ fn values_that_nobody_measured_are_no_readings_or_places() {
         let read = read_with(&rows(odd), &[]).unwrap();
         assert_eq!((read.observations.len(), read.observations[30].scan.readings().len()), (31, 1));
     }
+    for no_fix in [",", "NaN,NaN", "-1,-1", "4.9E-324,4.9E-324"] {
+        assert_eq!(
+            read_with(&rows("-55").replace("\n0,0", &format!("\n{no_fix}")), &[]),
+            read_with(&rows("-55"), &[])
+        );
+    }
+    let alone = read_with(r#"{"readings": {"a": 0, "b": -60}}"#, &[]).unwrap();
+    assert_eq!(alone.observations[0].scan.readings().len(), 1);
     // Beside other loud readings, it is one.
     let loud = read_with(&(rows("0") + "48.2,11.4,-3,-70\n"), &[]).unwrap();
     assert_eq!(loud.observations[30].scan.readings().len(), 2);
@@ -200,6 +359,35 @@ fn a_refusal_names_the_cause() {
             "the same second",
         ),
         ("time,ax,ay,az,qx,qy,qz\n0,0,0,9.8,0,0,0\n".into(), "`--motion`"),
+        (
+            format!(
+                "time,mac,esp,rssi\n{}",
+                (0..30).map(|n| format!("{n},{},r{},-50\n", APS[0], n % 3)).collect::<String>()
+            ),
+            "receiver=HEADER",
+        ),
+        ("time,tag,station,rssi\n0,a,b,-50\n".into(), "receiver=HEADER"),
+        (wide("room").replace("-41", "215"), "subtract 256"),
+        (
+            wide("room")
+                .replace("-83", "-99")
+                .replace("-80", "-99")
+                .replace("-81", "-99")
+                .replace("-77", "-99")
+                .replace("-74", "-99"),
+            "--missing -99",
+        ),
+        (
+            format!(
+                "room,mac,rssi\n{}",
+                [5, 1, 5]
+                    .into_iter()
+                    .zip(APS)
+                    .map(|(rows, ap)| format!("hall,{ap},-50\n").repeat(rows))
+                    .collect::<String>()
+            ),
+            "sorted by address",
+        ),
         ("SQLite format 3\0".into(), "sqlite3 -header -csv"),
         (
             "Cell 01 - Address: 04:00:00:00:00:01\n Signal level=-256 dBm\n".into(),

@@ -136,12 +136,12 @@ impl Scans {
         Ok(Self(table.into()))
     }
 
-    /// The same scans with the steps of a table of `motion`: a file, or the text of one.
+    /// The same scans with the steps of a table of `motion`: a file, or the text of one. Its notes are about those.
     fn with_motion(&self, py: Python, motion: Input) -> PyResult<Self> {
         let mut table = Table::clone(&self.0);
+        table.notes.clear();
         let source = motion.source("motion");
-        py.detach(|| ingest::Motion::read(&source)?.attach(&mut table.recording))
-            .map_err(reading)?;
+        py.detach(|| ingest::Motion::read(&source)?.attach(&mut table)).map_err(reading)?;
         Ok(Self(table.into()))
     }
 

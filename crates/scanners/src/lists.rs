@@ -62,12 +62,16 @@ pub(crate) fn is_airodump(start: &[&str]) -> bool {
 
 /// Its stations follow its access points, and are no readings.
 pub(crate) fn airodump(lines: &[&str]) -> Result<Vec<Sighting>, Error> {
-    let stations =
-        lines.iter().position(|line| line.contains("Station MAC")).unwrap_or(lines.len());
     let row = pattern!(
         r"^\W*(?<address>ADDRESS)(?:[^,;]*[,;]){8}\W*?(?<dbm>-?\d+)(?:[^,;]*[,;]){5}(?<network>[^,;]*)"
     );
-    Ok(sightings(&lines[..stations], row))
+    let mut is_station = false;
+    let is_listed = |line: &&str| {
+        is_station =
+            line.contains("Station MAC") || is_station && !line.contains("First time seen");
+        !is_station
+    };
+    Ok(sightings(&lines.iter().copied().filter(is_listed).collect::<Vec<_>>(), row))
 }
 
 /// macOS's `airport -s`, and the tools that replaced it.

@@ -84,7 +84,7 @@ impl ScanBuilder {
         self.remove_filler();
         let Self { mut counts, rows } = self;
         let is_weak_marker = counts.weak_markers();
-        let drops_unmeasured = counts.drop_unmeasured();
+        let drops_unmeasured = counts.drop_unmeasured(rows.len() == 1);
         let is_marker =
             |dbm: f32| is_weak_marker(dbm) || drops_unmeasured && (dbm == 0.0 || dbm == -1.0);
         let mut repeats = 0;

@@ -13,6 +13,8 @@ const IMPOSSIBLE_DBM: f32 = -160.0;
 const LOW_DBM: f32 = -100.0;
 const BINS: usize = (LOW_DBM - IMPOSSIBLE_DBM) as usize + 1;
 const FIRST_WEAK_BIN: usize = (LOW_DBM - FLOOR_DBM) as usize;
+/// A favourite marker, which is a possible reading too.
+const LOWEST_OF_TWO_DIGITS: f32 = -99.0;
 /// A value that fills this share of the cells is a marker.
 const LARGE: f64 = 0.2;
 /// A 0 in less than this share of the cells is a reading.
@@ -194,9 +196,10 @@ impl Counts {
         move |dbm| dbm <= FLOOR_DBM && bin(dbm).is_some_and(|bin| is_marker[bin])
     }
 
-    /// Takes rare values of 0 and −1 for markers if nothing else comes near them, and tells whether it has.
-    pub fn drop_unmeasured(&mut self) -> bool {
-        let is_rare = self.share(self.zeros + self.minus_ones) < RARE;
+    /// Takes rare values of 0 and −1 for markers if nothing else comes near them, and tells whether it has. A scan
+    /// that `is_alone` cannot show how rare they are.
+    pub fn drop_unmeasured(&mut self, is_alone: bool) -> bool {
+        let is_rare = is_alone || self.share(self.zeros + self.minus_ones) < RARE;
         let is_dropped = is_rare && !self.may_be_loud;
         if is_dropped {
             self.zeros = 0;
@@ -217,7 +220,7 @@ impl Counts {
         let suspects = [
             (0.0, self.zeros, RARE),
             (-1.0, self.minus_ones, LARGE),
-            (weakest, unusual, 2.0 * LARGE),
+            (weakest, unusual, if weakest == LOWEST_OF_TWO_DIGITS { LARGE } else { 2.0 * LARGE }),
         ];
         let marker = suspects.into_iter().find(|&(_, count, doubtful)| {
             !is_settled && self.share(count) >= doubtful && count > self.empty + self.marked

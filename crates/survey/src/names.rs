@@ -8,13 +8,18 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{Label, Mismatch, Scan};
 
 const NUMBERED: &str = "column ";
+/// As in `0:0:0:0:0:1`.
+const SHORTEST_ADDRESS: usize = 11;
 /// What stands where a driver has no address, the broadcast address, and what Android gives an app that
 /// may not know one.
 pub const PLACEHOLDERS: [&str; 3] = ["00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "02:00:00:00:00:00"];
 
 /// A MAC address in any letter case and with any separator, as `aa:bb:cc:dd:ee:ff`. Punctuation around it is no part
-/// of it, unless that makes it a number.
+/// of it, unless that makes it a number. Nor is what a programming language prints around it, or puts before a digit.
 pub fn address(text: &str) -> Option<String> {
+    let quoted = text.split(['\'', '"']).nth(1).filter(|inside| inside.len() >= SHORTEST_ADDRESS);
+    let text = &*quoted.unwrap_or(text).replace('\\', "");
+    let text = ["0x", "X", "x"].iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);
     let is_number = || text.trim().parse::<f64>().is_ok();
     let bare = text.trim_matches(|c: char| !c.is_alphanumeric());
     let text = if bare.len() < text.len() && is_number() { text.trim() } else { bare };
@@ -67,7 +72,8 @@ pub fn numbered(width: usize) -> Vec<String> {
 
 /// Whether a table's cell with this text says that there is nothing.
 pub fn is_absent(text: &str) -> bool {
-    let words = ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", "<na>"];
+    let words =
+        ["", "na", "nan", "n/a", "#n/a", "null", "none", "-", "--", "?", "<na>", "\\n", "#div/0!"];
     words.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
 }
 
@@ -91,8 +97,8 @@ pub fn label(text: &str) -> Label {
     }
 }
 
-/// Labels that differ only in letter case, spacing or the encoding of an accent are one, and keep
-/// their first spelling.
+/// Labels that differ only in letter case, spacing, the encoding of an accent or the spelling of an address
+/// are one, and keep their first spelling.
 #[derive(Clone, Debug, Default)]
 pub struct Spellings(HashMap<String, Label>);
 
@@ -100,7 +106,7 @@ impl Spellings {
     /// The first spelling of `label`.
     pub fn first(&mut self, label: Label) -> Label {
         let key = label.as_deref()?.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-        self.0.entry(key.nfc().collect()).or_insert(label).clone()
+        self.0.entry(standard(&key).unwrap_or_else(|| key.nfc().collect())).or_insert(label).clone()
     }
 }
 

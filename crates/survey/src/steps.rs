@@ -56,7 +56,11 @@ pub enum NotMotion {
 impl Sample {
     /// From the values of Android's `TYPE_ACCELEROMETER` and `TYPE_ROTATION_VECTOR`.
     pub fn new(seconds: f64, acceleration: &[f64], rotation: &[f64]) -> Result<Self, NotMotion> {
-        let length = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>().sqrt();
+        // Sensors give 32 bits, so a file's digits and an app's floats are the same sample.
+        let narrowed = |&value: &f64| f64::from(value as f32);
+        let length = |values: &[f64]| {
+            values.iter().map(narrowed).map(|value| value * value).sum::<f64>().sqrt()
+        };
         if !Time::may_be_seconds(seconds) {
             return Err(NotMotion::Time);
         }
@@ -64,6 +68,7 @@ impl Sample {
             return Err(NotMotion::Acceleration);
         }
         let &[x, y, z, ref rest @ ..] = rotation else { return Err(NotMotion::Rotation) };
+        let [x, y, z] = [x, y, z].each_ref().map(narrowed);
         // Tables round their numbers, so the length is never quite 1.
         let sine =
             Some(length(&[x, y, z])).filter(|&sine| sine < 1.02).ok_or(NotMotion::Rotation)?;

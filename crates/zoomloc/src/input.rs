@@ -152,9 +152,15 @@ impl Sensing {
         Ok(self.motion.as_deref().map(|name| Motion::read(&source(name))).transpose()?)
     }
 
-    /// The `table` with the steps that were taken between its scans.
-    pub fn attached(&self, mut table: Table) -> Result<Table> {
-        self.read()?.map(|mut motion| motion.attach(&mut table.recording)).transpose()?;
-        Ok(table)
+    pub fn attached(&self, table: Table) -> Result<Table> {
+        with_steps(table, self.read()?.as_mut())
     }
+}
+
+/// The `table` with the steps that were taken between its scans.
+pub fn with_steps(mut table: Table, motion: Option<&mut Motion>) -> Result<Table> {
+    // The reader's notes have been printed.
+    table.notes.clear();
+    motion.map(|motion| motion.attach(&mut table)).transpose()?;
+    Ok(noted(table))
 }

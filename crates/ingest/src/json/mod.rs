@@ -1,5 +1,6 @@
 //! JSON in any layout is a run of objects. One that has readings inside it is a scan, and any other is a table's row.
 
+mod layouts;
 mod objects;
 mod readings;
 mod rows;

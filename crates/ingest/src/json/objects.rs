@@ -3,9 +3,10 @@
 use serde_json::{Map, Value};
 use survey::Time;
 
+use super::layouts;
 use super::readings::{self, FORM};
 use crate::lines::{Line, Lines};
-use crate::tables::best_named;
+use crate::tables::{best_named, is_role};
 use crate::{Error, Role, limits};
 
 pub(crate) type Object = Map<String, Value>;
@@ -101,23 +102,14 @@ impl Iterator for Objects<'_> {
                 Some((line, Ok(object))) => (line, object),
                 other => return other,
             };
+            object.values_mut().for_each(layouts::unwrap);
+            let members = layouts::members(&object).inspect(|_| object.clear());
             lift_position(&mut object);
-            let is_list = |value: &Value| value.get(0).is_some_and(Value::is_object);
-            let lists: Vec<String> = object
-                .iter()
-                .filter(|(_, value)| is_list(value))
-                .map(|(key, _)| key.clone())
-                .collect();
-            let key = match &lists[..] {
-                [key] if readings::keys(&object).is_empty() => key,
-                _ => return Some((line, Ok(object))),
+            let Some(members) = members.or_else(|| take_list(&mut object)) else {
+                return Some((line, Ok(object)));
             };
-            let Some(Value::Array(members)) = object.remove(key) else { continue };
             // Each member gets a copy, so only what may be a label is handed down.
-            object.retain(|key, value| {
-                value.to_string().len() <= limits::CELL
-                    && Role::ALL.into_iter().any(|role| best_named(&[key], role).is_some())
-            });
+            object.retain(|key, value| value.to_string().len() <= limits::CELL && is_role(key));
             let member = |member: Value| match member {
                 Value::Object(member) => Ok(object.clone().into_iter().chain(member).collect()),
                 _ => Err(Error::new("a list mixes objects with other values", FORM).at(line)),
@@ -125,6 +117,14 @@ impl Iterator for Objects<'_> {
             self.waiting.extend(members.into_iter().rev().map(|value| (line, member(value))));
         }
     }
+}
+
+/// Takes the one list of objects out of an `object` that has no readings of its own.
+fn take_list(object: &mut Object) -> Option<Vec<Value>> {
+    let mut lists = object.iter().filter(|(_, value)| value.get(0).is_some_and(Value::is_object));
+    let (key, _) =
+        lists.next().filter(|_| lists.next().is_none() && readings::keys(object).is_empty())?;
+    object.remove(&key.clone())?.as_array_mut().map(std::mem::take)
 }
 
 /// Puts the coordinates of a `position` beside the object's other keys.

@@ -16,6 +16,8 @@ pub(super) const FORM: &str =
 pub(super) const FIND3: &str = "s";
 const FIND3_RADIOS: [&str; 2] = ["wifi", "bluetooth"];
 
+/// The bytes of an address without separators, and a strength.
+const SHORTEST: usize = 15;
 const ADDRESS: &str =
     "(?:[[:xdigit:]]{2}[:-]){5}[[:xdigit:]]{2}|(?-u:\\b)[[:xdigit:]]{12}(?-u:\\b)";
 
@@ -28,7 +30,7 @@ static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
 /// The addresses in a `text`, each with its dBm, if it has some, and as many of the one as of the other.
 pub(crate) fn in_text(text: &str) -> Option<Vec<(&str, f32)>> {
     let [address, token] = &*PATTERNS;
-    address.is_match(text).then_some(())?;
+    (text.len() >= SHORTEST && address.is_match(text)).then_some(())?;
     let tokens = token.find_iter(text).map(|found| found.as_str());
     let (strengths, mut addresses): (Vec<&str>, Vec<&str>) =
         tokens.partition(|token| token.starts_with(['-', '−']));
@@ -67,7 +69,7 @@ pub(super) fn keys(object: &Object) -> Vec<&String> {
         Value::Array(list) => {
             list.first().is_some_and(|first| member(first).is_some() && !is_row(first))
         }
-        Value::String(text) => text.len() > 19 && in_text(text).is_some(),
+        Value::String(text) => in_text(text).is_some(),
         _ => false,
     };
     let is_ours = |(key, value): &(&String, &Value)| {

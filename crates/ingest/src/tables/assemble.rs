@@ -1,11 +1,12 @@
 use std::collections::HashMap;
 
 use polars::prelude::{Column, DataType, StringChunked};
-use survey::{Markers, Observation, ScanBuilder};
+use survey::{Observation, ScanBuilder};
 
 use super::block::{self, Block};
 use super::cells::{CellReader, Cells, take_access_point, time};
 use super::numbers::Marks;
+use super::row_kind::RowKind;
 use super::{Plan, Wanted, headers, joining, packets, summaries, wigle};
 use crate::error::quoted;
 use crate::table::{SENSED, STATED, Sensed};
@@ -23,7 +24,7 @@ pub(super) struct Assembler {
     /// The file's word for "not heard".
     pub word: Option<String>,
     wanted: Wanted,
-    markers: Markers,
+    options: Options,
     builder: ScanBuilder,
     cells: CellReader,
     marks: Marks,
@@ -51,7 +52,7 @@ impl Assembler {
             plan,
             word,
             wanted,
-            markers: options.markers(),
+            options: options.clone(),
             builder,
             cells,
             marks,
@@ -70,6 +71,7 @@ impl Assembler {
         let (values, labels): (Vec<_>, Vec<_>) =
             block.columns.iter().partition(|(column, _)| self.plan.holds_values(*column));
         let targets = self.targets(&labels, &block.lines)?;
+        let slots = self.plan.slot_access_points(&labels)?;
         let Self { plan, builder, word, .. } = self;
         builder.skip(block.hundreds, block.empty);
         for cells in block.picked.chunk_by(|a, b| a.0 == b.0) {
@@ -96,17 +98,18 @@ impl Assembler {
             add(row as usize, column as usize, aps[column as usize], Ok(value))?;
         }
         for (column, values) in values {
-            let column_ap = aps[*column];
+            let slot = slots.get(column);
+            let ap = |row: usize| slot.map_or(aps[*column], |named| named[row]);
             if values.dtype().is_primitive_numeric() {
                 for (row, value) in values.cast(&DataType::Float32)?.f32()?.iter().enumerate() {
-                    add(row, *column, column_ap, Ok(value.unwrap_or(f32::NAN)))?;
+                    add(row, *column, ap(row), Ok(value.unwrap_or(f32::NAN)))?;
                 }
             } else {
                 for (row, cell) in block::text(values)?.iter().enumerate() {
                     add(
                         row,
                         *column,
-                        column_ap,
+                        ap(row),
                         block::value(cell.unwrap_or_default(), word.as_deref(), &plan.headers),
                     )?;
                 }
@@ -226,7 +229,7 @@ impl Assembler {
 
     /// `empty_rows` are the lines that held separators only.
     pub fn finish(self, commas_separate_cells: bool, empty_rows: &[u64]) -> Result<Table, Error> {
-        let Self { plan, wanted, mut parts, mut lines, mut table, .. } = self;
+        let Self { plan, wanted, options, mut parts, mut lines, mut table, .. } = self;
         let mut built = self.builder.finish();
         if wanted.has_readings() {
             built.doubt.map_or(Ok(()), Err)?;
@@ -252,17 +255,18 @@ impl Assembler {
         table.recording.observations = parts;
         let time = plan.roles.get(&Role::Time);
         table.settle_times(time.and_then(|&column| headers::per_second(&plan.headers[column])));
-        if plan.has_packets() {
-            packets::into_scans(&mut table, &mut lines, &plan, wanted, self.markers)?;
-        } else if plan.is_long()
-            || joining::has_a_packet_a_row(&table.recording.observations, &plan)
-        {
-            built.repeats += joining::join(&mut table, &mut lines, &plan)?;
-        } else {
-            plan.check_joined(&table.recording, built.repeats)?;
-            if summaries::ends_with_the_mean(&table.recording.observations) {
-                table.recording.observations.pop();
-                table.notes.push("the last row is the mean of the others, and is not read".into());
+        match RowKind::of(&table.recording.observations, &plan, &options) {
+            RowKind::Packet => {
+                packets::into_scans(&mut table, &mut lines, &plan, wanted, &options)?
+            }
+            RowKind::Part => built.repeats += joining::join(&mut table, &mut lines, &plan)?,
+            RowKind::Scan => {
+                plan.check_joined(&table.recording, built.repeats)?;
+                let dropped = summaries::drop_last(&mut table.recording.observations);
+                table.note(
+                    "last rows that are the mean, the least or the most of the others, not read",
+                    dropped,
+                );
             }
         }
         if let (Wanted::Survey | Wanted::Mixed | Wanted::Positions, Some(axes)) =

@@ -37,6 +37,8 @@ impl CellReader {
                 (Ok(None), Wanted::Mixed | Wanted::Predictions { .. }) | (_, Wanted::Scans) => {
                     Ok(None)
                 }
+                // GPS may have had no fix.
+                (Ok(None), Wanted::Survey) if role >= Role::Lat => Ok(None),
                 _ if headers::is_role(cell) => Err(headers::second_header()),
                 _ => Err(Error::new(
                     format!(

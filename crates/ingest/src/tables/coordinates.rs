@@ -1,4 +1,4 @@
-use survey::{Bounds, Frame, LatLon, Observation, Point};
+use survey::{Bounds, Frame, LatLon, Point};
 
 use super::Wanted;
 use crate::{Error, Role, Table};
@@ -17,10 +17,10 @@ impl Table {
         wanted: Wanted,
     ) -> Result<(), Error> {
         let all = &mut self.recording.observations;
-        // A receiver without a fix writes 0, 0. Columns that are not really degrees may have their origin there.
-        let has_no_fix = |scan: &&mut Observation| scan.truth.position == Some(Point::default());
+        // Columns that are not really degrees may have their origin where GPS has no fix.
+        let is_unfixed = |at: Point| at.x == at.y && at.x.abs() <= 1.0;
         let fixed = Bounds::of(
-            all.iter().filter_map(|scan| scan.truth.position).filter(|&at| at != Point::default()),
+            all.iter().filter_map(|scan| scan.truth.position).filter(|&at| !is_unfixed(at)),
         );
         let are_degrees = axes[0] == Role::Lon
             && fixed.is_none_or(|fixed| {
@@ -29,10 +29,18 @@ impl Table {
             });
         let unfixed = all
             .iter_mut()
-            .filter(has_no_fix)
+            .filter(|scan| scan.truth.position.map_or(wanted == Wanted::Survey, is_unfixed))
             .filter(|_| are_degrees && wanted != Wanted::Positions);
         let unfixed = unfixed.map(|scan| scan.truth.position = None).count();
-        self.note("scans without a place, since GPS had no fix and wrote 0, 0", unfixed);
+        if let Some(unplaced) = all
+            .iter()
+            .position(|scan| scan.truth.position.is_none())
+            .filter(|_| !are_degrees && wanted == Wanted::Survey)
+        {
+            return Err(Error::new("the position is empty", "Fill it in, or remove the line.")
+                .at(lines[unplaced]));
+        }
+        self.note("scans without a place, since GPS had no fix", unfixed);
         let placed = self
             .recording
             .observations

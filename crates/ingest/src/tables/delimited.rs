@@ -18,7 +18,9 @@ const SPARSE: usize = 100;
 pub(super) fn read(mut lines: Lines, options: &Options, wanted: Wanted) -> Result<Table, Error> {
     let dialect = Dialect::detect(&mut lines, options)?;
     let plan = dialect.plan(options, wanted);
-    let has_columns = plan.as_ref().is_ok_and(|plan| plan.is_long() || plan.readings.len() > 1);
+    let has_columns = plan
+        .as_ref()
+        .is_ok_and(|plan| plan.is_long() || plan.readings.len() + plan.slots.len() > 1);
     if wanted.has_readings()
         && !has_columns
         && let Some(column) = in_a_cell::column(&dialect, &mut lines)?

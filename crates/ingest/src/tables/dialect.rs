@@ -74,7 +74,7 @@ impl Dialect {
         let sample = lines.peek(limits::TITLE)?;
         let named =
             if options.columns.is_none() { Self::with_header(sample, options) } else { None };
-        let Some(dialect) = named.or_else(|| Self::without_header(sample, options)) else {
+        let Some(mut dialect) = named.or_else(|| Self::without_header(sample, options)) else {
             return Err(match sample.first() {
                 None => Error::new("there is nothing to read", ""),
                 Some(line) => Error::new(
@@ -87,7 +87,27 @@ impl Dialect {
         for _ in 0..dialect.skipped + usize::from(dialect.headers.is_some()) {
             lines.next()?;
         }
+        if lines.peek(1)?.first().is_some_and(|line| dialect.take_index(line)) {
+            lines.next()?;
+        }
         Ok(dialect)
+    }
+
+    /// pandas names the first columns of a pivot table on a `line` below the others. Tells whether this is one.
+    fn take_index(&mut self, line: &Line) -> bool {
+        let cells = self.split(&line.text).unwrap_or_default();
+        let Some(headers) = self.headers.as_mut().filter(|headers| headers.len() == cells.len())
+        else {
+            return false;
+        };
+        let (names, rest) = cells.split_at(cells.iter().position(String::is_empty).unwrap_or(0));
+        let is_index = names.iter().any(|name| headers::is_role(name))
+            && !names.iter().any(|name| is_number(name))
+            && rest.iter().all(String::is_empty);
+        if is_index {
+            headers[..names.len()].clone_from_slice(names);
+        }
+        is_index
     }
 
     /// The header is the line that splits into most of a survey's column names. A general sniffer
@@ -120,7 +140,7 @@ impl Dialect {
                     continue;
                 }
                 let Some(mut cells) = split(text, separator) else { continue };
-                let filled = |line: &&Line| line.text.contains(|c: char| c != separator);
+                let filled = |line: &&Line| line.text.contains(char::is_alphanumeric);
                 let mut below = sample[skipped + 1..].iter().filter(filled);
                 let next = below.clone().next().and_then(|line| split(&line.text, separator));
                 let width = cells.len() + 1;

@@ -87,7 +87,7 @@ fn seconds(scan: &Scan) -> f64 {
     scan.seconds().unwrap_or(f64::NAN)
 }
 
-fn overlap(a: &Scan, b: &Scan) -> bool {
+pub(super) fn overlap(a: &Scan, b: &Scan) -> bool {
     shared(a, b) > 0
 }
 

@@ -45,7 +45,10 @@ const ALIASES: [(Role, &str); Role::ALL.len()] = [
     (Role::Uuid, "beaconuuid proximityuuid"),
     (Role::Major, "beaconmajor majorid"),
     (Role::Minor, "beaconminor minorid"),
-    (Role::Receiver, "receiverid receivername gateway gatewayid node scanner"),
+    (
+        Role::Receiver,
+        "receiverid receivername receivermac gateway gatewayid gatewayname gatewaymac node nodeid scanner scannerid anchor anchorid reader readerid listener proxy rx",
+    ),
 ];
 
 /// Beside coordinates, these may number the points.
@@ -165,7 +168,7 @@ pub(crate) fn best_named<'a>(names: &[&'a String], role: Role) -> Option<&'a Str
 }
 
 /// Whether `header` names any role.
-pub(super) fn is_role(header: &str) -> bool {
+pub(crate) fn is_role(header: &str) -> bool {
     ROLES.contains_key(&*squeezed(header))
 }
 
@@ -182,6 +185,7 @@ pub(crate) fn is_reading(header: &str) -> bool {
 /// The one of [`SENSED`] that a header names, such as `ax` for `Accel X (m/s²)`.
 pub(super) fn sensor(header: &str) -> Option<&'static str> {
     let name = squeezed(header);
+    let name = if name == "w" { "qw" } else { &name };
     let (sensor, axis) = name.split_at_checked(name.len().checked_sub(1)?)?;
     let sensor = match sensor {
         "a" | "acc" | "acce" | "accel" | "acceleration" | "accelerometer" => 'a',

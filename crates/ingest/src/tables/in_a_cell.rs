@@ -7,8 +7,7 @@ use crate::{Error, Options, Table};
 
 /// The column that holds them, if one does in the first rows.
 pub(super) fn column(dialect: &Dialect, lines: &mut Lines) -> Result<Option<usize>, Error> {
-    let holds_some =
-        |cell: &String| cell.len() > 19 && in_text(cell).is_some_and(|all| all.len() > 1);
+    let holds_some = |cell: &String| in_text(cell).is_some_and(|all| all.len() > 1);
     let column = |line: &Line| cells(dialect, line)?.iter().position(holds_some);
     Ok(lines.peek(10)?.iter().find_map(column).filter(|_| dialect.headers.is_some()))
 }

@@ -1,23 +1,13 @@
 //! Makes scans of rows that each hold a part of one.
 
-use survey::{Observation, quantile};
+use survey::Observation;
 
 use super::{Plan, grouping};
 use crate::error::quoted;
 use crate::{Error, Role, Table, limits};
 
-/// Packets of one sweep are less than so many seconds apart.
-const BURST: f64 = 1.0;
-
-/// Whether a wide table gives each packet a row of its own.
-pub(super) fn has_a_packet_a_row(rows: &[Observation], plan: &Plan) -> bool {
-    let gap =
-        |pair: &[Observation]| Some((pair[1].scan.seconds()? - pair[0].scan.seconds()?).abs());
-    plan.access_points.len() > 2
-        && !plan.has(Role::Scan)
-        && rows.iter().all(|row| row.scan.readings().len() <= 1)
-        && quantile(rows.windows(2).filter_map(gap), 0.5).is_some_and(|usual| usual < BURST)
-}
+/// So many scans of one reading each are no accident.
+const MANY: usize = 20;
 
 /// Joins the `table`'s parts, and counts the readings that a stronger one displaced.
 pub(super) fn join(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Result<usize, Error> {
@@ -38,22 +28,29 @@ pub(super) fn join(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Resu
         displaced += merge(grouping::scans(parts), parts, lines);
     }
     limits::check(parts.len(), 0, 0)?;
-    // Sorted by address, a table without times falls into scans of one reading, and a few of two.
-    let fewest = if plan.has(Role::Time) { 1 } else { 2 };
-    let sizes = || parts.iter().map(|part| part.scan.readings().len());
-    let is_unsorted = sizes().all(|size| size <= fewest) && sizes().any(|size| size == 1);
-    if parts.len() > 2
-        && plan.access_points.len() > 2
-        && is_unsorted
-        && plan.is_long()
-        && !plan.has(Role::Scan)
-    {
-        return Err(Error::new(
-            "no two rows belong to one scan: each has a time or a place of its own, or they are sorted by address",
-            "Add a column called `scan` that the readings of a scan share.\nIf there is one, name it with `--map scan=HEADER`.",
-        ));
+    if plan.is_long() && !plan.has(Role::Scan) {
+        check_joined(parts, plan)?;
     }
     Ok(displaced)
+}
+
+/// Fails if a long table without ids has fallen into `scans` of one reading.
+fn check_joined(scans: &[Observation], plan: &Plan) -> Result<(), Error> {
+    let sizes = || scans.iter().map(|scan| scan.scan.readings().len());
+    // Sorted by address, a table without times also has a few larger ones, where one address follows another.
+    let has_fallen = match plan.has(Role::Time) {
+        true => sizes().all(|size| size <= 1) && sizes().any(|size| size == 1),
+        false => 2 * sizes().filter(|&size| size == 1).count() > scans.len(),
+    };
+    // A tag or two are all the addresses in a table of packets whose receivers were not recognised.
+    let may_be_packets = plan.has(Role::Time) && !plan.ignored.is_empty() && scans.len() > MANY;
+    if has_fallen && (scans.len() > 2 && plan.access_points.len() > 2 || may_be_packets) {
+        return Err(Error::new(
+            "no two rows belong to one scan: each has a time or a place of its own, or they are sorted by address",
+            "Add a column called `scan` that the readings of a scan share.\nIf there is one, name it with `--map scan=HEADER`.\nIf fixed receivers heard these, say `--map device=HEADER,receiver=HEADER`.",
+        ));
+    }
+    Ok(())
 }
 
 fn merge(groups: Vec<Vec<usize>>, parts: &mut Vec<Observation>, lines: &mut Vec<u64>) -> usize {

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use survey::packets::{Hearing, bridging_window};
-use survey::{AccessPoints, Liveness, Markers, Observation, Scan, Tags, Time, Truth};
+use survey::{AccessPoints, Liveness, Observation, Reading, Scan, Tags, Time, Truth};
 
 use super::{Plan, Wanted, window};
-use crate::{Error, Table, limits};
+use crate::error::quoted;
+use crate::{Error, Options, Table, limits};
 
 /// Times have been rounded if they are this many seconds apart, and each has so many of one receiver's packets.
 const COARSE: f64 = 30.0;
@@ -16,11 +17,12 @@ const MOST_IN_A_SECOND: usize = 50;
 /// Times from power-on that need a longer window than this are milliseconds.
 const LONGEST_UNDATED: f64 = 90.0;
 
-/// A row with a reading.
+/// A reading of a row.
 struct Packet<'a> {
     seconds: f64,
     /// The number of its device and walk.
     sequence: usize,
+    reading: Reading,
     row: &'a Observation,
     line: u64,
 }
@@ -31,30 +33,29 @@ pub(super) fn into_scans(
     lines: &mut Vec<u64>,
     plan: &Plan,
     wanted: Wanted,
-    markers: Markers,
+    options: &Options,
 ) -> Result<(), Error> {
     let rows = std::mem::take(&mut table.recording.observations);
-    // Receivers send 0 for a strength that they do not have.
-    let is_heard = |row: &Observation| row.scan.readings().iter().any(|reading| reading.dbm < 0.0);
     let mut sequences = HashMap::new();
     let mut packets = Vec::with_capacity(rows.len());
-    for (row, &line) in rows.iter().zip(&*lines).filter(|(row, _)| is_heard(row)) {
-        let Tags { device, walk, .. } = &row.scan.tags;
+    for (row, &line) in rows.iter().zip(&*lines) {
+        let Tags { device, walk, time, .. } = &row.scan.tags;
         let untimed = || {
+            let given =
+                time.as_ref().map_or(String::new(), |time| format!(": {}", quoted(time.text())));
             Error::new(
-                "the packet has no time that can be read",
+                format!("the packet has no time that can be read{given}"),
                 "Give each its `time`, in seconds or as a date.",
             )
             .at(line)
         };
-        let next = sequences.len();
-        let sequence = *sequences.entry((device, walk)).or_insert(next);
-        packets.push(Packet {
-            seconds: row.scan.seconds().ok_or_else(untimed)?,
-            sequence,
-            row,
-            line,
-        });
+        // Receivers send 0 for a strength that they do not have.
+        for &reading in row.scan.readings().iter().filter(|reading| reading.dbm < 0.0) {
+            let next = sequences.len();
+            let sequence = *sequences.entry((device, walk)).or_insert(next);
+            let seconds = row.scan.seconds().ok_or_else(untimed)?;
+            packets.push(Packet { seconds, sequence, reading, row, line });
+        }
     }
     packets.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
 
@@ -64,10 +65,11 @@ pub(super) fn into_scans(
     let mut is_wanted = vec![!has_labels; sequences.len()];
     packets.iter().for_each(|packet| is_wanted[packet.sequence] |= is_labelled(&packet.row.truth));
     let scans = |window: f64| scans(&packets, &is_wanted, window, &plan.access_points);
-    let window = match markers.window {
+    let least = options.window.map_or_else(|| least_window(&packets, &is_wanted), Ok)?;
+    let window = match options.markers().window {
         Some(window) => window,
-        None if markers.is_for_model => least_window(&packets, &is_wanted)?,
-        None => window::choose(least_window(&packets, &is_wanted)?, |window| {
+        None if options.is_for_model => least,
+        None => window::choose(least, |window| {
             Ok(scans(window)?.into_iter().map(|scan| scan.0).collect())
         })?,
     };
@@ -97,7 +99,7 @@ fn least_window(packets: &[Packet], is_wanted: &[bool]) -> Result<f64, Error> {
     let mut latest = HashMap::new();
     let gap = |packet: &Packet| {
         let second = packet.seconds.ceil();
-        let before = latest.insert((packet.sequence, packet.row.scan.readings()[0].ap), second)?;
+        let before = latest.insert((packet.sequence, packet.reading.ap), second)?;
         (second > before).then_some(second - before)
     };
     let wanted = packets.iter().filter(|packet| is_wanted[packet.sequence]);
@@ -150,7 +152,7 @@ fn scans(
             limits::check(all.len(), 0, 0)
         };
     for packet in packets {
-        let reading = packet.row.scan.readings()[0];
+        let reading = packet.reading;
         if is_wanted[packet.sequence] {
             let own = &mut heard[packet.sequence];
             take(own, packet.seconds, &liveness)?;

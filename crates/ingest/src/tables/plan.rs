@@ -44,6 +44,8 @@ pub(crate) struct Plan {
     pub roles: BTreeMap<Role, usize>,
     /// A wide table's columns of readings, each with its number in `access_points`.
     pub readings: BTreeMap<usize, u32>,
+    /// The columns of strengths that stand beside a column of addresses, each with that column.
+    pub slots: BTreeMap<usize, usize>,
     /// Columns without a role that are read too, by name.
     pub others: BTreeMap<&'static str, usize>,
     pub access_points: AccessPoints,
@@ -56,7 +58,10 @@ impl Plan {
         let mut plan = Self::start(headers)?;
         plan.find_roles(options)?;
         if wanted.has_readings() && !plan.is_long() {
-            plan.find_readings(options)?;
+            plan.find_slots();
+            if plan.slots.is_empty() {
+                plan.find_readings(options)?;
+            }
         }
         let others = match wanted {
             Wanted::Predictions { .. } => &STATED[..],
@@ -159,12 +164,15 @@ impl Plan {
 
     /// Whether a column holds strengths.
     pub fn holds_values(&self, column: usize) -> bool {
-        self.readings.contains_key(&column) || self.roles.get(&Role::Rssi) == Some(&column)
+        self.readings.contains_key(&column)
+            || self.slots.contains_key(&column)
+            || self.roles.get(&Role::Rssi) == Some(&column)
     }
 
     /// The columns that are read, rising.
     pub fn used(&self) -> Vec<usize> {
         let all = self.roles.values().chain(self.others.values()).chain(self.readings.keys());
+        let all = all.chain(self.slots.keys()).chain(self.slots.values());
         all.copied().collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -172,6 +180,7 @@ impl Plan {
     pub fn describe_readings(&self) -> String {
         let headers: Vec<_> = self.readings.keys().map(|&column| &self.headers[column]).collect();
         match headers[..] {
+            [] if !self.slots.is_empty() => format!("{} pairs of an address and a strength", self.slots.len()),
             [] if self.has_packets() => "a packet in each row".into(),
             [] if self.has(Role::Scan) => {
                 "one in each row; a scan is the rows with one id, device and place".into()
@@ -213,7 +222,11 @@ impl Plan {
     fn finish(mut self, wanted: Wanted) -> Result<Self, Error> {
         let headers = format!("The columns are {}.", listed(&self.headers));
         let axes = wanted.axes(|role| self.has(role));
-        if wanted.has_readings() && !self.is_long() && self.readings.is_empty() {
+        if wanted.has_readings()
+            && !self.is_long()
+            && self.readings.is_empty()
+            && self.slots.is_empty()
+        {
             let free = (0..self.headers.len()).filter(|&column| self.is_free(column));
             let names: Vec<&String> =
                 free.map(|column| &self.headers[column]).filter(|name| !name.is_empty()).collect();
@@ -223,6 +236,10 @@ impl Plan {
                         "this is a table of motion, and has no scans",
                         "Give it to `--motion`.",
                     ));
+                }
+                _ if names.iter().any(|name| headers::rank(name, Role::Rssi).is_some()) => {
+                    "If fixed receivers heard these, say `--map device=HEADER,receiver=HEADER`.\n"
+                        .into()
                 }
                 true => format!(
                     "{} look like network names. If they are, pass `--aps '*'`.\n",

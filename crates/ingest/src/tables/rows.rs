@@ -14,7 +14,9 @@ pub(super) struct Rows<'a> {
     dialect: &'a Dialect,
     /// Whether `record` could have written to this table.
     is_recorded: bool,
-    is_wide: bool,
+    /// Whether a word in the first cell cannot be the name of a network.
+    has_plain_start: bool,
+    begins_with_a_number: bool,
     has_readings: bool,
     /// Whether a row of empty cells may be a scan, and the lines of such rows.
     keep_empty: bool,
@@ -29,11 +31,15 @@ impl<'a> Rows<'a> {
     pub fn new(dialect: &'a Dialect, plan: &Plan, wanted: Wanted) -> Self {
         let keep_empty = plan.roles.is_empty() || matches!(wanted, Wanted::Predictions { .. });
         let is_recorded = plan.has(Role::Scan) && plan.is_long();
+        let begins_with_a_number = [Role::X, Role::Lat, Role::Lon, Role::Time, Role::Scan]
+            .iter()
+            .any(|role| plan.roles.get(role) == Some(&0));
         Self {
             dialect,
             is_recorded,
             has_readings: wanted.has_readings(),
-            is_wide: !plan.readings.is_empty(),
+            has_plain_start: !plan.is_long() || begins_with_a_number,
+            begins_with_a_number,
             keep_empty,
             is_summing_up: false,
             empty: Vec::new(),
@@ -81,9 +87,11 @@ impl<'a> Rows<'a> {
             .unwrap_or_default();
         // In a long table the first cell may be a network's name, so there it takes empty cells before it.
         let may_sum_up = headers.is_some()
-            && first.starts_with(char::is_alphabetic)
-            && (self.is_wide || self.has_readings && line.text.starts_with(separator));
-        self.is_summing_up = may_sum_up && summaries::is_named(first, self.is_summing_up);
+            && (first.starts_with(char::is_alphabetic) || self.is_summing_up)
+            && self.has_readings
+            && (self.has_plain_start || line.text.starts_with(separator));
+        self.is_summing_up = may_sum_up
+            && summaries::is_named(first, self.is_summing_up || self.begins_with_a_number);
         if self.is_summing_up || may_sum_up && summaries::is_subtotal(first) {
             self.skipped += 1;
             return Ok(None);
@@ -92,7 +100,9 @@ impl<'a> Rows<'a> {
             return Ok(Some(line.text));
         }
         let number = line.number;
-        let is_comment = line.text.starts_with('#');
+        // SQL clients end with a count such as `(72 rows)`.
+        let is_comment = line.text.starts_with('#')
+            || line.text.starts_with('(') && line.text.trim_end().ends_with(')');
         let mut cells = self.cells(line, lines)?;
         let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let is_header = |headers: &Vec<String>| {
@@ -103,7 +113,7 @@ impl<'a> Rows<'a> {
             return Ok(None);
         }
         // A rule of dashes, as under a header, is an empty row too.
-        if cells.iter().all(|cell| cell.trim_matches('-').is_empty())
+        if cells.iter().all(|cell| cell.trim_matches(['-', '+', '=']).is_empty())
             && !(self.keep_empty && cells.len() >= width)
         {
             return Ok(None);

@@ -1,46 +1,59 @@
 //! The rows under a spreadsheet's table that sum up its columns.
 
-use survey::{Observation, mean};
+use survey::{Observation, Reading, mean};
 
 use super::headers::{AVERAGES, squeezed};
 
-/// No room has such a name. A room may be `Max`, so that counts only after one of these.
-const SURE: &str = "averages means total totals sum grandtotal std stdev stddev standarddeviation variance minimum maximum";
-const AFTER_ANOTHER: &str = "min max count n sd";
+/// No room has such a name.
+const SURE: &str = "averages means total totals sum grandtotal std stdev stddev standarddeviation variance minimum maximum count";
+/// A room may be `Max`.
+const UNLESS_ROOMS: &str = "min max all n sd 25% 50% 75%";
 /// With fewer scans or access points, a scan may be the mean of the others by chance.
 const FEWEST: usize = 4;
 
-/// Whether a row that begins with this `cell` is one.
-pub(super) fn is_named(cell: &str, is_after_another: bool) -> bool {
+/// Whether a row that begins with this `cell` is one. It `is_no_room` after another, or in a column of numbers.
+pub(super) fn is_named(cell: &str, is_no_room: bool) -> bool {
     let word = squeezed(cell);
-    let lists = [AVERAGES, SURE, if is_after_another { AFTER_ANOTHER } else { SURE }];
-    word.len() > 2
-        && word != "med"
-        && word.chars().all(char::is_alphabetic)
-        && lists.iter().any(|list| list.split(' ').any(|known| known == word))
+    let is_in =
+        |list: &str, word: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let is_word = word.len() > 2 && word != "med" && word.chars().all(char::is_alphabetic);
+    is_word && (is_in(AVERAGES, &word) || is_in(SURE, &word))
+        || is_no_room && is_in(UNLESS_ROOMS, cell.trim_matches(['"', ' ', '.', ':']))
 }
 
 /// Whether it sums up one room, as `Hall Average` does. Other rooms may follow.
 pub(super) fn is_subtotal(cell: &str) -> bool {
-    cell.trim_end_matches('"')
-        .rsplit_once(' ')
-        .is_some_and(|(_, last)| ["Average", "Total"].contains(&last))
+    let words: Vec<&str> = cell.trim_matches('"').split(' ').collect();
+    // A shop's name may begin with `Total`.
+    matches!(words[..], [_, .., "Average" | "Avg" | "Total"] | ["Average" | "Avg", _, ..])
 }
 
-/// Whether the last of some `rows` is their mean, whatever it is called.
-pub(super) fn ends_with_the_mean(rows: &[Observation]) -> bool {
+/// Removes the last `rows` while they sum up the others, whatever they are called, and counts them.
+pub(super) fn drop_last(rows: &mut Vec<Observation>) -> usize {
+    let all = rows.len();
+    while ends_with_a_summary(rows) {
+        rows.pop();
+    }
+    all - rows.len()
+}
+
+fn ends_with_a_summary(rows: &[Observation]) -> bool {
     let Some((last, rest)) = rows.split_last().filter(|(_, rest)| rest.len() >= FEWEST) else {
         return false;
     };
     let has_fractions =
         |row: &Observation| row.scan.readings().iter().any(|reading| reading.dbm.fract() != 0.0);
-    let is_mean = |&survey::Reading { ap, dbm }: &survey::Reading| {
-        let heard = rest.iter().filter_map(|row| Some(f64::from(row.scan.reading(ap)?.dbm)));
-        mean(heard).is_some_and(|mean| {
+    let heard = |ap: u32| rest.iter().filter_map(move |row| Some(row.scan.reading(ap)?.dbm));
+    let is_mean = |&Reading { ap, dbm }: &Reading| {
+        mean(heard(ap).map(f64::from)).is_some_and(|mean| {
             (mean - f64::from(dbm)).abs() <= if has_fractions(last) { 0.051 } else { 0.5 }
         })
     };
-    (has_fractions(last) && last.scan.readings().len() > 1 || last.scan.readings().len() >= FEWEST)
+    let readings = last.scan.readings();
+    let is_extreme = |extreme: fn(f32, f32) -> f32| {
+        readings.iter().all(|reading| heard(reading.ap).reduce(extreme) == Some(reading.dbm))
+    };
+    (has_fractions(last) && readings.len() > 1 || readings.len() >= FEWEST)
         && rest.iter().all(|row| row.truth != last.truth)
-        && last.scan.readings().iter().all(is_mean)
+        && (readings.iter().all(is_mean) || is_extreme(f32::min) || is_extreme(f32::max))
 }

@@ -10,7 +10,7 @@ use terminal::console::{note, wrong_call};
 
 use super::Asking;
 use crate::answers::{Answers, Drawn};
-use crate::input::{ReadOptions, source};
+use crate::input::{ReadOptions, source, with_steps};
 use crate::rows::{Format, Rows};
 use crate::{figures, guard};
 
@@ -55,8 +55,8 @@ impl Args {
         let mut motion = self.asking.sensing.read()?;
         let mut sample = None;
         reading.scans(&self.scans, |table| match table {
-            Ok(mut table) => {
-                motion.as_mut().map(|motion| motion.attach(&mut table.recording)).transpose()?;
+            Ok(table) => {
+                let table = with_steps(table, motion.as_mut())?;
                 sample = drift_sample(&table.recording).or(sample.take());
                 answers.add(&table)
             }
