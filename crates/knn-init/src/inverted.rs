@@ -24,10 +24,12 @@ impl Hasher for Mixer {
         bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
     }
 
+    #[inline]
     fn write_u32(&mut self, number: u32) {
         self.0 = (self.0 ^ u64::from(number)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
     }
 
+    #[inline]
     fn finish(&self) -> u64 {
         self.0
     }
@@ -42,25 +44,48 @@ impl Hasher for Mixer {
 pub struct Inverted {
     distance: Distance,
     postings: ByAccessPoint<Postings>,
+    /// The entries of all access points, one after the other: each one's block, and its rows' values.
+    blocks: Vec<u32>,
+    values: Vec<Lanes>,
     /// The row in each lane of each block.
     order: Vec<u32>,
     masses: Vec<Lanes>,
     heaviest: f32,
 }
 
-#[derive(Clone, Debug, Default)]
+/// Where the entries of one access point lie.
+#[derive(Clone, Copy, Debug, Default)]
 struct Postings {
-    blocks: Vec<u32>,
-    values: Vec<Lanes>,
+    start: usize,
+    end: usize,
+    /// One more than the block of the last.
+    next_block: usize,
+}
+
+impl Postings {
+    /// The entry of a `block`, which is a new one unless it is the last. That is too irregular for a branch.
+    fn entry(&mut self, block: usize) -> usize {
+        self.end += usize::from(std::mem::replace(&mut self.next_block, block + 1) <= block);
+        self.end - 1
+    }
 }
 
 impl Inverted {
     /// Indexes rows of `(access point, value)`, whose values are above zero.
     pub fn new(rows: &[impl AsRef<[(u32, f64)]>], distance: Distance) -> Self {
+        Self::of(rows, |row| row.as_ref().iter().copied(), distance)
+    }
+
+    /// The same for `rows` whose `entries` are worked out when they are needed, which saves holding them all.
+    pub fn of<'a, Row, Entries: Iterator<Item = (u32, f64)>>(
+        rows: &'a [Row],
+        entries: impl Fn(&'a Row) -> Entries,
+        distance: Distance,
+    ) -> Self {
         let mut order: Vec<u32> = (0..rows.len() as u32).collect();
         order.sort_by_cached_key(|&i| {
             let mut strongest = [(0.0, None); 2];
-            for &(ap, value) in rows[i as usize].as_ref() {
+            for (ap, value) in entries(&rows[i as usize]) {
                 if value > strongest[0].0 {
                     strongest = [(value, Some(ap)), strongest[0]];
                 } else if value > strongest[1].0 {
@@ -69,37 +94,39 @@ impl Inverted {
             }
             strongest.map(|(_, ap)| ap)
         });
-        // The blocks come first, so that the values are allocated once and at their size.
+        // The entries are counted first, so that they are allocated once.
         let mut postings: ByAccessPoint<Postings> = ByAccessPoint::default();
         for (slot, &i) in order.iter().enumerate() {
-            let block = (slot / LANES) as u32;
-            for &(ap, _) in rows[i as usize].as_ref() {
-                let blocks = &mut postings.entry(ap).or_default().blocks;
-                if blocks.last() != Some(&block) {
-                    blocks.push(block);
-                }
+            for (ap, _) in entries(&rows[i as usize]) {
+                postings.entry(ap).or_default().entry(slot / LANES);
             }
         }
-        postings.values_mut().for_each(|own| own.values.reserve_exact(own.blocks.len()));
+        let mut count = 0;
+        for list in postings.values_mut() {
+            let start = count;
+            count += list.end;
+            *list = Postings { start, end: start, next_block: 0 };
+        }
+        let mut blocks = vec![0; count];
+        let mut values = vec![[0.0; LANES]; count];
         // Lanes without a row are farther than any row can be.
         let mut masses = vec![[f32::INFINITY; LANES]; rows.len().div_ceil(LANES)];
         let mut heaviest = 0.0_f32;
+        let mut row = Vec::new();
         for (slot, &i) in order.iter().enumerate() {
             let block = slot / LANES;
             let lane = slot % LANES;
-            let row = rows[i as usize].as_ref();
-            masses[block][lane] = distance.mass(row) as f32;
+            row.clear();
+            row.extend(entries(&rows[i as usize]));
+            masses[block][lane] = distance.mass(&row) as f32;
             heaviest = heaviest.max(masses[block][lane]);
-            for &(ap, value) in row {
-                let Postings { blocks, values } = postings.entry(ap).or_default();
-                if values.len().checked_sub(1).is_none_or(|last| blocks[last] != block as u32) {
-                    values.push([0.0; LANES]);
-                }
-                let last = values.len() - 1;
-                values[last][lane] = value as f32;
+            for &(ap, value) in &row {
+                let entry = postings.entry(ap).or_default().entry(block);
+                blocks[entry] = block as u32;
+                values[entry][lane] = value as f32;
             }
         }
-        Self { distance, postings, order, masses, heaviest }
+        Self { distance, postings, blocks, values, order, masses, heaviest }
     }
 
     /// Whether any row heard `ap`.
@@ -170,9 +197,9 @@ impl Inverted {
         key: impl Fn(f32, f32) -> f32,
     ) {
         for (ap, value) in query {
-            let Some(Postings { blocks, values }) = self.postings.get(ap) else { continue };
+            let Some(&Postings { start, end, .. }) = self.postings.get(ap) else { continue };
             let value = *value as f32;
-            for (&block, values) in blocks.iter().zip(values) {
+            for (&block, values) in self.blocks[start..end].iter().zip(&self.values[start..end]) {
                 let old = sums[block as usize];
                 let values = *values;
                 sums[block as usize] =

@@ -17,6 +17,13 @@ pub const PLACEHOLDERS: [&str; 3] = ["00:00:00:00:00:00", "ff:ff:ff:ff:ff:ff", "
 /// A MAC address in any letter case and with any separator, as `aa:bb:cc:dd:ee:ff`. Punctuation around it is no part
 /// of it, unless that makes it a number. Nor is what a programming language prints around it, or puts before a digit.
 pub fn address(text: &str) -> Option<String> {
+    // Nearly all come in their one spelling already.
+    let is_in_place = |(at, byte): (usize, u8)| {
+        if at % 3 == 2 { byte == b':' } else { matches!(byte, b'0'..=b'9' | b'a'..=b'f') }
+    };
+    if text.len() == 17 && text.bytes().enumerate().all(is_in_place) {
+        return Some(text.into());
+    }
     let quoted = text.split(['\'', '"']).nth(1).filter(|inside| inside.len() >= SHORTEST_ADDRESS);
     let text = &*quoted.unwrap_or(text).replace('\\', "");
     let text = ["0x", "X", "x"].iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);

@@ -4,7 +4,7 @@ use knn_init::{Distance, Inverted};
 use store::Archive;
 use survey::{Nearby, Point};
 
-use super::Fingerprint;
+use super::fingerprint::{Fingerprint, Heard};
 use super::profile::{Query, Weight};
 use crate::leb128::{read, write};
 
@@ -53,16 +53,12 @@ impl RadioMap {
         };
         let weights: Vec<Weight> = trust.iter().zip(hearing).map(weight).collect();
 
-        let row = |fingerprint: &Fingerprint| -> Vec<(u32, f64)> {
-            let values = fingerprint.0.iter().map(|heard| {
-                let powers = weights[heard.ap as usize].powers(heard.strength(), heard.share());
-                (heard.ap, f64::from(powers[2]))
-            });
-            let mut row: Vec<_> = values.collect();
-            row.retain(|&(_, value)| value > 0.0);
-            row
+        let entry = |heard: &Heard| {
+            let powers = weights[heard.ap as usize].powers(heard.strength(), heard.share());
+            (powers[2] > 0.0).then(|| (heard.ap, f64::from(powers[2])))
         };
-        let index = Inverted::new(&fingerprints().map(row).collect::<Vec<_>>(), Distance::Sorensen);
+        let rows: Vec<&Fingerprint> = fingerprints().collect();
+        let index = Inverted::of(&rows, |row| row.0.iter().filter_map(entry), Distance::Sorensen);
         let numbered = (0..).zip(&places);
         let owners = numbered.flat_map(|(number, place)| vec![number; place.fingerprints.len()]);
 
