@@ -103,3 +103,5 @@ impl IntoResponse for Failure {
         (status, Json(Refusal { error })).into_response()
     }
 }
+
+pub(crate) type Reply<T> = Result<axum::Json<T>, Failure>;

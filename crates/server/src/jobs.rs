@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use locator::Progress;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
-use serde_json::{Value, json};
+use utoipa::ToSchema;
 
 use crate::failure::Failure;
 use crate::shared::locked;
@@ -32,14 +32,18 @@ struct State {
     waiting: VecDeque<(&'static str, Work)>,
 }
 
-#[derive(Default, Serialize)]
-struct Job {
+/// The latest training or healing.
+#[derive(Clone, Default, Serialize, ToSchema)]
+pub(crate) struct Job {
     /// `training` or `healing`.
     kind: Option<&'static str>,
     running: bool,
+    /// From 0 to 1.
     progress: f64,
     error: Option<String>,
     notes: Vec<String>,
+    /// The kinds of those that come after it.
+    waiting: Vec<&'static str>,
 }
 
 impl Jobs {
@@ -49,12 +53,12 @@ impl Jobs {
         Ok(Self { pool: pool.map_err(io::Error::other)?, state: Mutex::default() })
     }
 
-    /// The latest job, and the kinds of those that are `waiting`.
-    pub fn to_json(&self) -> Value {
+    pub fn latest(&self) -> Job {
         let state = locked(&self.state);
-        let mut job = json!(state.latest);
-        job["waiting"] = state.waiting.iter().map(|(kind, _)| *kind).collect();
-        job
+        Job {
+            waiting: state.waiting.iter().map(|(kind, _)| *kind).collect(),
+            ..state.latest.clone()
+        }
     }
 
     pub fn is_running(&self) -> bool {

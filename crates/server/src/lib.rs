@@ -11,6 +11,7 @@ mod models;
 mod mqtt;
 mod rate;
 mod routes;
+mod row;
 mod service;
 mod shared;
 mod taking;

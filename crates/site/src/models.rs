@@ -5,12 +5,11 @@ use std::path::PathBuf;
 
 use locator::Model;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use crate::folder::Folder;
 use crate::recorder::now;
 use crate::site::locked;
-use crate::{Error, Site};
+use crate::{Error, ListedModel, Site};
 
 /// Copies of the model in use and of the one before, for the command line.
 const CURRENT: &str = "site.model";
@@ -28,7 +27,7 @@ pub struct InUse {
 }
 
 /// How a model came about.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
     /// It stands in while the whole one is trained, and is not kept after that.
@@ -234,18 +233,25 @@ impl Site {
         List::read(&self.folder).previous.is_some()
     }
 
-    /// Its models, the latest first: each with its figures, whether it is `in_use`, and whether it is `outdated`
-    /// because the survey has changed since.
-    pub fn models(&self) -> Value {
+    /// Its models, the latest first.
+    pub fn models(&self) -> Vec<ListedModel> {
         let list = List::read(&self.folder);
         let survey = self.fingerprint();
-        let describe = |kept: &Kept| {
-            let Kept { number, made, origin, scans, held_out_mean, held_out_room_hit, .. } = kept;
-            json!({
-                "number": number, "made": made, "origin": origin, "scans": scans, "held_out_mean": held_out_mean,
-                "held_out_room_hit": held_out_room_hit, "in_use": list.in_use == Some(*number), "outdated": kept.survey != survey,
-            })
+        let listed = |kept: &Kept| {
+            let Kept { number, made, origin, scans, held_out_mean, held_out_room_hit, .. } = *kept;
+            let in_use = list.in_use == Some(number);
+            let outdated = kept.survey != survey;
+            ListedModel {
+                number,
+                made,
+                origin,
+                scans,
+                held_out_mean,
+                held_out_room_hit,
+                in_use,
+                outdated,
+            }
         };
-        list.models.iter().rev().map(describe).collect()
+        list.models.iter().rev().map(listed).collect()
     }
 }

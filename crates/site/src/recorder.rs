@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::Error;
 use crate::content::Content;
 use crate::folder::Folder;
 use crate::lines::{file_of, identity};
 use crate::names::is_same;
 use crate::visit::{Visit, Visits};
+use crate::{Error, ListedVisit};
 
 const MOST_SCANS: usize = 200_000;
 const MOST_VISITS: usize = 20_000;
@@ -42,7 +42,6 @@ struct Open {
     number: u64,
     since: f64,
     wanted: usize,
-    /// Why the device's last scan was not taken: `cached` or `early`.
     passed_over: Option<&'static str>,
 }
 
@@ -87,15 +86,15 @@ impl Recorder {
         Some([self.counts.get(&open.number).copied().unwrap_or(0), open.wanted])
     }
 
-    /// A `visit` with its `scans`. While it goes on, also how many are `wanted`, and why the last was `passed_over`.
-    pub fn describe(&self, visit: &Visit) -> Value {
+    pub fn listed(&self, visit: &Visit) -> ListedVisit {
         let open =
             self.open.get(&visit.device.to_lowercase()).filter(|open| open.number == visit.visit);
-        let mut json = json!(visit);
-        json["scans"] = json!(self.scans(visit));
-        json["wanted"] = json!(open.map(|open| open.wanted));
-        json["passed_over"] = json!(open.and_then(|open| open.passed_over));
-        json
+        ListedVisit {
+            visit: visit.clone(),
+            scans: self.scans(visit),
+            wanted: open.map(|open| open.wanted),
+            passed_over: open.and_then(|open| open.passed_over),
+        }
     }
 
     /// Ends those that have gone on too long, and those for whose device and number `ends` holds. One without a scan

@@ -3,7 +3,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use serde_json::{Value, json};
 use survey::Recording;
 
 use crate::content::Content;
@@ -12,7 +11,7 @@ use crate::history::{History, Step};
 use crate::lines::Lines;
 use crate::recorder::{Recorder, now};
 use crate::surroundings::{self, Surroundings};
-use crate::{Edit, Error, Posted, Visit};
+use crate::{Edit, Error, ListedVisit, Posted, Revision, Visit};
 
 /// Surveys from elsewhere, which are trained on too.
 const IMPORTED: &str = "surveys";
@@ -143,19 +142,22 @@ impl Site {
         files
     }
 
-    /// A `revision` that changes with every visit, a number that changes with its `edits` alone, and what an `undo` and
-    /// a `redo` would do.
-    pub fn status(&self) -> Value {
+    /// How far its changes have come.
+    pub fn revision(&self) -> Revision {
         let state = self.state();
-        let redo = state.history.redoable(&state.content.visits).map(|step| &step.what);
-        json!({ "revision": state.revision, "edits": state.edits, "undo": state.undoable().map(|step| step.what), "redo": redo })
+        Revision {
+            revision: Some(state.revision),
+            edits: Some(state.edits),
+            undo: state.undoable().map(|step| step.what),
+            redo: state.history.redoable(&state.content.visits).map(|step| step.what.clone()),
+        }
     }
 
-    /// Every visit, with its `scans` and, while it goes on, how many are `wanted`.
-    pub fn visits(&self) -> Value {
+    /// Every visit.
+    pub fn visits(&self) -> Vec<ListedVisit> {
         let State { content, recorder, .. } = &mut *self.state();
         recorder.end(&mut content.visits, |_, _| false);
-        content.visits.values().map(|visit| recorder.describe(visit)).collect()
+        content.visits.values().map(|visit| recorder.listed(visit)).collect()
     }
 
     /// The rooms that its visits name.

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use locator::{Backend, Method, Model, Progress, Settings};
-use serde_json::{Value, json};
+use serde_json::json;
 use survey::{AccessPoints, Level, Observation, Plan, Recording, Truth};
 
 use crate::lines::{PLACES, ROOMS};
-use crate::{Error, Site};
+use crate::{Error, Site, Transmitter};
 
 /// A model of positions needs this many places.
 const FEWEST_PLACES: usize = 3;
@@ -123,8 +123,8 @@ impl Site {
         }
     }
 
-    /// Each transmitter of the survey by its `name`, with the `scans` that heard it and its `strongest` reading.
-    pub fn transmitters(&self) -> Result<Value, Error> {
+    /// Each transmitter of the survey.
+    pub fn transmitters(&self) -> Result<Vec<Transmitter>, Error> {
         let mut names = AccessPoints::default();
         let mut heard: Vec<(usize, f32)> = Vec::new();
         for recording in self.read(None)?.iter().flatten() {
@@ -136,8 +136,8 @@ impl Site {
                 heard[number] = (heard[number].0 + 1, heard[number].1.max(dbm));
             }
         }
-        let describe = |(name, (scans, strongest))| json!({ "name": name, "scans": scans, "strongest": strongest });
-        Ok(names.names().iter().zip(heard).map(describe).collect())
+        let describe = |(name, (scans, strongest))| Transmitter { name, scans, strongest };
+        Ok(names.names().iter().cloned().zip(heard).map(describe).collect())
     }
 
     /// Trains on its scans with the settings of its `current` model. Where that takes a network, `meanwhile` is first

@@ -5,7 +5,7 @@ use serde_json::Value;
 use survey::{Level, Point};
 
 /// One device's stay at one place or in one room.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(default)]
 #[allow(missing_docs, reason = "each is the key of a survey's line")]
 pub struct Visit {

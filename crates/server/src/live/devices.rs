@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 use survey::{Label, Level, Scan};
 
 use super::clock::{Clock, Timing};
+use super::listings::{DeviceList, TrackedDevice};
 use super::readings::{Readings, strongest};
 use crate::failure::Failure;
 use crate::shared::locked;
@@ -180,16 +181,20 @@ impl Devices {
         }
     }
 
-    /// Those that were heard last.
-    pub fn to_json(&self) -> Value {
+    pub fn list(&self) -> DeviceList {
         let all = locked(&self.0);
-        let shown = |(_, device @ Device { name, row, trail, .. }): (_, &Device)| {
+        let shown = |(_, device): (_, &Device)| {
             let ago = device.seconds_ago();
-            let mut json = json!({ "device": name, "seconds_ago": ago as u64, "silent": ago > SILENT, "trail": trail });
-            row.iter().for_each(|(key, value)| json[key] = value.clone());
-            json
+            let mut row = device.row.clone();
+            row.entry("device").or_insert_with(|| device.name.clone().into());
+            TrackedDevice {
+                row,
+                seconds_ago: ago as u64,
+                silent: ago > SILENT,
+                trail: device.trail.clone().into(),
+            }
         };
-        json!({ "count": all.len(), "devices": all.iter().take(MOST_SHOWN).map(shown).collect::<Value>() })
+        DeviceList { count: all.len(), devices: all.iter().take(MOST_SHOWN).map(shown).collect() }
     }
 }
 

@@ -3,6 +3,7 @@
 mod clock;
 mod devices;
 mod drift;
+pub(crate) mod listings;
 mod readings;
 pub(crate) mod receivers;
 

@@ -6,13 +6,13 @@ use std::num::NonZero;
 use std::sync::Arc;
 
 use lru::LruCache;
-use serde_json::{Value, json};
 use site::{Error, LONGEST_NAME};
 use store::without_identity_key;
 use survey::packets::{Hearing, bridging_window};
 use survey::{AccessPoints, Liveness};
 
 use super::Readings;
+use super::listings::{FollowedDevice, HeardDevice, Receiver, ReceiverList};
 
 const MOST_RECEIVERS: usize = 200;
 const MOST_FOLLOWED: usize = 100;
@@ -209,28 +209,39 @@ impl Receivers {
         due
     }
 
-    /// The `receivers`, with those that are `expected` too; the `followed` devices; and the others that are `heard`.
-    pub fn to_json(&self, expected: &[String], now: f64) -> Value {
-        let window = self.followed.values().map(|own| own.window(self.window)).fold(0.0, f64::max);
-        let mut names: Vec<_> = self
-            .names
-            .names()
-            .iter()
-            .chain(expected.iter().filter(|name| self.names.find(name).is_none()))
-            .collect();
-        names.sort();
-        let receiver = |name: &String| json!({ "name": name, "alive": self.names.find(name).is_some_and(|own| self.liveness.is_alive(own, now, window)) });
-        let mut followed: Vec<_> = self.followed.iter().collect();
-        followed.sort_by_key(|(_, own)| &own.name);
-        let followed = followed.into_iter().map(|(id, own)| {
-            json!({ "device": id, "name": own.name, "seconds_ago": own.newest.map(|(_, arrived)| (now - arrived) as u64) })
+    /// Its receivers, with those that are `expected` too, and the devices that they hear.
+    pub fn list(&self, expected: &[String], now: f64) -> ReceiverList {
+        let window =
+            self.followed.values().map(|device| device.window(self.window)).fold(0.0, f64::max);
+        let unheard = expected.iter().filter(|name| self.names.find(name).is_none());
+        let receiver = |name: &String| Receiver {
+            name: name.clone(),
+            alive: self
+                .names
+                .find(name)
+                .is_some_and(|number| self.liveness.is_alive(number, now, window)),
+        };
+        let mut receivers: Vec<_> =
+            self.names.names().iter().chain(unheard).map(receiver).collect();
+        receivers.sort_by(|a, b| a.name.cmp(&b.name));
+
+        let followed = self.followed.iter().map(|(id, device)| FollowedDevice {
+            device: id.clone(),
+            name: device.name.clone(),
+            seconds_ago: device.newest.map(|(_, arrived)| (now - arrived) as u64),
         });
+        let mut followed: Vec<_> = followed.collect();
+        followed.sort_by(|a, b| a.name.cmp(&b.name));
+
         let mut heard: Vec<_> = self.heard.iter().collect();
         heard.sort_by(|a, b| b.1.dbm.total_cmp(&a.1.dbm));
-        let heard = heard.into_iter().take(MOST_SHOWN).map(|(id, own)| {
-            json!({ "device": id, "label": own.label, "rssi": own.dbm.round(), "receiver": self.names.names()[own.receiver as usize] })
+        let heard = heard.into_iter().take(MOST_SHOWN).map(|(id, device)| HeardDevice {
+            device: id.clone(),
+            label: device.label.clone(),
+            rssi: device.dbm.round(),
+            receiver: self.names.names()[device.receiver as usize].clone(),
         });
-        json!({ "receivers": names.into_iter().map(receiver).collect::<Value>(), "followed": followed.collect::<Value>(), "heard": heard.collect::<Value>() })
+        ReceiverList { receivers, followed, heard: heard.collect() }
     }
 }
 

@@ -7,20 +7,23 @@ use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, Request, State};
 use serde::Deserialize;
 use serde_json::Value;
-use site::{Edit, FloorAnchor, NewPlan, Site, label};
+use site::{Edit, FloorAnchor, NewPlan, Revision, Site, label};
 use survey::{Plan, Point};
 use tokio::task::block_in_place;
 use utoipa::{IntoParams, ToSchema};
 
 use super::body::Body;
-use super::{status, surveying};
+use super::status;
+use super::surveying::{self, Visits};
 use crate::app::{App, Shared};
-use crate::failure::Failure;
-
-type Reply = Result<Json<Value>, Failure>;
+use crate::failure::{Failure, Reply};
+use crate::live::listings::DeviceList;
 
 /// Makes a `change`, and has the model follow. One whose floors have moved gives wrong metres, so the site trains again.
-fn changed(app: &Arc<App>, change: impl FnOnce(&Site) -> Result<(), site::Error>) -> Reply {
+fn changed(
+    app: &Arc<App>,
+    change: impl FnOnce(&Site) -> Result<(), site::Error>,
+) -> Reply<Revision> {
     let site = app.site()?;
     block_in_place(|| {
         let plans = site.plans();
@@ -39,32 +42,32 @@ fn changed(app: &Arc<App>, change: impl FnOnce(&Site) -> Result<(), site::Error>
         {
             app.train();
         }
-        Ok(Json(site.status()))
+        Ok(Json(site.revision()))
     })
 }
 
 /// Makes a change that can be undone.
-#[utoipa::path(post, path = "/v1/edits", request_body = Edit, responses((status = OK, body = Object)))]
-pub(crate) async fn edit(State(app): Shared, body: Body) -> Reply {
+#[utoipa::path(post, path = "/v1/edits", request_body = Edit, responses((status = OK, body = Revision)))]
+pub(crate) async fn edit(State(app): Shared, body: Body) -> Reply<Revision> {
     let edit: Edit = body.json()?;
     changed(&app, |site| site.edit(edit))
 }
 
 /// Takes the last change back.
-#[utoipa::path(post, path = "/v1/undo", responses((status = OK, body = Object)))]
-pub(crate) async fn undo(State(app): Shared) -> Reply {
+#[utoipa::path(post, path = "/v1/undo", responses((status = OK, body = Revision)))]
+pub(crate) async fn undo(State(app): Shared) -> Reply<Revision> {
     changed(&app, Site::undo)
 }
 
 /// Makes the change again that was taken back.
-#[utoipa::path(post, path = "/v1/redo", responses((status = OK, body = Object)))]
-pub(crate) async fn redo(State(app): Shared) -> Reply {
+#[utoipa::path(post, path = "/v1/redo", responses((status = OK, body = Revision)))]
+pub(crate) async fn redo(State(app): Shared) -> Reply<Revision> {
     changed(&app, Site::redo)
 }
 
 /// Removes a visit.
-#[utoipa::path(delete, path = "/v1/visits/{visit}", responses((status = OK, body = Object)))]
-pub(crate) async fn remove_visit(app: Shared, Path(visit): Path<u64>) -> Reply {
+#[utoipa::path(delete, path = "/v1/visits/{visit}", responses((status = OK, body = Visits)))]
+pub(crate) async fn remove_visit(app: Shared, Path(visit): Path<u64>) -> Reply<Visits> {
     drop(changed(&app, |site| site.edit(Edit::RemoveVisit { visit }))?);
     surveying::visits(app).await
 }
@@ -81,12 +84,12 @@ pub(crate) struct Placement {
 }
 
 /// Gives a floor its plan. The body is the picture.
-#[utoipa::path(put, path = "/v1/plan", request_body(content(("image/png"), ("image/jpeg"))), params(Placement), responses((status = OK, body = Object)))]
+#[utoipa::path(put, path = "/v1/plan", request_body(content(("image/png"), ("image/jpeg"))), params(Placement), responses((status = OK, body = Revision)))]
 pub(crate) async fn plan(
     State(app): Shared,
     placement: Result<Query<Placement>, QueryRejection>,
     request: Request,
-) -> Reply {
+) -> Reply<Revision> {
     let Query(Placement { floor, metres_per_pixel, common, new }) =
         placement.map_err(Failure::malformed)?;
     let points = |text: String| {
@@ -112,8 +115,8 @@ struct Anchors {
 }
 
 /// Puts the site on the Earth.
-#[utoipa::path(put, path = "/v1/anchors", request_body = Anchors, responses((status = OK, body = Object)))]
-pub(crate) async fn anchors(State(app): Shared, body: Body) -> Reply {
+#[utoipa::path(put, path = "/v1/anchors", request_body = Anchors, responses((status = OK, body = Revision)))]
+pub(crate) async fn anchors(State(app): Shared, body: Body) -> Reply<Revision> {
     let Anchors { anchors } = body.json()?;
     let is_removal = anchors.is_empty();
     let reply = changed(&app, |site| site.edit(Edit::Anchors { anchors }))?;
@@ -132,12 +135,12 @@ pub(crate) struct Forgetting {
 }
 
 /// Forgets a device, and if it is asked to, deletes its visits.
-#[utoipa::path(delete, path = "/v1/devices/{device}", params(Forgetting), responses((status = OK, body = Object)))]
+#[utoipa::path(delete, path = "/v1/devices/{device}", params(Forgetting), responses((status = OK, body = DeviceList)))]
 pub(crate) async fn forget(
     app: Shared,
     Path(device): Path<String>,
     forgetting: Result<Query<Forgetting>, QueryRejection>,
-) -> Reply {
+) -> Reply<DeviceList> {
     let Query(Forgetting { scans }) = forgetting.map_err(Failure::malformed)?;
     if scans {
         drop(changed(&app, |site| site.edit(Edit::RemoveVisitsOf { device: device.clone() }))?);

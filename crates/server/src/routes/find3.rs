@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use axum::Json;
 use axum::body::HttpBody;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use site::{LONGEST_NAME, Posted, Visit, label, name};
 use utoipa::ToSchema;
 
-use super::access::{Admitted, admit, is_family};
+use super::access::{admit, is_family};
 use super::body::Body;
+use super::find3_replies::{Said, reply};
 use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Readings;
@@ -92,16 +92,6 @@ impl Sent {
     }
 }
 
-/// find3's clients read `success` and `message`.
-pub(super) fn reply(outcome: Result<Value, Failure>) -> Response {
-    match outcome {
-        Ok(body) => (axum::Extension(Admitted), Json(body)).into_response(),
-        Err(Failure { status, message, .. }) => {
-            (status, Json(json!({ "message": message, "success": false }))).into_response()
-        }
-    }
-}
-
 pub(super) fn wrong_family() -> Failure {
     Failure::new(
         StatusCode::UNAUTHORIZED,
@@ -114,8 +104,8 @@ pub(super) fn wrong_family() -> Failure {
 async fn with_sent(
     app: &App,
     request: Request,
-    work: impl FnOnce(Vec<Result<Sent, Failure>>) -> Result<Value, Failure>,
-) -> Result<Value, Failure> {
+    work: impl FnOnce(Vec<Result<Sent, Failure>>) -> Result<Said, Failure>,
+) -> Result<Said, Failure> {
     let is_admitted = match admit(app, &request) {
         Err(refusal) if app.token.is_none() => return Err(refusal),
         outcome => outcome.is_ok(),
@@ -150,7 +140,7 @@ fn usable(app: &App, posted: Vec<Result<Sent, Failure>>) -> Result<(Vec<Checked>
 }
 
 /// A scan, or a list of them.
-#[utoipa::path(post, path = "/data", request_body = Sent, responses((status = OK, body = Object)))]
+#[utoipa::path(post, path = "/data", request_body = Sent, responses((status = OK, body = Said)))]
 pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
     let work = |posted| {
         let (mut scans, left) = usable(&app, posted)?;
@@ -163,15 +153,18 @@ pub(crate) async fn data(State(app): Shared, request: Request) -> Response {
             let ends_batch = last_of[&posted.device] == number;
             recorded += usize::from(app.take(posted, Made::BySweep(wifi), ends_batch)?);
         }
-        Ok(
-            json!({ "message": "posted data", "success": true, "taken": taken, "recorded": recorded, "unreadable": left }),
-        )
+        Ok(Said {
+            taken: Some(taken),
+            recorded: Some(recorded),
+            unreadable: Some(left),
+            ..Said::done("posted data")
+        })
     };
     reply(with_sent(&app, request, work).await)
 }
 
 /// The devices that one receiver has heard. Receivers' clocks seldom agree, so its time is not used.
-#[utoipa::path(post, path = "/passive", request_body = Sent, responses((status = OK, body = Object)))]
+#[utoipa::path(post, path = "/passive", request_body = Sent, responses((status = OK, body = Said)))]
 pub(crate) async fn passive(State(app): Shared, request: Request) -> Response {
     let work = |posted| {
         let (sweeps, _) = usable(&app, posted)?;
@@ -184,15 +177,13 @@ pub(crate) async fn passive(State(app): Shared, request: Request) -> Response {
                 seconds: None,
             })
         });
-        Ok(
-            json!({ "message": format!("inserted {} fingerprints", app.hear(packets)?), "success": true }),
-        )
+        Ok(Said::done(format!("inserted {} fingerprints", app.hear(packets)?)))
     };
     reply(with_sent(&app, request, work).await)
 }
 
 /// Follows a `device`, which learns a `location` until it is named without one.
-#[utoipa::path(post, path = "/api/v1/settings/passive", request_body = Sent, responses((status = OK, body = Object)))]
+#[utoipa::path(post, path = "/api/v1/settings/passive", request_body = Sent, responses((status = OK, body = Said)))]
 pub(crate) async fn passive_settings(State(app): Shared, request: Request) -> Response {
     let work = |posted: Vec<Result<Sent, Failure>>| {
         for sent in posted {
@@ -205,7 +196,7 @@ pub(crate) async fn passive_settings(State(app): Shared, request: Request) -> Re
                 app.site()?.begin(Visit { device, room, ..Visit::default() }, LEARNED_SCANS)?;
             }
         }
-        Ok(json!({ "message": "set", "success": true }))
+        Ok(Said::done("set"))
     };
     reply(with_sent(&app, request, work).await)
 }

@@ -3,10 +3,10 @@
 use axum::extract::{Path, Request, State};
 use axum::response::{Redirect, Response};
 use locator::Query;
-use serde_json::{Value, json};
 
 use super::access::{admit, is_family};
-use super::find3::{reply, wrong_family};
+use super::find3::wrong_family;
+use super::find3_replies::{Analysis, Basic, Guess, Location, Prediction, Said, Sensors, reply};
 use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Device;
@@ -42,28 +42,26 @@ fn about(
     family: &str,
     name: &str,
     request: &Request,
-    describe: impl Fn(Device) -> Value,
+    describe: impl Fn(Device) -> Said,
 ) -> Response {
-    let unknown = |message| json!({ "message": message, "success": false });
-    reply(check(app, family, request).map(|()| located(app, name).map_or_else(unknown, describe)))
+    reply(
+        check(app, family, request)
+            .map(|()| located(app, name).map_or_else(Said::failed, describe)),
+    )
 }
 
-fn guesses(device: &Device) -> Value {
-    device
-        .rooms
-        .iter()
-        .map(|(room, share)| json!({ "location": room, "probability": share }))
-        .collect()
+fn guesses(device: &Device) -> impl Iterator<Item = Guess> {
+    device.rooms.iter().cloned().map(|(location, probability)| Guess { location, probability })
 }
 
-fn sensors(family: &str, name: &str, device: &Device) -> Value {
+fn sensors(family: &str, name: &str, device: &Device) -> Sensors {
     let (seconds, heard) = device.newest();
-    let heard: Value = heard.into_iter().collect();
-    json!({ "d": name, "f": family, "l": "", "t": (1e3 * seconds).round() as u64, "s": { "wifi": heard } })
+    let s = [("wifi", heard.into_iter().collect())].into();
+    Sensors { d: name.into(), f: family.into(), l: "", t: (1e3 * seconds).round() as u64, s }
 }
 
 /// A device's last scan, and its rooms.
-#[utoipa::path(get, path = "/api/v1/location/{family}/{device}", responses((status = OK, body = Object)))]
+#[utoipa::path(get, path = "/api/v1/location/{family}/{device}", responses((status = OK, body = Said)))]
 pub(crate) async fn location(
     State(app): Shared,
     Path((family, device)): Path<(String, String)>,
@@ -71,34 +69,40 @@ pub(crate) async fn location(
 ) -> Response {
     let name = device;
     about(&app, &family, &name, &request, |device| {
-        let (rooms, shares): (Vec<_>, Vec<_>) = device.rooms.iter().cloned().unzip();
-        let numbers: Vec<String> = (0..rooms.len()).map(|number| number.to_string()).collect();
-        let analysis = json!({
-            "guesses": guesses(&device),
-            "location_names": numbers.iter().zip(rooms).collect::<Value>(),
-            "predictions": [{ "name": "zoomloc", "locations": numbers, "probabilities": shares }],
-        });
-        let sensors = sensors(&family, &name, &device);
-        json!({ "analysis": analysis, "message": "got location", "sensors": sensors, "success": true, "answer": device.row })
+        let (rooms, probabilities): (Vec<_>, Vec<_>) = device.rooms.iter().cloned().unzip();
+        let locations: Vec<String> = (0..rooms.len()).map(|number| number.to_string()).collect();
+        let analysis = Analysis {
+            guesses: guesses(&device).collect(),
+            location_names: locations.iter().cloned().zip(rooms).collect(),
+            predictions: [Prediction { name: "zoomloc", locations, probabilities }],
+        };
+        Said {
+            analysis: Some(analysis),
+            sensors: Some(sensors(&family, &name, &device)),
+            answer: Some(device.row),
+            ..Said::done("got location")
+        }
     })
 }
 
 /// A device's likeliest room.
-#[utoipa::path(get, path = "/api/v1/location_basic/{family}/{device}", responses((status = OK, body = Object)))]
+#[utoipa::path(get, path = "/api/v1/location_basic/{family}/{device}", responses((status = OK, body = Said)))]
 pub(crate) async fn basic(
     State(app): Shared,
     Path((family, device)): Path<(String, String)>,
     request: Request,
 ) -> Response {
     about(&app, &family, &device, &request, |device| {
-        let (room, share) = device.rooms.first().cloned().unwrap_or(("?".into(), 0.0));
-        let data = json!({ "loc": room, "prob": share, "seen": device.seconds_ago() as u64 });
-        json!({ "data": data, "message": "ok", "success": true })
+        let (loc, prob) = device.rooms.first().cloned().unwrap_or(("?".into(), 0.0));
+        Said {
+            data: Some(Basic { loc, prob, seen: device.seconds_ago() as u64 }),
+            ..Said::done("ok")
+        }
     })
 }
 
 /// Every device's likeliest room.
-#[utoipa::path(get, path = "/api/v1/locations/{family}", responses((status = OK, body = Object)))]
+#[utoipa::path(get, path = "/api/v1/locations/{family}", responses((status = OK, body = Said)))]
 pub(crate) async fn locations(
     State(app): Shared,
     Path(family): Path<String>,
@@ -106,15 +110,12 @@ pub(crate) async fn locations(
 ) -> Response {
     let describe = |name: String| {
         let device = located(&app, &name).ok()?;
-        Some(
-            json!({ "device": name, "sensors": sensors(&family, &name, &device), "prediction": guesses(&device)[0] }),
-        )
+        let sensors = sensors(&family, &name, &device);
+        Some(Location { device: name, sensors, prediction: guesses(&device).next() })
     };
-    let all = || app.devices.names().into_iter().filter_map(describe).collect::<Value>();
-    reply(
-        check(&app, &family, &request)
-            .map(|()| json!({ "locations": all(), "message": "got locations", "success": true })),
-    )
+    let all = || app.devices.names().into_iter().filter_map(describe).collect();
+    let said = |()| Said { locations: Some(all()), ..Said::done("got locations") };
+    reply(check(&app, &family, &request).map(said))
 }
 
 /// The live view, which the Android app links to.

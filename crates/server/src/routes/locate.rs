@@ -15,12 +15,12 @@ use utoipa::ToSchema;
 
 use super::body::Body;
 use super::motion::{self, Sensed};
-use super::openapi::Row;
 use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Readings;
 use crate::live::tracked_name;
 use crate::models::Served;
+use crate::row::Row;
 
 /// A scan of `/v1/locate` or `/v1/smooth`. Names and times may be numbers.
 #[derive(Deserialize, ToSchema)]

@@ -5,6 +5,7 @@ mod body;
 mod editing;
 mod find3;
 mod find3_clients;
+mod find3_replies;
 mod geolocate;
 mod locate;
 mod motion;

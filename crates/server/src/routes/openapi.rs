@@ -1,39 +1,11 @@
 //! `GET /openapi.json`. Each route brings its own description, and here is what they share.
 
-use serde_json::Value;
 use utoipa::openapi::path::Operation;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, Info, OpenApi, Ref, RefOr, ResponseBuilder};
 use utoipa::{PartialSchema, ToSchema};
 
 use crate::failure::Refusal;
-
-/// One answer. Which of the optional keys it has depends on the model and on the request.
-#[derive(ToSchema)]
-#[expect(
-    dead_code,
-    reason = "the runtime writes these keys for every interface, and a test holds this type to them"
-)]
-pub(super) struct Row {
-    /// `ok`, `unfamiliar`, `no-signal` or `predicted`.
-    status: String,
-    x: Option<f64>,
-    y: Option<f64>,
-    /// Holds the device with the probability `coverage`.
-    radius: Option<f64>,
-    floor: Option<String>,
-    building: Option<String>,
-    room: Option<String>,
-    lat: Option<f64>,
-    lon: Option<f64>,
-    floor_probability: Option<f64>,
-    room_probability: Option<f64>,
-    window_radius: Option<f64>,
-    window_probability: Option<f64>,
-    device: Option<Value>,
-    walk: Option<Value>,
-    time: Option<Value>,
-}
 
 /// Says of every route of the `api` that it takes the token, and how it refuses.
 pub(super) fn guarded(api: &mut OpenApi) {

@@ -11,7 +11,8 @@ use utoipa::ToSchema;
 
 use super::body::Body;
 use crate::app::Shared;
-use crate::failure::Failure;
+use crate::failure::{Failure, Reply};
+use crate::live::listings::ReceiverList;
 use crate::live::receivers::Packet;
 use crate::shared::{locked, now};
 
@@ -54,7 +55,7 @@ impl Sent {
 
 /// What fixed receivers have heard.
 #[utoipa::path(post, path = "/v1/packets", request_body = Vec<Sent>, responses((status = OK, body = Taken)))]
-pub(crate) async fn packets(State(app): Shared, Body(bytes): Body) -> Result<Json<Taken>, Failure> {
+pub(crate) async fn packets(State(app): Shared, Body(bytes): Body) -> Reply<Taken> {
     block_in_place(|| {
         let sent: Vec<Sent> = serde_json::from_slice(&bytes).map_err(|error| {
             Failure::malformed(format!(
@@ -71,13 +72,13 @@ pub(crate) async fn packets(State(app): Shared, Body(bytes): Body) -> Result<Jso
 }
 
 /// The `receivers`, the devices that are `followed`, and the others that are `heard`.
-#[utoipa::path(get, path = "/v1/receivers", responses((status = OK, body = Object)))]
-pub(crate) async fn receivers(State(app): Shared) -> Json<Value> {
+#[utoipa::path(get, path = "/v1/receivers", responses((status = OK, body = ReceiverList)))]
+pub(crate) async fn receivers(State(app): Shared) -> Json<ReceiverList> {
     let served = app.models.current();
     let conventions = served.as_ref().map(|served| &served.model.runtime.conventions);
     let expected =
-        conventions.filter(|own| own.window.is_some()).map(|own| own.access_points.names());
-    Json(locked(&app.receivers).to_json(expected.unwrap_or_default(), now()))
+        conventions.filter(|model| model.window.is_some()).map(|model| model.access_points.names());
+    Json(locked(&app.receivers).list(expected.unwrap_or_default(), now()))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -88,8 +89,8 @@ struct Following {
 }
 
 /// Follows a device that receivers hear.
-#[utoipa::path(post, path = "/v1/following", request_body = Following, responses((status = OK, body = Object)))]
-pub(crate) async fn follow(app: Shared, body: Body) -> Result<Json<Value>, Failure> {
+#[utoipa::path(post, path = "/v1/following", request_body = Following, responses((status = OK, body = ReceiverList)))]
+pub(crate) async fn follow(app: Shared, body: Body) -> Reply<ReceiverList> {
     let wanted: Following = body.json()?;
     let device = name(Some(&wanted.device), "device")?
         .ok_or_else(|| Failure::malformed("`device` must name one"))?;

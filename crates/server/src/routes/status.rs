@@ -7,39 +7,74 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
-use site::Site;
+use serde::Serialize;
+use serde_json::Value;
+use site::{ListedModel, Revision, Site};
+use survey::HeldOutBy;
+use utoipa::ToSchema;
 
 use crate::app::Shared;
+use crate::jobs::Job;
+use crate::live::listings::DeviceList;
 
-/// The `model` in use, the latest `job`, the `drift` of recent scans, and a site's `models` and `undo`.
-#[utoipa::path(get, path = "/v1/status", responses((status = OK, body = Object)))]
-pub(crate) async fn status(State(app): Shared) -> Json<Value> {
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Status {
+    #[serde(flatten)]
+    revision: Revision,
+    model: Option<ModelInUse>,
+    /// Those of a site, the latest first.
+    models: Option<Vec<ListedModel>>,
+    /// Whether there is a model to go back to.
+    has_previous: bool,
+    job: Job,
+    /// What `zoomloc drift --json` says of recent scans.
+    #[schema(value_type = Option<Object>)]
+    drift: Option<Value>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ModelInUse {
+    /// The SHA-256 of its file.
+    checksum: String,
+    healed: bool,
+    #[schema(value_type = String)]
+    held_out_by: HeldOutBy,
+    held_out_mean: Option<f64>,
+    held_out_room_hit: Option<f64>,
+    /// Whether it stands in while the whole one is trained.
+    preliminary: bool,
+}
+
+/// How the server is doing.
+#[utoipa::path(get, path = "/v1/status", responses((status = OK, body = Status)))]
+pub(crate) async fn status(State(app): Shared) -> Json<Status> {
     let served = app.models.current();
     let model = served.as_ref().map(|served| {
         let held = &served.model.report.held_out;
-        json!({
-            "checksum": served.checksum, "healed": served.model.is_healed(), "held_out_by": held.by,
-            "held_out_mean": held.score.mean(), "held_out_room_hit": held.room_hit(),
-            "preliminary": served.model.report.is_preliminary,
-        })
+        ModelInUse {
+            checksum: served.checksum.clone(),
+            healed: served.model.is_healed(),
+            held_out_by: held.by,
+            held_out_mean: held.score.mean(),
+            held_out_room_hit: held.room_hit(),
+            preliminary: served.model.report.is_preliminary,
+        }
     });
-    tokio::task::block_in_place(|| {
-        let site = app.models.site.as_ref();
-        let mut status = site.map_or(json!({ "revision": null }), Site::status);
-        status["model"] = json!(model);
-        status["models"] = json!(site.map(Site::models));
-        status["has_previous"] = json!(app.models.has_previous());
-        status["job"] = app.jobs.to_json();
-        status["drift"] = json!(served.and_then(|served| app.drift.findings(&served)));
-        Json(status)
-    })
+    let site = app.models.site.as_ref();
+    Json(tokio::task::block_in_place(|| Status {
+        revision: site.map(Site::revision).unwrap_or_default(),
+        model,
+        models: site.map(Site::models),
+        has_previous: app.models.has_previous(),
+        job: app.jobs.latest(),
+        drift: served.and_then(|served| app.drift.findings(&served)),
+    }))
 }
 
-/// The `devices` that were heard last, each with its answer and `trail`.
-#[utoipa::path(get, path = "/v1/devices", responses((status = OK, body = Object)))]
-pub(crate) async fn devices(State(app): Shared) -> Json<Value> {
-    Json(app.devices.to_json())
+/// The tracked devices.
+#[utoipa::path(get, path = "/v1/devices", responses((status = OK, body = DeviceList)))]
+pub(crate) async fn devices(State(app): Shared) -> Json<DeviceList> {
+    Json(app.devices.list())
 }
 
 /// Figures for Prometheus.
