@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Place, Survey, group_of};
+use crate::{Nearby, Place, Survey, group_of};
 
 /// A walk with more than one in this many of the survey's scans is cut up.
 const LONG_WALK: usize = 5;
@@ -11,6 +11,11 @@ const PIECE: usize = 16;
 /// If more of the walked scans than this share their place with another walk, the walks went over marked
 /// points, and it is those that must be held out.
 const MOST_TWINS: f64 = 0.25;
+/// Up to so many places are taps at one spot if all others are this many times as far away.
+const MOST_TAPS: usize = 8;
+const APART: f64 = 4.0;
+/// A few places lie that close by chance, so more than this share of them must.
+const FEWEST_RETAPPED: f64 = 1.0 / 3.0;
 
 /// What is held out as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +36,7 @@ pub struct Draws {
     pub by: HeldOutBy,
     /// The records of each walk.
     pub walks: Vec<Vec<usize>>,
-    /// The places of the other records.
+    /// The places of the other records. A spot that was tapped again, a little to the side, is one.
     pub places: Vec<Place>,
 }
 
@@ -54,6 +59,7 @@ impl Draws {
             place.records.retain(|&record| walk_of[record].is_none());
         }
         places.retain(|place| !place.records.is_empty());
+        let places = spots(places);
         let is_walked = 2 * walk_of.iter().flatten().count() > scans;
         Self { by: if is_walked { HeldOutBy::Walks } else { HeldOutBy::Places }, walks, places }
     }
@@ -67,4 +73,33 @@ fn twins(places: &[Place], walk_of: &[Option<usize>]) -> f64 {
         if walks.iter().all(|&walk| walk == walks[0]) { 0 } else { walks.len() }
     };
     places.iter().map(shared).sum::<usize>() as f64 / walk_of.iter().flatten().count().max(1) as f64
+}
+
+/// The `places`, with the taps at one spot joined.
+fn spots(mut places: Vec<Place>) -> Vec<Place> {
+    let mut taps: Vec<Vec<usize>> = vec![Vec::new(); places.len()];
+    let (levels, level_of) = crate::factorise(places.iter().map(|place| place.level.clone()));
+    let mut floors = vec![Vec::new(); levels.len()];
+    level_of.into_iter().zip(0..).for_each(|(level, place)| floors[level].push(place));
+    for floor in floors {
+        let nearby = Nearby::new(floor.iter().map(|&place: &usize| places[place].position));
+        for &place in &floor {
+            let nearest = nearby.nearest(places[place].position, MOST_TAPS + 1);
+            let is_apart = |&count: &usize| nearest[count].1 > APART * nearest[count - 1].1;
+            let count = (2..nearest.len()).rfind(is_apart).unwrap_or(0);
+            taps[place] = nearest[..count].iter().map(|near| floor[near.0]).collect();
+        }
+    }
+    let retapped = taps.iter().filter(|taps| !taps.is_empty()).count();
+    if retapped as f64 > FEWEST_RETAPPED * places.len() as f64 {
+        for (place, taps) in taps.into_iter().enumerate() {
+            if !places[place].records.is_empty() {
+                let records = taps.iter().flat_map(|&tap| std::mem::take(&mut places[tap].records));
+                let records: Vec<usize> = records.collect();
+                places[place].records.extend(records);
+            }
+        }
+        places.retain(|place| !place.records.is_empty());
+    }
+    places
 }

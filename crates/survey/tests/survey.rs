@@ -168,3 +168,25 @@ fn anchors_give_back_the_turn_the_scale_and_the_mirror() {
         assert!(Frame::anchored(&anchors).unwrap_err().to_string().contains(message));
     }
 }
+
+#[test]
+fn a_spot_that_was_tapped_again_is_held_out_as_one() {
+    let survey = Simulation::default().survey(2000, 0);
+    let groups = |survey: &Survey| {
+        let sorted = |mut place: Place| {
+            place.records.sort_unstable();
+            place.records
+        };
+        let mut all: Vec<_> = Draws::of(survey).places.into_iter().map(sorted).collect();
+        all.sort();
+        all
+    };
+    assert_eq!(groups(&survey).len(), survey.places().len());
+    let mut retapped = survey.clone();
+    for (number, record) in retapped.records.iter_mut().enumerate() {
+        record.position.x += 0.1 * (number % 3) as f64;
+        record.scan.tags.time = None;
+    }
+    assert!(retapped.places().len() > 2 * survey.places().len());
+    assert_eq!(groups(&retapped), groups(&survey));
+}
