@@ -57,6 +57,13 @@ fn an_export_of_rooms_pools_its_scans_and_one_of_knn_says_that_it_cannot() {
     let [whole, small] =
         ["model", "app"].map(|name| folder.run(&format!("zoomloc locate {name} survey.csv")).ok());
     assert_eq!(whole, small);
+    let export = Model::load(folder.path("app")).unwrap();
+    let order = |record: &survey::Record| (record.level.floor.clone(), record.position.key());
+    let floors = export.survey().records.chunk_by(|a, b| a.level == b.level);
+    assert!(
+        floors.clone().count() == 3
+            && floors.into_iter().all(|floor| floor.is_sorted_by_key(order))
+    );
 
     folder.run("zoomloc simulate -o home.csv --home --scans 900").ok();
     folder.run("zoomloc simulate -o later.csv --home --scans 300 --seed 2").ok();

@@ -154,7 +154,7 @@ fn between_scans_the_dot_moves_and_every_interface_agrees() {
         let cells = line.split(',').skip(1).map(|cell| cell.parse::<f64>().unwrap());
         ["time", "ax", "ay", "az", "qx", "qy", "qz"].into_iter().zip(cells).collect()
     };
-    let mut motion: Vec<Value> =
+    let motion: Vec<Value> =
         text.lines().filter(|line| line.starts_with("1,")).map(sample).collect();
     let server = Serving::start(folder.command("zoomloc serve model --listen 127.0.0.1:0"));
     let same = |a: &Value, b: &Value| {
@@ -164,9 +164,10 @@ fn between_scans_the_dot_moves_and_every_interface_agrees() {
         server.ask("POST /v1/smooth", &json!({ "scans": scans[..20], "motion": motion })).1;
     let expected = rows(&folder.run(&format!("{call} --smooth")).ok());
     assert!((0..20).all(|row| same(&smoothed["rows"][row], &expected[row])), "{smoothed}");
+    // Each request brings all samples again, as one does that follows a lost reply.
     for (scan, expected) in scans.iter().zip(&tracked).take(20) {
         let due = motion.partition_point(|sample| sample["time"].as_f64() <= scan["time"].as_f64());
-        let since: Value = motion.drain(..due).collect();
+        let since = &motion[..due];
         let request = json!({ "device": "a", "track": true, "time": scan["time"], "readings": scan["readings"], "motion": since });
         let reply = server.ask("POST /v1/locate", &request).1;
         assert!(same(&reply, expected), "{reply} for {expected}");
@@ -185,18 +186,20 @@ fn between_scans_the_dot_moves_and_every_interface_agrees() {
     assert_eq!(ask(0, 9.8).1["status"], "predicted");
     assert_eq!(ask(5, 1.0).0, 400);
 
-    // The sensors count from power-on, and the scans from 1970.
-    let scan = json!({ "device": "c", "track": true, "time": 1_700_000_000, "readings": scans[0]["readings"] });
-    let mut with_motion = scan.clone();
-    with_motion["motion"] =
-        json!([{ "time": 1, "ax": 0, "ay": 0, "az": 9.8, "qx": 0, "qy": 0, "qz": 0 }]);
-    let smoothing = json!({ "scans": [scan], "motion": with_motion["motion"] });
+    // The sensors' clock is an hour behind. Once, that may be a phone that has slept.
+    let scan = |second: u32, sensed: u32| {
+        let sample =
+            json!({ "time": sensed, "ax": 0, "ay": 0, "az": 9.8, "qx": 0, "qy": 0, "qz": 0 });
+        json!({ "device": "c", "track": true, "time": second, "readings": scans[0]["readings"], "motion": [sample] })
+    };
+    assert_eq!(server.ask("POST /v1/locate", &scan(3601, 1)).0, 200);
+    let smoothing = json!({ "scans": [scan(3601, 1)] });
     for (status, reply) in
-        [server.ask("POST /v1/locate", &with_motion), server.ask("POST /v1/smooth", &smoothing)]
+        [server.ask("POST /v1/locate", &scan(3602, 2)), server.ask("POST /v1/smooth", &smoothing)]
     {
         assert!(status == 400 && reply.to_string().contains("same clock"), "{reply}");
     }
-    assert_eq!(server.ask("POST /v1/locate", &scan).0, 200);
+    assert_eq!(server.ask("POST /v1/locate", &scan(3603, 3603)).0, 200);
 }
 
 #[test]

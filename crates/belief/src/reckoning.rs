@@ -5,12 +5,11 @@
 
 use std::array::from_fn;
 
-use survey::{Odometer, Point};
+use survey::{CLOCK_SET, Odometer, Point};
 
 use crate::guesses::{Guesses, Spot, TURNED, USELESS};
 use crate::kalman::{Kalman, Miss, Smoother, UNKNOWN};
 use crate::stride::{Guess, Leg, Stride};
-use crate::track::CLOCK_SET;
 use crate::{Measurement, Tracked};
 
 /// The seconds after which a phone may be carried in another way.
@@ -160,16 +159,17 @@ impl Reckoning {
             }
             filters
         };
-        let may_roll = measurement.point.is_some() && leg.length == 0.0;
-        let mut filters = moved(f64::from(may_roll) * ROLLING * stride.length() * leg.seconds);
+        let mut filters = moved(0.0);
         let mut likelihoods = [1.0; 4];
         let scan = measurement.evidence();
         if let Some((at, deviation)) = scan {
             let update = |filter: &mut Kalman| stride.gait().update(filter, at, deviation);
             let misses = filters.each_mut().map(update);
             likelihoods = normalised(misses.map(likelihood));
-            if misses.iter().all(|miss| miss.squared_deviations() > LEAPT) {
-                filters = moved(UNKNOWN * deviation);
+            let has_leapt = misses.iter().all(|miss| miss.squared_deviations() > LEAPT);
+            if has_leapt || leg.length == 0.0 {
+                let rolled = ROLLING * stride.length() * leg.seconds;
+                filters = moved(if has_leapt { UNKNOWN * deviation } else { rolled });
                 filters.iter_mut().for_each(|filter| _ = update(filter));
             }
         }

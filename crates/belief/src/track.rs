@@ -1,6 +1,6 @@
 //! Carries a belief from scan to scan: the position by Kalman filters, and the floor or room by a Markov chain.
 
-use survey::{Odometer, Point};
+use survey::{CLOCK_SET, Odometer, Point};
 
 use crate::Motion;
 use crate::foresight::Foresight;
@@ -13,8 +13,6 @@ const OUTLIERS: usize = 3;
 const OUTLYING: f64 = 10.0;
 /// A position that has become this many times as doubtful as a scan's is no use to it.
 const FORGOTTEN: f64 = 10.0;
-/// A scan that is older than the last by more than these seconds is not late: the clock has been set.
-pub(crate) const CLOCK_SET: f64 = 60.0;
 /// No radio scans twice within this many seconds.
 const FASTEST: f64 = 0.05;
 /// No scan rules a floor or a room out more surely than this, so a few others can always outvote it.

@@ -33,8 +33,11 @@ impl Runtime {
                     record.scan.tags = Default::default();
                     record
                 };
-                // The order stays, since it decides between neighbours that are equally near.
-                survey.with(survey.records.iter().map(bare))
+                // In the survey's order they would retrace its walks.
+                let mut records: Vec<_> =
+                    survey.cells().1.into_iter().zip(&survey.records).collect();
+                records.sort_by_key(|&(cell, record)| (cell, record.position.key()));
+                survey.with(records.into_iter().map(|(_, record)| bare(record)))
             }
         }
     }

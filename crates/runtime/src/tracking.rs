@@ -11,14 +11,16 @@ use crate::{Error, Fix, Movement, Query, Runtime, Status, Tracking};
 
 /// A scan may come this many steps after it was taken.
 const REMEMBERED_STEPS: usize = 128;
-/// Sensors may rest for long. But if a scan is this many seconds from them, one counts from 1970 and one from power-on.
-const OTHER_CLOCK: f64 = 365.0 * 86_400.0;
+/// New samples that are this many seconds from a scan may be from before a rest. Twice in a row, they are on another clock.
+const OTHER_CLOCK: f64 = 3000.0;
 
 /// What [`Runtime::track`] remembers of one device. It holds no readings.
 #[derive(Clone, Debug, Default)]
 pub struct Tracker {
     memory: Memory,
     pedometer: Pedometer,
+    /// The time of the last sample when the last scan came, and whether that was new and yet far from it.
+    sensed: Option<(f64, bool)>,
     /// A hash of the last scan.
     last: Option<u64>,
     /// When that scan was given, by the caller's clock.
@@ -39,9 +41,9 @@ impl Tracker {
     fn with_steps(&mut self, scan: &Scan) -> Result<Option<Scan>, NotMotion> {
         let Some(latest) = self.pedometer.latest() else { return Ok(None) };
         let seconds = scan.seconds().unwrap_or(latest);
-        if (seconds - latest).abs() > OTHER_CLOCK {
-            // Scans are answered again once such samples stop coming.
-            self.pedometer = Pedometer::default();
+        let is_new = self.sensed.is_none_or(|(before, _)| before != latest);
+        let is_far = is_new && (seconds - latest).abs() > OTHER_CLOCK;
+        if self.sensed.replace((latest, is_far)).is_some_and(|(_, was_far)| was_far && is_far) {
             return Err(NotMotion::Clock);
         }
         let mut scan = scan.clone();

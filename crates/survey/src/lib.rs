@@ -66,7 +66,7 @@ pub use score::{Score, mean, quantile};
 pub use sensors::simulated_motion;
 #[cfg(feature = "random")]
 pub use simulation::{Simulation, Visit};
-pub use steps::{NotMotion, Odometer, Pedometer, Sample};
+pub use steps::{CLOCK_SET, NotMotion, Odometer, Pedometer, Sample};
 pub use survey::{Mismatch, Place, Record, Survey};
 pub use time::Time;
 pub use transform::Transform;

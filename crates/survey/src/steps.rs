@@ -6,6 +6,8 @@ use crate::{Point, Time};
 
 /// Samples that are more seconds apart than this may have missed a step.
 const LONGEST_GAP: f64 = 1.0;
+/// A sample or a scan that is older than the last by more than these seconds is not late: the clock has been set.
+pub const CLOCK_SET: f64 = 60.0;
 /// The acceleration is smoothed twice over so many seconds, which leaves one peak for each step.
 const SMOOTHING: f64 = 0.08;
 /// Gravity is its mean over so many seconds.
@@ -131,12 +133,11 @@ pub struct Pedometer {
 }
 
 impl Pedometer {
-    /// Takes in the next sample. One that is a little older than the last is passed over, and one that is much
-    /// older shows that the clock has been set.
+    /// Takes in the next sample. One that is late, or is sent again, is passed over.
     pub fn add(&mut self, sample: Sample) {
         let gap = self.latest().map_or(f64::INFINITY, |latest| sample.seconds - latest);
         let acceleration = sample.acceleration();
-        if (-LONGEST_GAP..=0.0).contains(&gap) {
+        if (-CLOCK_SET..=0.0).contains(&gap) {
             return;
         }
         if !(0.0..=LONGEST_GAP).contains(&gap) {

@@ -12,6 +12,7 @@ const SPAN: usize = 4;
 const FEWEST_WAYS: usize = 20;
 /// Android gives an app a scan about this often, in seconds.
 const THROTTLED: f64 = 30.0;
+const ROUNDS: usize = 3;
 /// A way counts if the phone was held, and gave samples, for this share of it.
 const COMPLETE: f64 = 0.9;
 
@@ -35,8 +36,12 @@ pub(super) fn fit(
     let error = |stride| mean(errors(stride).map(|(error, _)| error));
     let near = walks::width(errors(Some(stride)));
     let throttled: Vec<Vec<Step>> = walks.iter().map(|walk| throttled(walk)).collect();
-    let movement = Movement { stride: Some(stride), ..without };
-    let far = walks::width(walks::errors(movement, &throttled, tracking));
+    // Soon after a scan, `near` counts too. So the factor that is still lacking is found again and again.
+    let closer = |far: f64, _| {
+        let stride = Some(Stride { widths: [near, far], ..stride });
+        far * walks::width(walks::errors(Movement { stride, ..without }, &throttled, tracking))
+    };
+    let far = (0..ROUNDS).fold(near, closer);
     let widths = [near, far].map(|width| allowance * width);
     (error(Some(stride)) < error(None)).then_some(Stride { widths, ..stride })
 }

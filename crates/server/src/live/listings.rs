@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::row::Row;
+use crate::schemas::Row;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct DeviceList {

@@ -9,7 +9,7 @@ use lru::LruCache;
 use site::{Error, LONGEST_NAME};
 use store::without_identity_key;
 use survey::packets::{Hearing, bridging_window};
-use survey::{AccessPoints, Liveness};
+use survey::{AccessPoints, CLOCK_SET, Liveness};
 
 use super::Readings;
 use super::listings::{FollowedDevice, HeardDevice, Receiver, ReceiverList};
@@ -26,8 +26,6 @@ const LOUDEST_FOR: f64 = 10.0;
 pub(crate) const USUAL_WINDOW: f64 = 3.0;
 /// A scan waits this many seconds for packets that are on their way.
 const GRACE: f64 = 0.3;
-/// A packet that is this many seconds older than the newest shows that the clock has been set.
-const CLOCK_SET: f64 = 60.0;
 
 /// One packet, or what a receiver reports for several.
 pub(crate) struct Packet<'a> {
