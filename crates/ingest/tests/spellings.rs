@@ -92,7 +92,7 @@ fn tables() {
         wide("Location"),
         wide("room") + "\nMEAN,-59.5,-56.7,-69\nStd Dev,18.9,6.4,13.6\nMax,-41,-50,-55\n",
         wide("room") + "Mittelwert,-59.5,-56.7,-69.0\n",
-        wide("room") + "count,6,6,6\nmean,-59.5,-56.7,-69\n25%,-76,-62,-81\nmax,-41,-50,-55\n",
+        wide("room") + "mean,-59.5,-56.7,-69\ncount,6,6,6\n25%,-76,-62,-81\nmax,-41,-50,-55\n",
         wide("room").replacen("Max", "Avg Big hall,-42,-62,-81\nMax", 1),
         // The headers of R and MATLAB, and pandas' pivot table.
         wide("room").replace(",04", ",X04").replace(':', "."),
@@ -132,6 +132,76 @@ fn a_strength_goes_with_the_address_beside_it() {
         });
         is_the_survey(&format!("room,{header}\n{}", rows.concat()), &[]);
     }
+}
+
+#[test]
+fn what_only_looks_like_another_layout_is_read_as_it_stands() {
+    let repeated = |header: &str, row: &dyn Fn(usize) -> String| {
+        format!("{header}\n{}", (0..30).map(|n| row(n) + "\n").collect::<String>())
+    };
+    let one_of_three = |n: usize| format!("{}-60{}", ",".repeat(n % 3), ",".repeat(2 - n % 3));
+    let [a, b, c] = APS;
+    for (text, access_points) in [
+        // A scan in ten seconds hears one beacon, and then another.
+        (
+            repeated("time,ap0,ap1,ap2", &|n| {
+                format!("{},{}", 1_700_000_000 + 10 * n, one_of_three(n))
+            }),
+            3,
+        ),
+        (
+            repeated("time,ap0,ap1,ap2", &|n| {
+                format!("{:02}:{:02},{}", n / 12, n % 12 * 5, one_of_three(n))
+            }),
+            3,
+        ),
+        // Two receivers hear one tag, and two access points have one network.
+        (repeated("esp1_mac,esp1_rssi,esp2_mac,esp2_rssi", &|_| format!("{a},-50,{a},-60")), 2),
+        (repeated("AP1_SSID,AP1_RSSI,AP2_SSID,AP2_RSSI", &|_| "guest,-50,guest,-60".into()), 2),
+        (
+            repeated("scan,x,y,AP1,AP2", &|n| {
+                format!("{},{n},0,-50,-60", char::from(b'A' + n as u8))
+            }),
+            2,
+        ),
+        (
+            repeated("room,AP1,AP2", &|n| {
+                format!("{},-50,-60", ["Average Joes", "Count", "Max"][n / 10])
+            }),
+            2,
+        ),
+        (repeated("x,y,AP1,AP2,AP3,AP4", &|n| format!("{n},0,{0},-45,-40,-40", -69 + n as i32)), 4),
+        (repeated("time,room,ssid,bssid,rssi", &|n| format!("{n},hall,guest,{a},-50")), 1),
+        (
+            repeated("time,node_id,bssid,rssi", &|n| format!("{},p,{a},-50\n{0},p,{b},-60", 5 * n)),
+            2,
+        ),
+        (
+            repeated("x,y,ap,rssi", &|n| {
+                format!("{n},0,{a},-50") + &format!("\n{n},0,{b},-60\n{n},0,{c},-70").repeat(n / 20)
+            }),
+            3,
+        ),
+        (
+            repeated("", &|n| {
+                json!({ "location": [n, 0], "readings": [{ "bssid": a, "rssi": -50 }, { "bssid": b, "rssi": -60 }] }).to_string()
+            }),
+            2,
+        ),
+        (repeated("", &|_| json!({ "readings": { "$wifi": -50, "guest": -60 } }).to_string()), 2),
+    ] {
+        let read = read_with(&text, &[]).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!(
+            (read.observations.len(), read.access_points.len()),
+            (30, access_points),
+            "{text}"
+        );
+    }
+    let silent_first =
+        read_with("room,device,AP1,AP2\nLab,Phone,,\nHall,Phone,-50,-60\n", &[]).unwrap();
+    assert_eq!(silent_first.observations[0].truth.room.as_deref(), Some("Lab"));
+    let merged = "lat,lon,AP1,AP2\n48,11,-50,-60\n,,-51,-61\n,,-52,-62\n";
+    assert_eq!(read_with(merged, &[]).unwrap_err().line, Some(3));
 }
 
 #[test]
@@ -281,6 +351,8 @@ fn json_in_any_layout() {
         );
     }
 
+    let two_lists = SCANS.map(|(_, room, dbm)| json!({ "room": room, "bssid": APS, "rssi": dbm }));
+    is_the_survey(&json!(two_lists).to_string(), &[]);
     let two_radios = SCANS.map(|(_, room, [a, b, c])| json!({ "room": room, "wifi": { APS[0]: a, APS[1]: b }, "ble": [{ "mac": APS[2], "rssi": c }] }));
     is_the_survey(&json!(two_radios).to_string(), &[]);
     for position in [json!([3, 4]), json!({ "X": 3, "Y": 4 })] {
@@ -362,7 +434,9 @@ fn a_refusal_names_the_cause() {
         (
             format!(
                 "time,mac,esp,rssi\n{}",
-                (0..30).map(|n| format!("{n},{},r{},-50\n", APS[0], n % 3)).collect::<String>()
+                (0..30)
+                    .map(|n| format!("{}.{},{},r{},-50\n", n / 3, n % 3, APS[0], n % 3))
+                    .collect::<String>()
             ),
             "receiver=HEADER",
         ),

@@ -1,9 +1,10 @@
 //! What databases and pandas make of a list of objects, turned back into one.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Object, readings};
-use crate::tables::is_role;
+use crate::Role;
+use crate::tables::{best_named, is_role};
 
 /// Puts a plain value in the place of MongoDB's `{"$date": …}` and Firestore's `{"_seconds": …}`.
 pub(super) fn unwrap(value: &mut Value) {
@@ -15,7 +16,7 @@ pub(super) fn unwrap(value: &mut Value) {
             let Some((key, first)) = object.iter().next().filter(|_| object.len() <= 2) else {
                 return;
             };
-            if key.starts_with('$') {
+            if ["$date", "$number", "$oid"].iter().any(|wrapper| key.starts_with(wrapper)) {
                 *value = first.clone();
             } else if let Some((seconds, nanoseconds)) =
                 number("_seconds").zip(number("_nanoseconds"))
@@ -25,6 +26,19 @@ pub(super) fn unwrap(value: &mut Value) {
         }
         _ => {}
     }
+}
+
+/// Makes readings of a list of addresses and a list of their strengths, unless other columns are lists too.
+pub(super) fn zip_readings(object: &mut Object) -> Option<()> {
+    let lists: Vec<&String> =
+        object.keys().filter(|key| object[*key].is_array() && is_role(key)).collect();
+    let [names, strengths] =
+        [Role::Ap, Role::Rssi].map(|role| object[best_named(&lists, role)?].as_array());
+    let (names, strengths) =
+        names.zip(strengths).filter(|(a, b)| lists.len() == 2 && a.len() == b.len())?;
+    let readings = names.iter().zip(strengths).map(|(name, dbm)| json!([name, dbm])).collect();
+    object.entry("readings").or_insert(readings);
+    Some(())
 }
 
 /// The objects that an `object` stands for, if it is a whole table: by rows under a header, by columns, or by ids.
@@ -39,13 +53,19 @@ fn under_a_header(object: &Object) -> Option<Vec<Value>> {
     object.get("data")?.as_array()?.iter().map(row).collect()
 }
 
-fn by_column(object: &Object) -> Option<Vec<Value>> {
-    fn cells(column: &Value) -> Option<Vec<&Value>> {
-        let is_numbered = |cells: &&Object| cells.keys().all(|key| key.parse::<u64>().is_ok());
-        let numbered = || Some(column.as_object().filter(is_numbered)?.values().collect());
+fn by_column<'a>(object: &'a Object) -> Option<Vec<Value>> {
+    // Each column is a list, or has its cells under the numbers of their rows.
+    let numbers: Vec<&String> =
+        object.values().next()?.as_object().into_iter().flat_map(Object::keys).collect();
+    let cells = |column: &'a Value| -> Option<Vec<&'a Value>> {
+        let cell = |number: &&String| number.parse::<u64>().ok().and(column.get(number));
+        let numbered = || numbers.first().and(numbers.iter().map(cell).collect());
         column.as_array().map(Vec::from_iter).or_else(numbered)
-    }
+    };
     let columns: Vec<Vec<&Value>> = object.values().map(cells).collect::<Option<_>>()?;
+    if readings::keys(object).iter().any(|&key| object[key].is_array()) {
+        return None;
+    }
     let rows = columns.first()?.len();
     let is_table =
         object.keys().any(|key| is_role(key)) && columns.iter().all(|column| column.len() == rows);

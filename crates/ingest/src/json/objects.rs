@@ -103,6 +103,7 @@ impl Iterator for Objects<'_> {
                 other => return other,
             };
             object.values_mut().for_each(layouts::unwrap);
+            layouts::zip_readings(&mut object);
             let members = layouts::members(&object).inspect(|_| object.clear());
             lift_position(&mut object);
             let Some(members) = members.or_else(|| take_list(&mut object)) else {

@@ -17,6 +17,8 @@ impl Table {
         wanted: Wanted,
     ) -> Result<(), Error> {
         let all = &mut self.recording.observations;
+        let empty: Vec<usize> =
+            (0..all.len()).filter(|&scan| all[scan].truth.position.is_none()).collect();
         // Columns that are not really degrees may have their origin where GPS has no fix.
         let is_unfixed = |at: Point| at.x == at.y && at.x.abs() <= 1.0;
         let fixed = Bounds::of(
@@ -32,13 +34,11 @@ impl Table {
             .filter(|scan| scan.truth.position.map_or(wanted == Wanted::Survey, is_unfixed))
             .filter(|_| are_degrees && wanted != Wanted::Positions);
         let unfixed = unfixed.map(|scan| scan.truth.position = None).count();
-        if let Some(unplaced) = all
-            .iter()
-            .position(|scan| scan.truth.position.is_none())
-            .filter(|_| !are_degrees && wanted == Wanted::Survey)
-        {
+        // Where most are empty, it is more likely that cells were merged.
+        let is_refused = wanted == Wanted::Survey && (!are_degrees || 2 * empty.len() > all.len());
+        if let Some(&first) = empty.first().filter(|_| is_refused) {
             return Err(Error::new("the position is empty", "Fill it in, or remove the line.")
-                .at(lines[unplaced]));
+                .at(lines[first]));
         }
         self.note("scans without a place, since GPS had no fix", unfixed);
         let placed = self

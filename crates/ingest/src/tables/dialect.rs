@@ -4,13 +4,14 @@ use super::headers::{self, ANY_CASE};
 use super::{Plan, Wanted};
 use crate::json::in_text;
 use crate::lines::{Line, Lines};
-use crate::{Error, Options, limits};
+use crate::{Error, Options, Role, limits};
 
 /// A comma comes late because it may be a decimal mark; a space stands for any run of blanks.
 const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
+const FIRST_ROWS: usize = 10;
 
 /// How a text file is cut into cells, and where its rows begin.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Dialect {
     pub separator: char,
     /// The header, if there is one.
@@ -21,6 +22,8 @@ pub(crate) struct Dialect {
     pub skipped: usize,
     /// The header's line, or else the first row's.
     pub line: u64,
+    /// The cells of the first few rows.
+    first_rows: Vec<Vec<String>>,
 }
 
 /// The cells of a row, trimmed and unquoted. `None` if a quote is still open.
@@ -90,6 +93,8 @@ impl Dialect {
         if lines.peek(1)?.first().is_some_and(|line| dialect.take_index(line)) {
             lines.next()?;
         }
+        let rows = lines.peek(FIRST_ROWS)?.iter().filter_map(|line| dialect.split(&line.text));
+        dialect.first_rows = rows.filter(|cells| cells.len() == dialect.width).collect();
         Ok(dialect)
     }
 
@@ -101,8 +106,11 @@ impl Dialect {
             return false;
         };
         let (names, rest) = cells.split_at(cells.iter().position(String::is_empty).unwrap_or(0));
+        // Above the first, it writes what the other headers are.
+        let is_free =
+            |header: &String| header.is_empty() || headers::rank(header, Role::Ap).is_some();
         let is_index = names.iter().any(|name| headers::is_role(name))
-            && !names.iter().any(|name| is_number(name))
+            && headers[..names.len()].iter().all(is_free)
             && rest.iter().all(String::is_empty);
         if is_index {
             headers[..names.len()].clone_from_slice(names);
@@ -179,7 +187,14 @@ impl Dialect {
                     let width = cells.len();
                     best = Some((
                         score,
-                        Self { separator, headers: Some(cells), width, skipped, line: line.number },
+                        Self {
+                            separator,
+                            headers: Some(cells),
+                            width,
+                            skipped,
+                            line: line.number,
+                            ..Self::default()
+                        },
                     ));
                 }
             }
@@ -214,7 +229,14 @@ impl Dialect {
         {
             width -= 1;
         }
-        Some(Self { separator, headers: None, width, skipped, line: sample[skipped].number })
+        Some(Self {
+            separator,
+            headers: None,
+            width,
+            skipped,
+            line: sample[skipped].number,
+            ..Self::default()
+        })
     }
 
     /// The separator and width of `line` if it is a row of data.
@@ -245,7 +267,7 @@ impl Dialect {
     /// What each column is.
     pub fn plan(&self, options: &Options, wanted: Wanted) -> Result<Plan, Error> {
         match &self.headers {
-            Some(headers) => Plan::named(headers, options, wanted),
+            Some(headers) => Plan::named(headers, &self.first_rows, options, wanted),
             None => {
                 Plan::numbered(self.width, options.columns.as_deref().unwrap_or_default(), wanted)
             }

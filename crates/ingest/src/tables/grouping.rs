@@ -92,7 +92,7 @@ pub(super) fn overlap(a: &Scan, b: &Scan) -> bool {
 }
 
 /// How many access points both heard.
-fn shared(a: &Scan, b: &Scan) -> usize {
+pub(super) fn shared(a: &Scan, b: &Scan) -> usize {
     a.readings()
         .iter()
         .filter(|reading| b.readings().binary_search_by_key(&reading.ap, |other| other.ap).is_ok())

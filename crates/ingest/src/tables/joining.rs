@@ -1,13 +1,13 @@
 //! Makes scans of rows that each hold a part of one.
 
-use survey::Observation;
+use survey::{Observation, Scan, quantile};
 
 use super::{Plan, grouping};
 use crate::error::quoted;
 use crate::{Error, Role, Table, limits};
 
-/// So many scans of one reading each are no accident.
-const MANY: usize = 20;
+/// No scanner sweeps twice within so many seconds.
+const FASTEST: f64 = 0.5;
 
 /// Joins the `table`'s parts, and counts the readings that a stronger one displaced.
 pub(super) fn join(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Result<usize, Error> {
@@ -37,13 +37,17 @@ pub(super) fn join(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Resu
 /// Fails if a long table without ids has fallen into `scans` of one reading.
 fn check_joined(scans: &[Observation], plan: &Plan) -> Result<(), Error> {
     let sizes = || scans.iter().map(|scan| scan.scan.readings().len());
-    // Sorted by address, a table without times also has a few larger ones, where one address follows another.
-    let has_fallen = match plan.has(Role::Time) {
-        true => sizes().all(|size| size <= 1) && sizes().any(|size| size == 1),
-        false => 2 * sizes().filter(|&size| size == 1).count() > scans.len(),
-    };
+    let pairs = || scans.windows(2).map(|pair| [&pair[0].scan, &pair[1].scan]);
+    // Sorted by address, a table without times also has larger ones, where one address follows another.
+    let most = if plan.has(Role::Time) { 1 } else { 2 };
+    let is_again = |[a, b]: &[&Scan; 2]| b.readings().len() == 1 && grouping::shared(a, b) == 1;
+    let is_sorted = !plan.has(Role::Time)
+        && 2 * pairs().filter(is_again).count() > scans.len()
+        && pairs().all(|[a, b]| grouping::shared(a, b) <= 1);
+    let has_fallen = is_sorted || sizes().all(|size| size <= most) && sizes().any(|size| size == 1);
     // A tag or two are all the addresses in a table of packets whose receivers were not recognised.
-    let may_be_packets = plan.has(Role::Time) && !plan.ignored.is_empty() && scans.len() > MANY;
+    let gap = quantile(pairs().filter_map(|[a, b]| Some((b.seconds()? - a.seconds()?).abs())), 0.5);
+    let may_be_packets = !plan.ignored.is_empty() && gap.is_some_and(|gap| gap < FASTEST);
     if has_fallen && (scans.len() > 2 && plan.access_points.len() > 2 || may_be_packets) {
         return Err(Error::new(
             "no two rows belong to one scan: each has a time or a place of its own, or they are sorted by address",

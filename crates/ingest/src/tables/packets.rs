@@ -86,6 +86,8 @@ pub(super) fn into_scans(
         "devices or walks left out because no packet of theirs has a label",
         is_wanted.iter().filter(|is| !**is).count(),
     );
+    let wide_rows = if plan.is_long() { 0 } else { rows.len() };
+    table.note("rows that are taken for packets, and made into a scan a second", wide_rows);
     table.understood.push((
         "window",
         format!("a scan a second, from the last {window} s of {} packets", packets.len()),

@@ -33,7 +33,7 @@ fn read_blocks(bytes: &Buffer<u8>, options: &Options, wanted: Wanted) -> Result<
     // A frame without names is saved with its column numbers for names.
     let unnamed = headers.iter().all(|header| header.len() < 7 && header.parse::<u32>().is_ok());
     let mut plan = match &options.columns {
-        None if !unnamed => Plan::named(&headers, options, wanted)?,
+        None if !unnamed => Plan::named(&headers, &[], options, wanted)?,
         roles => Plan::numbered(headers.len(), roles.as_deref().unwrap_or_default(), wanted)?,
     };
     let (most, what) =

@@ -53,12 +53,17 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// The plan for a table with a header.
-    pub fn named(headers: &[String], options: &Options, wanted: Wanted) -> Result<Self, Error> {
+    /// The plan for a table with a header. Its `first_rows`, if any are given, are as wide.
+    pub fn named(
+        headers: &[String],
+        first_rows: &[Vec<String>],
+        options: &Options,
+        wanted: Wanted,
+    ) -> Result<Self, Error> {
         let mut plan = Self::start(headers)?;
         plan.find_roles(options)?;
         if wanted.has_readings() && !plan.is_long() {
-            plan.find_slots();
+            plan.find_slots(first_rows, options);
             if plan.slots.is_empty() {
                 plan.find_readings(options)?;
             }

@@ -90,6 +90,16 @@ impl Plan {
     /// Beside a receiver, an address may be the device that it heard, or an access point that it scanned.
     fn settle_receiver(&mut self, mapped: &[Role]) -> Result<(), Error> {
         let Some(&receiver) = self.roles.get(&Role::Receiver) else { return Ok(()) };
+        // Networks were scanned, whatever else has a name that a receiver might have.
+        let has_networks =
+            self.headers.iter().any(|header| headers::squeezed(header).ends_with("ssid"));
+        if has_networks
+            && !mapped.contains(&Role::Receiver)
+            && headers::rank(&self.headers[receiver], Role::Receiver) > Some(0)
+        {
+            self.roles.remove(&Role::Receiver);
+            return Ok(());
+        }
         let address =
             Role::RADIO.into_iter().find(|&role| role != Role::Receiver && self.has(role));
         if let Some(address) = address.filter(|_| !mapped.contains(&Role::Receiver)) {

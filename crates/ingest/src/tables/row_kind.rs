@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use survey::{Observation, mean, quantile};
+use survey::{Observation, Time, mean, quantile};
 
 use super::{Plan, grouping};
 use crate::{Options, Role};
 
-/// Rows that are usually more seconds apart than this are no packets.
-const SLOWEST: f64 = 30.0;
-/// A scanner's sweeps are at least so many seconds apart.
+/// Only a scan can have heard nothing. A few rows of packets may have no strength.
+const MOST_EMPTY: f64 = 0.1;
+/// A scanner's sweeps are at least so many seconds apart, and packets are closer.
 const SHORTEST_SWEEP: f64 = 2.0;
 /// Rows come in bursts if the mean gap between them is this many times the usual one.
 const BURSTING: f64 = 3.0;
@@ -27,8 +27,12 @@ impl RowKind {
         if plan.is_long() {
             return if plan.has_packets() { Self::Packet } else { Self::Part };
         }
-        let readings: usize = rows.iter().map(|row| row.scan.readings().len()).sum();
-        if readings >= 2 * rows.len() || plan.access_points.len() <= 2 || plan.has(Role::Scan) {
+        let sizes = || rows.iter().map(|row| row.scan.readings().len());
+        if sizes().sum::<usize>() >= 2 * rows.len()
+            || sizes().filter(|&size| size == 0).count() as f64 > MOST_EMPTY * rows.len() as f64
+            || plan.access_points.len() <= 2
+            || plan.has(Role::Scan)
+        {
             return Self::Scan;
         }
         let mut latest = HashMap::new();
@@ -49,18 +53,18 @@ impl RowKind {
             }
         }
         let [gap, period] = [&gaps, &periods].map(|all| quantile(all.iter().copied(), 0.5));
-        // A clock without a date may count in something finer than seconds.
-        let is_dated = rows
-            .iter()
-            .any(|row| row.scan.tags.time.as_ref().and_then(|time| time.date()).is_some());
-        let Some(gap) = gap.filter(|&gap| !is_dated || gap < SLOWEST) else { return Self::Scan };
-        let are_sweeps = period.is_none_or(|period| {
-            period >= SHORTEST_SWEEP && mean(gaps.iter().copied()) > Some(BURSTING * gap)
-        });
+        // One scan hears much of what the last did, however little that was.
+        let Some(gap) = gap.filter(|_| 2 * repeats < gaps.len()) else { return Self::Scan };
+        // Bursts show on any clock, and one without a date may count in something finer than seconds.
+        let is_dated = rows[0].scan.tags.time.as_ref().and_then(Time::date).is_some();
+        let are_sweeps = (gap < SHORTEST_SWEEP || !is_dated)
+            && period.is_none_or(|period| period >= SHORTEST_SWEEP)
+            && mean(gaps) > Some(BURSTING * gap);
         match options.markers().window {
-            // One scan hears much of what the last did, however little that was.
-            _ if 2 * repeats >= gaps.len() => Self::Scan,
             None if are_sweeps => Self::Part,
+            None if gap >= SHORTEST_SWEEP || gap >= 1.0 && sizes().any(|size| size != 1) => {
+                Self::Scan
+            }
             _ => Self::Packet,
         }
     }

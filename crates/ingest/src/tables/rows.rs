@@ -22,6 +22,8 @@ pub(super) struct Rows<'a> {
     keep_empty: bool,
     /// Whether the last row was a summary.
     is_summing_up: bool,
+    /// The first cell of the last row that could have been one.
+    above: String,
     pub empty: Vec<u64>,
     pub skipped: usize,
     pub unfinished: usize,
@@ -31,9 +33,10 @@ impl<'a> Rows<'a> {
     pub fn new(dialect: &'a Dialect, plan: &Plan, wanted: Wanted) -> Self {
         let keep_empty = plan.roles.is_empty() || matches!(wanted, Wanted::Predictions { .. });
         let is_recorded = plan.has(Role::Scan) && plan.is_long();
-        let begins_with_a_number = [Role::X, Role::Lat, Role::Lon, Role::Time, Role::Scan]
-            .iter()
-            .any(|role| plan.roles.get(role) == Some(&0));
+        let numbers = [Role::X, Role::Lat, Role::Lon, Role::Time];
+        // pandas numbers its rows in a column without a header.
+        let begins_with_a_number = plan.headers[0].is_empty()
+            || numbers.iter().any(|role| plan.roles.get(role) == Some(&0));
         Self {
             dialect,
             is_recorded,
@@ -42,6 +45,7 @@ impl<'a> Rows<'a> {
             begins_with_a_number,
             keep_empty,
             is_summing_up: false,
+            above: String::new(),
             empty: Vec::new(),
             skipped: 0,
             unfinished: 0,
@@ -92,9 +96,12 @@ impl<'a> Rows<'a> {
             && (self.has_plain_start || line.text.starts_with(separator));
         self.is_summing_up = may_sum_up
             && summaries::is_named(first, self.is_summing_up || self.begins_with_a_number);
-        if self.is_summing_up || may_sum_up && summaries::is_subtotal(first) {
+        if self.is_summing_up || may_sum_up && summaries::is_subtotal(first, &self.above) {
             self.skipped += 1;
             return Ok(None);
+        }
+        if may_sum_up {
+            first.clone_into(&mut self.above);
         }
         if self.is_regular(&line.text) {
             return Ok(Some(line.text));
