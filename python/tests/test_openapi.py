@@ -34,6 +34,9 @@ def test_every_reply_is_as_it_is_described(serve, tmp_path):
                 and re.fullmatch(re.sub("{.*?}", "[^/]+", pattern), path.split("?")[0])
             )
             unchecked.pop(route, None)
+            if isinstance(body, dict | list):
+                content = api["paths"][route[1]][route[0]]["requestBody"]["content"]
+                jsonschema.validate(body, content["application/json"]["schema"] | api)
             # A bare object would describe no key, and so pass none.
             strict = {"unevaluatedProperties": False, "components": api["components"]}
             jsonschema.validate(reply, schemas[route] | strict)

@@ -11,7 +11,7 @@ mod models;
 mod mqtt;
 mod rate;
 mod routes;
-mod row;
+mod schemas;
 mod service;
 mod shared;
 mod taking;

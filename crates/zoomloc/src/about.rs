@@ -116,7 +116,7 @@ pub fn held_out(model: &Model) -> String {
 /// Where on the Earth it lies, and at what scale. That is how a mistyped anchor shows.
 pub fn on_earth(model: &Model) -> Option<String> {
     let frame = model.runtime.frame();
-    let at = model.survey().records.first()?.position;
+    let at = model.survey().bounds()?.centre();
     let (LatLon { lat, lon }, metres) = (frame.to_degrees(at)?, length(frame.metres_per_unit(at)));
     Some(format!("around latitude {lat:.5}, longitude {lon:.5}; one unit is {metres} m"))
 }

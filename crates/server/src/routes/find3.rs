@@ -18,6 +18,7 @@ use crate::app::{App, Shared};
 use crate::failure::Failure;
 use crate::live::Readings;
 use crate::live::receivers::Packet;
+use crate::schemas::TextOrNumber;
 use crate::taking::Made;
 
 /// Bytes in a list of scans.
@@ -31,12 +32,16 @@ const TIMES: std::ops::Range<f64> = 1e12..1e13;
 #[schema(as = Find3Scan)]
 struct Sent {
     #[serde(default, alias = "family")]
+    #[schema(value_type = TextOrNumber)]
     f: Value,
     #[serde(default, alias = "device")]
+    #[schema(value_type = TextOrNumber)]
     d: Value,
     #[serde(default)]
+    #[schema(value_type = TextOrNumber)]
     t: Value,
     #[serde(alias = "location")]
+    #[schema(value_type = Option<TextOrNumber>)]
     l: Option<Value>,
     #[schema(value_type = Option<Object>)]
     s: Option<Map<String, Value>>,

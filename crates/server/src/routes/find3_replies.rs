@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::access::Admitted;
 use crate::failure::Failure;
-use crate::row::Row;
+use crate::schemas::Row;
 
 /// Each route fills in the parts that it is about.
 #[derive(Default, Serialize, ToSchema)]

@@ -13,6 +13,7 @@ use super::body::Body;
 use crate::app::Shared;
 use crate::failure::Failure;
 use crate::live::Readings;
+use crate::schemas::TextOrNumber;
 
 /// The format's `accuracy` is the radius of a 95% circle.
 const COVERAGE: f64 = 0.95;
@@ -34,7 +35,9 @@ struct AccessPoint {
     signal_strength: Option<Number>,
     age: Option<Number>,
     /// These two only tell the band, so whatever else they hold is no reason to refuse.
+    #[schema(value_type = Option<TextOrNumber>)]
     channel: Option<Value>,
+    #[schema(value_type = Option<TextOrNumber>)]
     frequency: Option<Value>,
     ssid: Option<String>,
 }

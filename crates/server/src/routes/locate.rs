@@ -20,7 +20,7 @@ use crate::failure::Failure;
 use crate::live::Readings;
 use crate::live::tracked_name;
 use crate::models::Served;
-use crate::row::Row;
+use crate::schemas::{Row, TextOrNumber};
 
 /// A scan of `/v1/locate` or `/v1/smooth`. Names and times may be numbers.
 #[derive(Deserialize, ToSchema)]
@@ -28,8 +28,11 @@ use crate::row::Row;
 struct Request {
     /// Each access point's dBm. With none, and `motion`, it asks where the device has walked to.
     readings: HashMap<String, Option<f32>>,
+    #[schema(value_type = Option<TextOrNumber>)]
     device: Option<Value>,
+    #[schema(value_type = Option<TextOrNumber>)]
     walk: Option<Value>,
+    #[schema(value_type = Option<TextOrNumber>)]
     time: Option<Value>,
     coverage: Option<f64>,
     resolution: Option<f64>,
@@ -61,6 +64,7 @@ enum OneOrList<T> {
 
 #[derive(Deserialize, ToSchema)]
 struct Walk {
+    /// Their `coverage`, `resolution` and `belief` have no say.
     scans: Vec<Request>,
     #[serde(default)]
     motion: Vec<Sensed>,

@@ -6,11 +6,13 @@ use survey::{NotMotion, Pedometer, Sample, Scan, Time};
 use utoipa::ToSchema;
 
 use crate::failure::Failure;
+use crate::schemas::TextOrNumber;
 
 /// Android's accelerometer, in m/s² with gravity, and its rotation vector.
 #[derive(Deserialize, ToSchema)]
 pub(super) struct Sensed {
     /// On the clock of the scans.
+    #[schema(value_type = TextOrNumber)]
     time: Value,
     ax: f64,
     ay: f64,

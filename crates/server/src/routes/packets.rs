@@ -14,6 +14,7 @@ use crate::app::Shared;
 use crate::failure::{Failure, Reply};
 use crate::live::listings::ReceiverList;
 use crate::live::receivers::Packet;
+use crate::schemas::TextOrNumber;
 use crate::shared::{locked, now};
 
 /// How many packets could be used, and how many not.
@@ -30,6 +31,7 @@ struct Sent {
     receiver: String,
     rssi: f32,
     #[serde(default)]
+    #[schema(value_type = TextOrNumber)]
     time: Value,
 }
 
@@ -84,7 +86,9 @@ pub(crate) async fn receivers(State(app): Shared) -> Json<ReceiverList> {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Following {
+    #[schema(value_type = TextOrNumber)]
     device: Value,
+    #[schema(value_type = Option<TextOrNumber>)]
     name: Option<Value>,
 }
 

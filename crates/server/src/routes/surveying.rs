@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use super::body::Body;
 use crate::app::Shared;
 use crate::failure::{Failure, Reply};
+use crate::schemas::TextOrNumber;
 
 /// The scans that a visit takes unless it says, and the most.
 const USUAL_SCANS: usize = 5;
@@ -41,11 +42,15 @@ pub(crate) async fn visits(State(app): Shared) -> Reply<Visits> {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Tap {
+    #[schema(value_type = TextOrNumber)]
     device: Value,
     x: Option<f64>,
     y: Option<f64>,
+    #[schema(value_type = Option<TextOrNumber>)]
     building: Option<Value>,
+    #[schema(value_type = Option<TextOrNumber>)]
     floor: Option<Value>,
+    #[schema(value_type = Option<TextOrNumber>)]
     room: Option<Value>,
     scans: Option<usize>,
 }

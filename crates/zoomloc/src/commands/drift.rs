@@ -36,6 +36,7 @@ impl Args {
             [&self.model, &self.scans].into_iter().chain(self.reading.positions()),
         )?;
         let model = Model::load(&self.model)?;
+        model.whole_survey().with_context(|| self.model.display().to_string())?;
         let table =
             self.reading.following(model.runtime.conventions.markers()).mixed(&self.scans)?;
         let progress = Progress::new("comparing");

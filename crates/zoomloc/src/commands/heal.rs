@@ -39,6 +39,7 @@ impl Args {
         guard::output(&self.out, &inputs)?;
         guard::replaceable(&self.out, "a model", store::Archive::may_begin_with)?;
         let old = Model::load(&self.model)?;
+        old.whole_survey().with_context(|| self.model.display().to_string())?;
         let table = self.reading.following(old.runtime.conventions.markers()).mixed(&self.scans)?;
         let progress = Progress::new("healing");
         let healing = old.heal(table.recording, &|share| {

@@ -1,6 +1,5 @@
-//! The keys of an answer, for the server's description.
+//! What the server's description says of values that are plain JSON in the code.
 
-use serde_json::Value;
 use utoipa::ToSchema;
 
 /// One answer. Which of the optional keys it has depends on the model and on the request.
@@ -25,7 +24,16 @@ pub(crate) struct Row {
     room_probability: Option<f64>,
     window_radius: Option<f64>,
     window_probability: Option<f64>,
-    device: Option<Value>,
-    walk: Option<Value>,
-    time: Option<Value>,
+    device: Option<TextOrNumber>,
+    walk: Option<TextOrNumber>,
+    time: Option<TextOrNumber>,
+}
+
+/// A name or a time.
+#[derive(ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "requests are checked by hand, for messages that name the key")]
+pub(crate) enum TextOrNumber {
+    Text(String),
+    Number(f64),
 }
