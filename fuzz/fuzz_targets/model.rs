@@ -5,7 +5,7 @@
 use locator::{Model, Query, Tracking};
 use safetensors::{Dtype, SafeTensors};
 
-const MODELS: [(u32, &[u8]); 10] = [
+const MODELS: [(u32, &[u8]); 11] = [
     (1, include_bytes!("../../tests/fixtures/format-1/zoom.model")),
     (1, include_bytes!("../../tests/fixtures/format-1/paper.model")),
     (1, include_bytes!("../../tests/fixtures/format-1/knn.model")),
@@ -16,7 +16,10 @@ const MODELS: [(u32, &[u8]); 10] = [
     (3, include_bytes!("../../tests/fixtures/format-3/zoom.model")),
     (3, include_bytes!("../../tests/fixtures/format-3/dqn.model")),
     (3, include_bytes!("../../tests/fixtures/format-3/packets.model")),
+    (3, include_bytes!("../../tests/fixtures/format-3/export.model")),
 ];
+/// So many are of earlier formats. Those are fitted again as they open, which is slow, so one byte each picks them.
+const EARLIER: usize = 7;
 
 fn open(bytes: &[u8]) {
     if let Ok(model) = Model::from_bytes(bytes) {
@@ -37,7 +40,9 @@ fn numbers<T, const N: usize>(bytes: &[u8], read: fn([u8; N]) -> T) -> Vec<T> {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     open(bytes);
     let [model, tensor, low, high, cut, patch @ ..] = bytes else { return };
-    let (format, model) = MODELS[*model as usize % MODELS.len()];
+    let current = EARLIER + usize::from(*model) % (MODELS.len() - EARLIER);
+    let (format, model) =
+        MODELS[if usize::from(*model) < EARLIER { usize::from(*model) } else { current }];
     let mut tensors = SafeTensors::deserialize(model).unwrap().tensors();
     tensors.sort_by(|a, b| a.0.cmp(&b.0));
     let mut archive = store::Archive::default();

@@ -29,7 +29,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             names.zip([a, b, c, d].map(|dbm| -dbm.abs() as f32)).filter(|_| kind & 2 == 0);
         let mut scan = RUNTIME.conventions.scan(readings).unwrap();
         scan.tags.time = Some(Time::at(seconds));
-        let fix = RUNTIME.track(&mut tracker, &scan, seconds, Query::default()).unwrap();
+        let fix = match RUNTIME.track(&mut tracker, &scan, seconds, Query::default()) {
+            Err(error) if error.to_string().contains("same clock") => continue,
+            fix => fix.unwrap(),
+        };
         assert!(
             fix.position.is_none_or(|at| at.is_finite()) && fix.radius.is_none_or(f64::is_finite)
         );

@@ -144,14 +144,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if isinstance(X, Survey):
             given = {name: value for name, value in {"y": y, **labels}.items() if value is not None}
             return Survey(**(vars(X) | given))._scans()
-        own = _convert.column_names(X)
+        headers = _convert.column_names(X)
         return _convert.scans(
             X,
-            own or names,
+            headers or names,
             self.missing,
             y,
             labels,
-            all_readings=own is None,
+            all_readings=headers is None,
             markers=markers,
         )
 

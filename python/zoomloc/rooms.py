@@ -61,8 +61,8 @@ class RoomClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         tags = {"time": time, "walk": walk, "device": device}
         rooms = self._locate(X, tags, along=(track, smooth))[1]
         shares = np.zeros((len(rooms), len(self.classes_)))
-        for row, own in zip(shares, rooms, strict=True):
-            for room, probability in own:
+        for row, likely in zip(shares, rooms, strict=True):
+            for room, probability in likely:
                 if (column := self._columns[room]) is not None:
                     row[column] += probability
         shares[~shares.any(axis=1)] = 1

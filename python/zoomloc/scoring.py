@@ -24,12 +24,12 @@ def score(survey: Survey | Path, *predictions: Any) -> list[dict[str, Any]]:
             to those.
     """
     if len(predictions) == 1 and isinstance(predictions[0], Mapping):
-        named = [(str(name), own) for name, own in predictions[0].items()]
+        named = [(str(name), answers) for name, answers in predictions[0].items()]
     else:
-        named = [(_name(own, number), own) for number, own in enumerate(predictions, 1)]
+        named = [(_name(answers, number), answers) for number, answers in enumerate(predictions, 1)]
     scans = (survey if isinstance(survey, Survey) else read_survey(survey))._scans()
-    figures, errors = json.loads(_native.score(scans, [(n, _source(own)) for n, own in named]))
-    return [own | {"errors": its} for own, its in zip(figures, errors, strict=True)]
+    figures, errors = json.loads(_native.score(scans, [(n, _source(answers)) for n, answers in named]))
+    return [summary | {"errors": its} for summary, its in zip(figures, errors, strict=True)]
 
 
 def _name(predictions: Any, number: int) -> str:

@@ -21,8 +21,8 @@ pub(crate) fn of_cells(survey: &Survey, draws: &Draws, gap: f64) -> Vec<f64> {
         let here = places.iter().filter(|place| place.level == *level);
         let gap = usual_gap(&here.map(|place| place.position).collect::<Vec<_>>())?;
         let errors = errors.iter().filter(|error| error.0 == level).map(|error| error.1);
-        let own = quantile(errors, 0.5).unwrap_or(0.0).max(gap);
-        (own > 0.0 && (own / site).max(site / own) > UNLIKE).then_some(own)
+        let unit = quantile(errors, 0.5).unwrap_or(0.0).max(gap);
+        (unit > 0.0 && (unit / site).max(site / unit) > UNLIKE).then_some(unit)
     };
     survey.cells().0.iter().map(|cell| of_cell(cell).unwrap_or(site)).collect()
 }

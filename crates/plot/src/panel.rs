@@ -207,7 +207,8 @@ fn plots(mark: &Mark, dashes: Option<&str>) -> Vec<Plot> {
                 .with_data(points)
                 .with_color(mark.ink.css())
                 .with_stroke_width(LINE_WIDTH);
-            line.line_style = dashes.map_or(LineStyle::Solid, |own| LineStyle::Custom(own.into()));
+            line.line_style =
+                dashes.map_or(LineStyle::Solid, |pattern| LineStyle::Custom(pattern.into()));
             if let Some(band) = band {
                 line = line
                     .with_band(band.iter().map(|edges| edges.0), band.iter().map(|edges| edges.1));

@@ -11,11 +11,11 @@ const ALWAYS: [&str; 2] = ["data", "most_seeds"];
 
 /// The dotted key of each value in `table`.
 pub(crate) fn keys(table: &Table) -> Vec<String> {
-    let own = |(key, value): (&String, &Value)| match value {
+    let of_entry = |(key, value): (&String, &Value)| match value {
         Value::Table(inner) => keys(inner).iter().map(|rest| format!("{key}.{rest}")).collect(),
         _ => vec![key.clone()],
     };
-    table.iter().flat_map(own).collect()
+    table.iter().flat_map(of_entry).collect()
 }
 
 fn is_under(key: &str, table: &str) -> bool {

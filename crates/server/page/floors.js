@@ -70,9 +70,9 @@ $("floor-line-up").onclick = editing(async () => {
 
 $("floor-rename").onclick = editing(async () => {
   const { floor } = shown();
-  const before = site.levels.filter((own) => own.is_surveyed_here).map(({ name }) => name);
+  const before = site.levels.filter((known) => known.is_surveyed_here).map(({ name }) => name);
   await edit({ edit: "rename-floor", floor, to: await question(`What is ${floorName(floor)} to be called?`, { value: floor ?? "" }) });
-  const renamed = site.levels.findIndex((own) => own.is_surveyed_here && !before.includes(own.name));
+  const renamed = site.levels.findIndex((known) => known.is_surveyed_here && !before.includes(known.name));
   if (renamed >= 0) showLevel(renamed);
 });
 

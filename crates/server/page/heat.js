@@ -15,7 +15,7 @@ export function heatMap(map, components) {
     const [px, py] = map.pixel([x, y]);
     const across = along(px, columns);
     along(py, rows).forEach((share, row) => {
-      if (share > 1e-9) across.forEach((own, column) => (density[row * columns + column] += probability * share * own));
+      if (share > 1e-9) across.forEach((weight, column) => (density[row * columns + column] += probability * share * weight));
     });
   }
   const peak = density.reduce((most, value) => Math.max(most, value), 0);

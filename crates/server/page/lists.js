@@ -17,8 +17,8 @@ const matches = (text, filter) => $(filter).value.toLowerCase().split(/\s+/).eve
 const where = (visit) => [visit.room, visit.x !== undefined && spot({ ...visit, level: levelOf(visit) })].filter(Boolean).join(", at ");
 
 async function move({ visit, x, y, building, floor }) {
-  const floors = site.levels.filter((own) => own.is_surveyed_here || own.places.length);
-  const from = floors.findIndex((own) => levelOf(own) === levelOf({ building, floor }));
+  const floors = site.levels.filter((known) => known.is_surveyed_here || known.places.length);
+  const from = floors.findIndex((known) => levelOf(known) === levelOf({ building, floor }));
   // Its own floor comes first.
   floors.unshift(...floors.splice(Math.max(0, from), 1));
   const to = floors[floors.length > 1 ? await question("On which floor was it?", { choices: floors.map(({ name }) => name) }) : 0];
@@ -79,7 +79,7 @@ export function update() {
 
   // One that is left out can be taken back, even if no scan has it any more.
   const { left_out } = site.surroundings;
-  const all = [...left_out.filter((name) => !transmitters.some((own) => own.name === name)).map((name) => ({ name })), ...transmitters];
+  const all = [...left_out.filter((name) => !transmitters.some((heard) => heard.name === name)).map((name) => ({ name })), ...transmitters];
   const shown = all.filter(({ name }) => matches(name, "transmitter-filter")).map((own) => ({ ...own, isOut: left_out.includes(own.name) }));
   fillOrSay("transmitters", shown.filter(({ isOut }, number) => isOut || number < PAGE), transmitterEntry, "No scan of the survey has one.");
 }

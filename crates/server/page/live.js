@@ -34,7 +34,7 @@ function lines(device) {
 
 function button({ device: name }) {
   const onclick = () => {
-    const device = located().find((own) => own.device === name);
+    const device = located().find((other) => other.device === name);
     if (device) showSpot(levelOf(device), [device.x, device.y], 4 * device.radius);
   };
   return html("button", "", { onclick });

@@ -25,7 +25,7 @@ function quality(model, drift) {
 function outdated({ models, job }) {
   const advice = job.running ? "" : " Train again.";
   if (site.model?.fits === false) return `A floor has been changed or removed since. This model answers as the floor was, and without degrees.${advice}`;
-  return models?.some((own) => own.in_use && own.outdated) ? `The survey has changed since this model was trained.${advice}` : "";
+  return models?.some((kept) => kept.in_use && kept.outdated) ? `The survey has changed since this model was trained.${advice}` : "";
 }
 
 // The rooms that held-out scans were most often wrongly put in.

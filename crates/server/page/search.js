@@ -155,13 +155,13 @@ function showErrors() {
   if (!located.length) return;
   drawCdf($("cdf"), located.map((test) => test.error), unit);
   $("ramp").replaceChildren(...ramp(summary).names.map((name, step) => html("li", "", {}, [html("i", "", { className: `step${step}` }), name])), html("li", unit));
-  $("worst").replaceChildren(...worstAreas(located, summary, 4).map((own) => {
+  $("worst").replaceChildren(...worstAreas(located, summary, 4).map((worst) => {
     const onclick = () => {
-      area = own;
+      area = worst;
       $("show-errors").checked = true;
-      showSpot(own.level, [own.x, own.y], 2.5 * own.half);
+      showSpot(worst.level, [worst.x, worst.y], 2.5 * worst.half);
     };
-    const text = `${spot(own)}: error ${length(own.sum / own.scans)} (${count(own.scans, "scan")})`;
+    const text = `${spot(worst)}: error ${length(worst.sum / worst.scans)} (${count(worst.scans, "scan")})`;
     return html("li", "", {}, [html("button", text, { className: "line", onclick })]);
   }));
 }

@@ -21,8 +21,8 @@ export const shownView = () => view;
 
 // A plan's picture needs the token, so it cannot be named by its path.
 function planHere() {
-  const { plan: own, model_plan } = site.levels[level()] ?? {};
-  const plan = view.showsAnswers && site.model?.fits === false ? model_plan : (own ?? model_plan);
+  const { plan: ofSite, model_plan } = site.levels[level()] ?? {};
+  const plan = view.showsAnswers && site.model?.fits === false ? model_plan : (ofSite ?? model_plan);
   if (plan && !pictures.has(plan.key)) {
     pictures.set(plan.key, null);
     request(`page/plans/${plan.key}`).then((reply) => reply.blob()).then(
@@ -72,10 +72,10 @@ export function draw() {
 // Shows the floor's places and all that the view has on it; or, while a site is surveyed, its whole plan.
 export function fit() {
   placement = placementHere();
-  const [plan, own] = [planHere(), [...places(), ...view.points()]];
+  const [plan, marked] = [planHere(), [...places(), ...view.points()]];
   const corners = [[0, 0], [1, 0], [0, 1], [1, 1]].map(([u, v]) => plan && onPlan(plan, u * plan.size[0], v * plan.size[1]));
-  const more = plan ? (site.is_site || !own.length ? corners : []) : places().length ? [] : EMPTY;
-  map.show([...own, ...more]);
+  const more = plan ? (site.is_site || !marked.length ? corners : []) : places().length ? [] : EMPTY;
+  map.show([...marked, ...more]);
 }
 
 export function showLevel(number) {

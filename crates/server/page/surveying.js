@@ -25,7 +25,7 @@ let chosen = remembered("device");
 let advice = [];
 
 const places = () => now.visits.filter((visit) => visit.x !== undefined).map((visit) => ({ ...visit, level: Math.max(0, levelOf(visit)) }));
-const here = (spots) => spots.filter((own) => own.level === level() && own.x !== undefined);
+const here = (spots) => spots.filter((place) => place.level === level() && place.x !== undefined);
 const at = ({ x, y }) => [x, y];
 const isChosen = ({ device }) => device.toLowerCase() === chosen?.toLowerCase();
 const isFollowed = () => now.receivers.followed.some(({ name }) => isChosen({ device: name }));
@@ -81,11 +81,11 @@ function gaps(all) {
   const middles = all.flatMap((a) => {
     const near = all.filter((b) => b !== a && apart(a, b) < Infinity).sort((b, c) => apart(a, b) - apart(a, c)).slice(0, 6);
     const middle = (b) => ({ level: a.level, x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
-    return near.map(middle).map((own) => ({ ...own, gap: Math.min(...[a, ...near].map((b) => apart(own, b))) }));
+    return near.map(middle).map((point) => ({ ...point, gap: Math.min(...[a, ...near].map((b) => apart(point, b))) }));
   });
   const widest = [];
-  for (const own of middles.filter(({ gap }) => gap > COVER).sort((a, b) => b.gap - a.gap)) {
-    if (widest.length < MOST_ADVICE && widest.every((other) => apart(own, other) > own.gap)) widest.push(own);
+  for (const point of middles.filter(({ gap }) => gap > COVER).sort((a, b) => b.gap - a.gap)) {
+    if (widest.length < MOST_ADVICE && widest.every((other) => apart(point, other) > point.gap)) widest.push(point);
   }
   return widest;
 }
@@ -93,14 +93,14 @@ function gaps(all) {
 // Thin places and rooms, then gaps, then where the model was most wrong on held-out scans.
 export function advise() {
   const scans = new Map();
-  for (const visit of now.visits.filter((own) => own.x === undefined)) scans.set(visit.room, (scans.get(visit.room) ?? 0) + visit.scans);
+  for (const visit of now.visits.filter((other) => other.x === undefined)) scans.set(visit.room, (scans.get(visit.room) ?? 0) + visit.scans);
   const thin = places().filter((visit) => visit.wanted === null && visit.scans < 3);
   advice = [
     ...[...scans].filter(([, number]) => number < SCANS.room).map(([room, number]) => ({ text: `${room}: only ${count(number, "scan")}` })),
     ...(site.model?.by_room ?? []).filter(({ hit }) => hit < 0.9).map(({ room, hit, taken_for }) => ({ text: `${room}: right for ${percent(hit)}, else mostly taken for ${taken_for[0][0]}` })),
-    ...thin.map((own) => ({ ...own, text: `${spot(own)}: only ${count(own.scans, "scan")}` })),
-    ...gaps(places().slice(-1000)).map((own) => ({ ...own, text: `${spot(own)}: ${length(own.gap)} from any place` })),
-    ...(site.model?.fits ? site.model.worst : []).slice(0, 2).map((own) => ({ ...own, text: `Around ${spot(own)}: held-out error ${length(own.error)}` })),
+    ...thin.map((place) => ({ ...place, text: `${spot(place)}: only ${count(place.scans, "scan")}` })),
+    ...gaps(places().slice(-1000)).map((place) => ({ ...place, text: `${spot(place)}: ${length(place.gap)} from any place` })),
+    ...(site.model?.fits ? site.model.worst : []).slice(0, 2).map((place) => ({ ...place, text: `Around ${spot(place)}: held-out error ${length(place.error)}` })),
   ].slice(0, MOST_ADVICE + 2);
 }
 
@@ -128,7 +128,7 @@ export function update() {
   $("stop").hidden = !going();
   $("unpin").hidden = !tapped();
 
-  const show = (own) => () => own.x !== undefined && showSpot(own.level, at(own), 6 * COVER);
+  const show = (advised) => () => advised.x !== undefined && showSpot(advised.level, at(advised), 6 * COVER);
   const general = now.visits.length ? "Go on outwards, every three or four metres." : "Anywhere: begin in a corner.";
   fill($("advice"), advice.length ? advice : [{ text: general }], (own) => html("li", "", {}, [html("button", own.text, { className: "line", onclick: show(own) })]));
   draw();

@@ -19,7 +19,7 @@ impl App {
     /// Goes on with a training that the server was stopped in.
     pub fn resume_training(self: &Arc<Self>) {
         let is_preliminary =
-            self.models.current().is_some_and(|own| own.model.report.is_preliminary);
+            self.models.current().is_some_and(|served| served.model.report.is_preliminary);
         if is_preliminary && self.models.site.is_some() {
             self.train();
         }

@@ -29,8 +29,8 @@ impl Surroundings {
             if !(anchor.lat.abs() < 90.0 && anchor.lon.abs() <= 180.0) {
                 return Err("A latitude lies between −90 and 90, and a longitude between −180 and 180. The latitude comes first".into());
             } else if self.floor_under(anchor).is_some_and(|floor| !self.is_anchored(floor)) {
-                let [here, first] =
-                    [anchor, &self.anchors[0]].map(|own| floor_in_words(own.floor.as_deref()));
+                let [here, first] = [anchor, &self.anchors[0]]
+                    .map(|anchor| floor_in_words(anchor.floor.as_deref()));
                 return Err(format!(
                     "The first anchor is on {first}. Line {here} up with it first"
                 ));

@@ -66,10 +66,10 @@ impl Content {
         for number in 0..surroundings.plans.len() {
             let name = surroundings.plans[number].name().map(String::from);
             if surroundings.named(name.as_deref()) != Some(number) {
-                let own = format!("{} ({})", name.as_deref().unwrap_or_default(), number + 1);
-                surroundings.plans[number].plan.level.floor = survey::label(&own);
+                let distinct = format!("{} ({})", name.as_deref().unwrap_or_default(), number + 1);
+                surroundings.plans[number].plan.level.floor = survey::label(&distinct);
                 let here = visits.values_mut().filter(|visit| visit.floor == name);
-                here.for_each(|visit| visit.floor = Some(own.clone()));
+                here.for_each(|visit| visit.floor = Some(distinct.clone()));
             }
         }
         if !surroundings.needs_lining_up {

@@ -74,13 +74,13 @@ impl Site {
         let surroundings = self.state().content.surroundings.clone();
         let fits = surroundings.fits(&model);
         if fits {
-            let mut own = std::mem::take(&mut model.plans);
-            own.retain(|old| {
+            let mut brought = std::mem::take(&mut model.plans);
+            brought.retain(|old| {
                 has_places_on(&model, old)
                     && surroundings.named(old.level.floor.as_deref()).is_none()
             });
             model.plans =
-                surroundings.plans.iter().map(|floor| floor.plan.clone()).chain(own).collect();
+                surroundings.plans.iter().map(|floor| floor.plan.clone()).chain(brought).collect();
         }
         if surroundings.anchors.is_empty() {
             return Ok(model);

@@ -29,7 +29,7 @@ impl Readers {
             let by_group = by_group && (is_same_group || by_others);
             0o700 | (0o070 * u32::from(by_group)) | (0o007 * u32::from(by_others))
         };
-        self.0.iter().map(allowed).fold(0o777, |all, own| all & own)
+        self.0.iter().map(allowed).fold(0o777, |all, mode| all & mode)
     }
 
     /// A new file that no one else can open, not even before its permissions are set.
@@ -42,10 +42,10 @@ impl Readers {
 
     #[cfg(unix)]
     pub(crate) fn restrict(&self, file: &File) -> io::Result<()> {
-        let own = file.metadata()?;
-        let allowed = self.mode(Some(own.gid()));
-        if own.mode() & 0o777 & !allowed != 0 {
-            file.set_permissions(PermissionsExt::from_mode(own.mode() & allowed))?;
+        let metadata = file.metadata()?;
+        let allowed = self.mode(Some(metadata.gid()));
+        if metadata.mode() & 0o777 & !allowed != 0 {
+            file.set_permissions(PermissionsExt::from_mode(metadata.mode() & allowed))?;
         }
         Ok(())
     }

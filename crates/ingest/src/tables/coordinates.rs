@@ -46,7 +46,7 @@ impl Table {
             .observations
             .iter()
             .zip(lines)
-            .filter(|(own, _)| own.truth.position.is_some());
+            .filter(|(scan, _)| scan.truth.position.is_some());
         let lines: Vec<u64> = placed.map(|(_, &line)| line).collect();
         if wanted == Wanted::Survey && !lines.is_empty() {
             self.recording.observations.retain(|scan| scan.truth.position.is_some());

@@ -7,6 +7,7 @@ mod cells;
 mod content;
 mod coordinates;
 mod delimited;
+mod detection;
 mod dialect;
 mod grouping;
 mod headers;

@@ -156,16 +156,16 @@ fn scans(
     for packet in packets {
         let reading = packet.reading;
         if is_wanted[packet.sequence] {
-            let own = &mut heard[packet.sequence];
-            take(own, packet.seconds, &liveness)?;
-            own.0.add(packet.seconds, reading.ap, reading.dbm);
-            own.1 = Some(packet);
+            let device = &mut heard[packet.sequence];
+            take(device, packet.seconds, &liveness)?;
+            device.0.add(packet.seconds, reading.ap, reading.dbm);
+            device.1 = Some(packet);
         }
         liveness.heard(packet.seconds, reading.ap, packet.sequence as u64);
     }
-    for own in &mut heard {
-        let end = own.1.map_or(0.0, |latest| latest.seconds.ceil() + 1.0);
-        take(own, end, &liveness)?;
+    for device in &mut heard {
+        let end = device.1.map_or(0.0, |latest| latest.seconds.ceil() + 1.0);
+        take(device, end, &liveness)?;
     }
     let seconds = |scan: &Scan| scan.seconds().unwrap_or_default();
     all.sort_by(|a, b| seconds(&a.0.scan).total_cmp(&seconds(&b.0.scan)));

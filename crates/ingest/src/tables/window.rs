@@ -33,7 +33,7 @@ pub(super) fn choose(
 /// How far the nearest neighbours lie from the truth, or how many are in another room. `None` without labels.
 fn loss(scans: &[Observation]) -> Option<f64> {
     let labelled =
-        scans.iter().filter(|own| own.truth.position.is_some() || own.truth.room.is_some());
+        scans.iter().filter(|scan| scan.truth.position.is_some() || scan.truth.room.is_some());
     let some = |most: usize| labelled.clone().step_by(scans.len().div_ceil(most).max(1));
     let known: Vec<_> = some(KNOWN_SCANS).map(|other| (other, energy(other))).collect();
     let loss = |tried: &Observation| {

@@ -188,7 +188,9 @@ impl<'a> Comparer<'a> {
                 self.query.fill(&mut self.spare, fingerprint);
                 view.mean.add(&self.spare, 1.0 / fingerprints.len() as f32);
                 let distance = needs_best.then(|| self.query.rough_distance(&self.spare));
-                if let Some(distance) = distance.filter(|&own| number == 0 || own < view.distance) {
+                if let Some(distance) =
+                    distance.filter(|&distance| number == 0 || distance < view.distance)
+                {
                     std::mem::swap(&mut view.best, &mut self.spare);
                     view.fingerprint = number;
                     view.distance = distance;

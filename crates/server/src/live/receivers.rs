@@ -113,12 +113,13 @@ impl Receivers {
     }
 
     pub fn id_of(&self, name: &str) -> Option<String> {
-        let is_it = |(_, own): &(_, &Followed)| own.name.to_lowercase() == name.to_lowercase();
+        let is_it =
+            |(_, followed): &(_, &Followed)| followed.name.to_lowercase() == name.to_lowercase();
         self.followed.iter().find(is_it).map(|(id, _)| id.clone())
     }
 
     pub fn name_of(&self, id: &str) -> Option<String> {
-        self.followed.get(id).map(|own| own.name.clone())
+        self.followed.get(id).map(|followed| followed.name.clone())
     }
 
     pub fn forget(&mut self, id: &str) {
@@ -126,7 +127,7 @@ impl Receivers {
     }
 
     pub fn followed(&self) -> Vec<String> {
-        self.followed.values().map(|own| own.name.clone()).collect()
+        self.followed.values().map(|followed| followed.name.clone()).collect()
     }
 
     fn receiver(&mut self, name: &str) -> Option<u32> {
@@ -157,13 +158,13 @@ impl Receivers {
         self.liveness.heard(now, receiver, number(&id));
         let seconds = packet.seconds.unwrap_or(now);
         self.scan(&id, seconds, now, due);
-        if let Some(own) = self.followed.get_mut(&id) {
-            if own.newest.take_if(|newest| seconds < newest.0 - CLOCK_SET).is_some() {
-                own.hearing = Hearing::default();
+        if let Some(followed) = self.followed.get_mut(&id) {
+            if followed.newest.take_if(|newest| seconds < newest.0 - CLOCK_SET).is_some() {
+                followed.hearing = Hearing::default();
             }
-            own.hearing.add(seconds, receiver, dbm);
-            own.newest =
-                Some(own.newest.filter(|newest| newest.0 > seconds).unwrap_or((seconds, now)));
+            followed.hearing.add(seconds, receiver, dbm);
+            followed.newest =
+                Some(followed.newest.filter(|newest| newest.0 > seconds).unwrap_or((seconds, now)));
         } else if self
             .heard
             .peek(&id)
@@ -178,17 +179,17 @@ impl Receivers {
     }
 
     fn scan(&mut self, id: &str, before: f64, now: f64, due: &mut Vec<Due>) {
-        let Some(own) = self.followed.get_mut(id) else { return };
-        let window = own.window(self.window);
-        let scans = own.hearing.scans_before(before, window);
+        let Some(followed) = self.followed.get_mut(id) else { return };
+        let window = followed.window(self.window);
+        let scans = followed.hearing.scans_before(before, window);
         if scans.is_empty() {
             return;
         }
-        own.bridging = bridging_window(own.hearing.gaps());
+        followed.bridging = bridging_window(followed.hearing.gaps());
         let alive = self.liveness.alive(number(id), now, window, &self.names);
         for (seconds, scan) in scans {
             let readings = self.names.named(&scan).map(|(name, dbm)| (name.into(), dbm)).collect();
-            due.push(Due { name: own.name.clone(), seconds, readings, alive: alive.clone() });
+            due.push(Due { name: followed.name.clone(), seconds, readings, alive: alive.clone() });
         }
     }
 
@@ -197,8 +198,8 @@ impl Receivers {
         while self.heard.peek_lru().is_some_and(|(_, heard)| now - heard.arrived > REMEMBERED) {
             self.heard.pop_lru();
         }
-        let clock = |(id, own): (&String, &Followed)| {
-            own.newest.map(|(seconds, arrived)| (id.clone(), seconds + now - arrived))
+        let clock = |(id, followed): (&String, &Followed)| {
+            followed.newest.map(|(seconds, arrived)| (id.clone(), seconds + now - arrived))
         };
         let mut due = Vec::new();
         for (id, seconds) in self.followed.iter().filter_map(clock).collect::<Vec<_>>() {

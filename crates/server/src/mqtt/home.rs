@@ -74,7 +74,10 @@ impl Home {
             return Ok(());
         }
         let is_in_metres = app.models.site.is_some()
-            || app.models.current().is_some_and(|own| own.model.runtime.frame().unit() == "m");
+            || app
+                .models
+                .current()
+                .is_some_and(|served| served.model.runtime.frame().unit() == "m");
         let name = row["device"].as_str().unwrap_or(&device);
         let entities = discovery::answers(&self.topic, name, &row, is_in_metres.then_some("m"));
         let room = row
@@ -103,20 +106,20 @@ impl Home {
         let is_for =
             |device: &str, which: &str| topic == discovery::of_device(&self.topic, device, which);
         for device in locked(&app.receivers).followed() {
-            let own = self.recordings.entry(device.to_lowercase()).or_default();
+            let recording = self.recordings.entry(device.to_lowercase()).or_default();
             if is_for(&device, "choose") {
                 let room = label(Some(&text.clone().into()), "room");
-                own.outcome = room.as_ref().err().map(ToString::to_string);
-                own.room = room.ok().flatten();
-            } else if is_for(&device, "record") && own.room.is_none() {
-                own.outcome = Some("Choose a room first".into());
+                recording.outcome = room.as_ref().err().map(ToString::to_string);
+                recording.room = room.ok().flatten();
+            } else if is_for(&device, "record") && recording.room.is_none() {
+                recording.outcome = Some("Choose a room first".into());
             } else if is_for(&device, "record") {
                 let begun = site.begin(
-                    Visit { device, room: own.room.clone(), ..Visit::default() },
+                    Visit { device, room: recording.room.clone(), ..Visit::default() },
                     RECORDED_SCANS,
                 );
-                own.is_going = begun.is_ok();
-                own.outcome = begun.err().map(|error| error.to_string());
+                recording.is_going = begun.is_ok();
+                recording.outcome = begun.err().map(|error| error.to_string());
             }
         }
     }
@@ -144,12 +147,12 @@ impl Home {
                 is_silent: false,
             });
         }
-        for (device, own) in &mut self.devices {
+        for (device, last) in &mut self.devices {
             let name = names.get(device);
             let silence = idle.min(if name.is_some() { FOLLOWED_SILENCE } else { SILENCE });
-            if !own.is_silent && own.heard.elapsed() > silence {
-                own.is_silent = true;
-                own.room = None;
+            if !last.is_silent && last.heard.elapsed() > silence {
+                last.is_silent = true;
+                last.room = None;
                 self.doubted.remove(device);
                 let row = [("room".into(), json!(has_rooms.then_some("")))].into_iter().collect();
                 let entities = name.map(|name| discovery::answers(&self.topic, name, &row, None));
@@ -162,8 +165,8 @@ impl Home {
                 )?;
             }
         }
-        let is_gone = |device: &String, own: &mut Whereabouts| {
-            own.is_silent && own.heard.elapsed() > idle && !names.contains_key(device)
+        let is_gone = |device: &String, last: &mut Whereabouts| {
+            last.is_silent && last.heard.elapsed() > idle && !names.contains_key(device)
         };
         for (device, _) in self.devices.extract_if(is_gone) {
             self.board.take_down(&discovery::of_device(&self.topic, &device, "state"));
@@ -177,8 +180,8 @@ impl Home {
             self.board.remove(entities)?;
         }
         let occupied: BTreeSet<&String> =
-            self.devices.values().filter_map(|own| own.room.as_ref()).collect();
-        let is_awaited = |own: &Whereabouts| own.room.is_none() && !own.is_silent;
+            self.devices.values().filter_map(|last| last.room.as_ref()).collect();
+        let is_awaited = |last: &Whereabouts| last.room.is_none() && !last.is_silent;
         let is_settling =
             self.started.elapsed() < SETTLING && self.devices.values().any(is_awaited);
         for room in &rooms {
@@ -208,22 +211,23 @@ impl Home {
         };
         let surveyed = site.rooms();
         for device in followed {
-            let own = self.recordings.entry(device.to_lowercase()).or_default();
+            let recording = self.recordings.entry(device.to_lowercase()).or_default();
             let progress = site.progress(device);
-            if own.is_going && progress.is_none() {
-                own.is_going = false;
+            if recording.is_going && progress.is_none() {
+                recording.is_going = false;
                 // Whoever records from Home Assistant has no button to train with.
                 if surveyed.len() > 1 {
                     app.train();
                 } else {
-                    own.outcome = Some("Now record a second room".into());
+                    recording.outcome = Some("Now record a second room".into());
                 }
             }
             let progress = progress
                 .map(|[scans, wanted]| format!("{}%", 100 * scans / wanted.max(1) / 10 * 10));
             let idle = if app.jobs.is_running() { "Training" } else { "Ready" };
-            let state = json!({ "room": own.room, "progress": progress.as_deref().or(own.outcome.as_deref()).unwrap_or(idle) });
-            let options: BTreeSet<String> = surveyed.iter().chain(&own.room).cloned().collect();
+            let state = json!({ "room": recording.room, "progress": progress.as_deref().or(recording.outcome.as_deref()).unwrap_or(idle) });
+            let options: BTreeSet<String> =
+                surveyed.iter().chain(&recording.room).cloned().collect();
             let entities = discovery::recording(&self.topic, device, &Vec::from_iter(options));
             self.board.post(
                 discovery::of_device(&self.topic, device, "recording"),
