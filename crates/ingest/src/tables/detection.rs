@@ -59,11 +59,13 @@ impl Dialect {
             return false;
         };
         let (names, rest) = cells.split_at(cells.iter().position(String::is_empty).unwrap_or(0));
-        // Above the first, it writes what the other headers are.
-        let is_free =
-            |header: &String| header.is_empty() || headers::rank(header, Role::Ap).is_some();
+        // Above the first, it writes what the other headers are. One word alone may as well head a section.
+        let is_free = |(column, header): (usize, &String)| {
+            header.is_empty()
+                || column == 0 && (names.len() > 1 || headers::rank(header, Role::Ap).is_some())
+        };
         let is_index = names.iter().any(|name| headers::is_role(name))
-            && headers[..names.len()].iter().all(is_free)
+            && headers[..names.len()].iter().enumerate().all(is_free)
             && rest.iter().all(String::is_empty);
         if is_index {
             headers[..names.len()].clone_from_slice(names);
