@@ -28,7 +28,9 @@ def score(survey: Survey | Path, *predictions: Any) -> list[dict[str, Any]]:
     else:
         named = [(_name(answers, number), answers) for number, answers in enumerate(predictions, 1)]
     scans = (survey if isinstance(survey, Survey) else read_survey(survey))._scans()
-    figures, errors = json.loads(_native.score(scans, [(n, _source(answers)) for n, answers in named]))
+    figures, errors = json.loads(
+        _native.score(scans, [(n, _source(answers)) for n, answers in named])
+    )
     return [summary | {"errors": its} for summary, its in zip(figures, errors, strict=True)]
 
 

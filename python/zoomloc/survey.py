@@ -61,7 +61,9 @@ class Survey:
         """The scans that a slice, a mask or a list of numbers picks, as splitters do."""
         if self.X[rows].shape[1:] != self.shape[1:]:
             raise TypeError("a survey is indexed by a slice, a mask or a list of rows")
-        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        arrays = {
+            name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return Survey(**(vars(self) | {name: value[rows] for name, value in arrays.items()}))
 
     def __repr__(self) -> str:

@@ -47,7 +47,7 @@ impl Guesses {
             if self.weights[USELESS] > ALL_BUT_SURE {
                 return;
             }
-            let alone = (at, self.width * stride.gait().noise * deviation);
+            let alone = (at, self.width * stride.noise * deviation);
             self.positions[USELESS] = tracked.point.unwrap_or(alone);
         }
         tracked.point = self.mean().map(|mean| {

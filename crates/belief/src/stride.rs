@@ -10,6 +10,8 @@ use crate::kalman::{Kalman, UNKNOWN, complex, diagonal};
 
 /// A step's length as a share of the way that people walk in a second, where it has not been learned.
 const USUAL_STEP: f64 = 0.65;
+/// The [`Stride::noise`] of Wi-Fi in a mall.
+const USUAL_NOISE: f64 = 0.35;
 /// The variance that is added to the position, in squared steps: by a step, by a right angle, by a second, and by a
 /// second without samples.
 const STEP_WANDER: f64 = 0.4;
@@ -32,13 +34,15 @@ pub struct Stride {
     pub is_learned: bool,
     /// What the deviation of a position is multiplied by: at a scan, and long after one.
     pub widths: [f64; 2],
+    /// The [`Gait::noise`] of the site's scans. The more, the more the steps count.
+    pub noise: f64,
 }
 
 impl Stride {
     /// For a site whose north is not known, where people walk `pace` units a second.
     pub fn unknown(pace: f64) -> Self {
         let step = Point::new(USUAL_STEP * pace, 0.0);
-        Self { step, is_mirrored: false, is_learned: false, widths: [1.0, 0.7] }
+        Self { step, is_mirrored: false, is_learned: false, widths: [1.0, 0.7], noise: USUAL_NOISE }
     }
 
     /// The one that best turns each of some `ways` by the compass into the true way beside it.
@@ -52,6 +56,7 @@ impl Stride {
                 is_mirrored,
                 is_learned: true,
                 widths: [1.0; 2],
+                noise: USUAL_NOISE,
             }
         };
         let longer = |a: &Self, b: &Self| a.length().total_cmp(&b.length());
@@ -66,6 +71,7 @@ impl Stride {
     /// Whether values that were read from a file can be used.
     pub fn is_sound(&self) -> bool {
         (1e-15..1e15).contains(&self.length())
+            && (1e-3..=1.0).contains(&self.noise)
             && self.widths.iter().all(|width| (1e-3..1e3).contains(width))
     }
 
@@ -79,7 +85,7 @@ impl Stride {
         Gait {
             speed: self.length() / USUAL_STEP,
             heading_time: 20.0,
-            noise: 0.35,
+            noise: self.noise,
             white_share: 0.3,
             correlation_time: 6.0,
             lag: 0.0,

@@ -12,6 +12,10 @@ const SPAN: usize = 4;
 const FEWEST_WAYS: usize = 20;
 /// Android gives an app a scan about this often, in seconds.
 const THROTTLED: f64 = 30.0;
+/// What else [`Stride::noise`] may be. More makes bad motion worse, so it must leave no more than this share of the error.
+const NOISES: [f64; 2] = [0.5, 0.7];
+const ENOUGH_GAIN: f64 = 0.96;
+/// How often the width between scans is corrected.
 const ROUNDS: usize = 3;
 /// A way counts if the phone was held, and gave samples, for this share of it.
 const COMPLETE: f64 = 0.9;
@@ -34,6 +38,12 @@ pub(super) fn fit(
 
     let errors = |stride| walks::errors(Movement { stride, ..without }, &walks, tracking);
     let error = |stride| mean(errors(stride).map(|(error, _)| error));
+    let better = |best: Stride, noise: f64| {
+        let other = Stride { noise, ..best };
+        let enough = error(Some(best)).map(|error| ENOUGH_GAIN * error);
+        if error(Some(other)) < enough { other } else { best }
+    };
+    let stride = NOISES.into_iter().fold(stride, better);
     let near = walks::width(errors(Some(stride)));
     let throttled: Vec<Vec<Step>> = walks.iter().map(|walk| throttled(walk)).collect();
     // Soon after a scan, `near` counts too. So the factor that is still lacking is found again and again.
