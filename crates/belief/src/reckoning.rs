@@ -165,7 +165,7 @@ impl Reckoning {
         if let Some((at, deviation)) = scan {
             let update = |filter: &mut Kalman| stride.gait().update(filter, at, deviation);
             let misses = filters.each_mut().map(update);
-            likelihoods = normalised(misses.map(likelihood));
+            likelihoods = normalised(misses.map(|miss| likelihood(stride.as_usual(miss))));
             let has_leapt = misses.iter().all(|miss| miss.squared_deviations() > LEAPT);
             if has_leapt || leg.length == 0.0 {
                 let rolled = ROLLING * stride.length() * leg.seconds;

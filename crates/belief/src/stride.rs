@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use survey::{Odometer, Point};
 
 use crate::Gait;
-use crate::kalman::{Kalman, UNKNOWN, complex, diagonal};
+use crate::kalman::{Kalman, Miss, UNKNOWN, complex, diagonal};
 
 /// A step's length as a share of the way that people walk in a second, where it has not been learned.
 const USUAL_STEP: f64 = 0.65;
@@ -78,6 +78,11 @@ impl Stride {
     /// How likely each of [`Guess::ALL`] is before any scan.
     pub(crate) fn prior(&self) -> [f64; 4] {
         if self.is_learned { [0.81, 0.03, 0.0, 0.16] } else { [0.0, 0.3, 0.1, 0.6] }
+    }
+
+    /// A `miss` as it would be with the usual noise. Steps that count for more must be found out as soon.
+    pub(crate) fn as_usual(&self, miss: Miss) -> Miss {
+        Miss { variance: miss.variance * (USUAL_NOISE / self.noise).powi(2), ..miss }
     }
 
     /// How a device moves whose steps say nothing. All guesses expect its errors of scans, so that they can be compared.
