@@ -28,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let (Ok(mut motion), Ok(mut table)) =
         (motion, packets.or_else(|_| ingest::read(&under("time,AP1\n2,-5\n1,-9\n#"), &options)))
     {
-        motion.attach(&mut table.recording).ok();
+        motion.attach(&mut table).ok();
     }
     if let Ok(table) = ingest::read(&source, &options) {
         ingest::read_predictions(&source, &table).ok();
