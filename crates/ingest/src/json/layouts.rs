@@ -6,6 +6,9 @@ use super::{Object, readings};
 use crate::Role;
 use crate::tables::{best_named, is_role};
 
+/// Every row gets a copy of its columns' names, so none may have more bytes than this.
+const LONGEST_NAME: usize = 256;
+
 /// Puts a plain value in the place of MongoDB's `{"$date": …}` and Firestore's `{"_seconds": …}`.
 pub(super) fn unwrap(value: &mut Value) {
     match value {
@@ -48,6 +51,7 @@ pub(super) fn members(object: &Object) -> Option<Vec<Value>> {
 
 fn under_a_header(object: &Object) -> Option<Vec<Value>> {
     let header = object.get("columns")?.as_array()?.iter().map(Value::as_str);
+    let header = header.map(|name| name.filter(|name| name.len() <= LONGEST_NAME));
     let header: Vec<&str> = header.collect::<Option<_>>()?;
     let row = |row: &Value| Some(header.iter().copied().zip(row.as_array()?.clone()).collect());
     object.get("data")?.as_array()?.iter().map(row).collect()
@@ -67,8 +71,9 @@ fn by_column<'a>(object: &'a Object) -> Option<Vec<Value>> {
         return None;
     }
     let rows = columns.first()?.len();
-    let is_table =
-        object.keys().any(|key| is_role(key)) && columns.iter().all(|column| column.len() == rows);
+    let is_table = object.keys().any(|key| is_role(key))
+        && object.keys().all(|key| key.len() <= LONGEST_NAME)
+        && columns.iter().all(|column| column.len() == rows);
     let row = |row: usize| {
         object.keys().zip(&columns).map(|(key, cells)| (key, cells[row].clone())).collect()
     };
