@@ -49,7 +49,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for (i, (name, view)) in tensors.iter().enumerate() {
         let mut data = view.data().to_vec();
         if i == *tensor as usize % tensors.len() {
-            let start = usize::from(u16::from_le_bytes([*low, *high])) % data.len();
+            let start = usize::from(u16::from_le_bytes([*low, *high])) % data.len().max(1);
             let replaced = if *cut < 128 { patch.len() } else { usize::from(*cut - 128) };
             data.splice(start..data.len().min(start + replaced), patch.iter().copied());
         }
