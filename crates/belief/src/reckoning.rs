@@ -94,6 +94,9 @@ impl Reckoning {
     /// would be proved by the scans that it had chosen.
     pub fn smooth(stride: &Stride, measurements: &[Measurement], tracked: &mut [Tracked]) {
         let first = Self::hindsight(stride, measurements);
+        if first.is_empty() {
+            return;
+        }
         let mut doubted = measurements.to_vec();
         for (number, guesses) in &first {
             if let Some(((at, deviation), mean)) =

@@ -117,8 +117,8 @@ impl Time {
             if time.seconds.is_none() {
                 unread.get_or_insert_with(|| time.text.clone());
             } else if time.text.contains(['/', '-']) {
-                let readings =
-                    [&DAY_FIRST, &MONTH_FIRST].map(|order| dated(&in_order(&time.text), order));
+                let text = in_order(&time.text);
+                let readings = [&DAY_FIRST, &MONTH_FIRST].map(|order| dated(&text, order));
                 open.extend((readings != [None; 2]).then_some((time, readings)));
             }
         }

@@ -7,7 +7,8 @@ use crate::json::in_text;
 use crate::lines::{Line, Lines};
 use crate::{Error, Options, Role, limits};
 
-const FIRST_ROWS: usize = 10;
+/// So many rows show what a table's cells hold.
+pub(super) const FIRST_ROWS: usize = 10;
 
 fn is_number(cell: &str) -> bool {
     // Twelve digits are an address without separators.

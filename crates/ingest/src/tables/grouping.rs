@@ -87,6 +87,11 @@ fn seconds(scan: &Scan) -> f64 {
     scan.seconds().unwrap_or(f64::NAN)
 }
 
+/// Whether its clock has a date. Any other may count in something finer than seconds.
+pub(super) fn is_dated(scan: &Scan) -> bool {
+    scan.tags.time.as_ref().is_some_and(|time| time.date().is_some())
+}
+
 pub(super) fn overlap(a: &Scan, b: &Scan) -> bool {
     shared(a, b) > 0
 }

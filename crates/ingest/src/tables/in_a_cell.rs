@@ -1,5 +1,6 @@
 //! Tables in which one cell of each row holds all of a scan's readings. Such a row is what JSON has as an object.
 
+use super::detection::FIRST_ROWS;
 use super::{Dialect, Wanted};
 use crate::json::{self, Object, in_text};
 use crate::lines::{Line, Lines};
@@ -9,7 +10,7 @@ use crate::{Error, Options, Table};
 pub(super) fn column(dialect: &Dialect, lines: &mut Lines) -> Result<Option<usize>, Error> {
     let holds_some = |cell: &String| in_text(cell).is_some_and(|all| all.len() > 1);
     let column = |line: &Line| cells(dialect, line)?.iter().position(holds_some);
-    Ok(lines.peek(10)?.iter().find_map(column).filter(|_| dialect.headers.is_some()))
+    Ok(lines.peek(FIRST_ROWS)?.iter().find_map(column).filter(|_| dialect.headers.is_some()))
 }
 
 /// People seldom quote such a cell, so the last one takes all that is left of its line.

@@ -29,13 +29,13 @@ pub(super) fn join(table: &mut Table, lines: &mut Vec<u64>, plan: &Plan) -> Resu
     }
     limits::check(parts.len(), 0, 0)?;
     if plan.is_long() && !plan.has(Role::Scan) {
-        check_joined(parts, plan)?;
+        check_not_fallen(parts, plan)?;
     }
     Ok(displaced)
 }
 
 /// Fails if a long table without ids has fallen into `scans` of one reading.
-fn check_joined(scans: &[Observation], plan: &Plan) -> Result<(), Error> {
+fn check_not_fallen(scans: &[Observation], plan: &Plan) -> Result<(), Error> {
     let sizes = || scans.iter().map(|scan| scan.scan.readings().len());
     let pairs = || scans.windows(2).map(|pair| [&pair[0].scan, &pair[1].scan]);
     // Sorted by address, a table without times also has larger ones, where one address follows another.
@@ -45,10 +45,13 @@ fn check_joined(scans: &[Observation], plan: &Plan) -> Result<(), Error> {
         && 2 * pairs().filter(is_again).count() > scans.len()
         && pairs().all(|[a, b]| grouping::shared(a, b) <= 1);
     let has_fallen = is_sorted || sizes().all(|size| size <= most) && sizes().any(|size| size == 1);
+    if !has_fallen {
+        return Ok(());
+    }
     // A tag or two are all the addresses in a table of packets whose receivers were not recognised.
     let gap = quantile(pairs().filter_map(|[a, b]| Some((b.seconds()? - a.seconds()?).abs())), 0.5);
     let may_be_packets = !plan.ignored.is_empty() && gap.is_some_and(|gap| gap < FASTEST);
-    if has_fallen && (scans.len() > 2 && plan.access_points.len() > 2 || may_be_packets) {
+    if scans.len() > 2 && plan.access_points.len() > 2 || may_be_packets {
         return Err(Error::new(
             "no two rows belong to one scan: each has a time or a place of its own, or they are sorted by address",
             "Add a column called `scan` that the readings of a scan share.\nIf there is one, name it with `--map scan=HEADER`.\nIf fixed receivers heard these, say `--map device=HEADER,receiver=HEADER`.",

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use survey::packets::{Hearing, bridging_window};
 use survey::{AccessPoints, Liveness, Observation, Reading, Scan, Tags, Time, Truth};
 
-use super::{Plan, Wanted, window};
+use super::{Plan, Wanted, grouping, window};
 use crate::error::quoted;
 use crate::{Error, Options, Table, limits};
 
@@ -107,9 +107,7 @@ fn least_window(packets: &[Packet], is_wanted: &[bool]) -> Result<f64, Error> {
     let wanted = packets.iter().filter(|packet| is_wanted[packet.sequence]);
     let gaps: Vec<f64> = wanted.clone().filter_map(gap).collect();
     let window = bridging_window(gaps.iter().copied()).unwrap_or(1.0);
-    let is_dated = packets
-        .first()
-        .is_some_and(|first| first.row.scan.tags.time.as_ref().and_then(Time::date).is_some());
+    let is_dated = packets.first().is_some_and(|first| grouping::is_dated(&first.row.scan));
     if window >= LONGEST_UNDATED && !is_dated {
         let cause = format!(
             "the packets seem to be {window} s apart or more, so their times may not be seconds"

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use survey::{Observation, Time, mean, quantile};
+use survey::{Observation, mean, quantile};
 
 use super::{Plan, grouping};
 use crate::{Options, Role};
@@ -55,9 +55,8 @@ impl RowKind {
         let [gap, period] = [&gaps, &periods].map(|all| quantile(all.iter().copied(), 0.5));
         // One scan hears much of what the last did, however little that was.
         let Some(gap) = gap.filter(|_| 2 * repeats < gaps.len()) else { return Self::Scan };
-        // Bursts show on any clock, and one without a date may count in something finer than seconds.
-        let is_dated = rows[0].scan.tags.time.as_ref().and_then(Time::date).is_some();
-        let are_sweeps = (gap < SHORTEST_SWEEP || !is_dated)
+        // Bursts show on any clock.
+        let are_sweeps = (gap < SHORTEST_SWEEP || !grouping::is_dated(&rows[0].scan))
             && period.is_none_or(|period| period >= SHORTEST_SWEEP)
             && mean(gaps) > Some(BURSTING * gap);
         match options.markers().window {

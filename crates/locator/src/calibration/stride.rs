@@ -38,12 +38,12 @@ pub(super) fn fit(
 
     let errors = |stride| walks::errors(Movement { stride, ..without }, &walks, tracking);
     let error = |stride| mean(errors(stride).map(|(error, _)| error));
-    let better = |best: Stride, noise: f64| {
-        let other = Stride { noise, ..best };
-        let enough = error(Some(best)).map(|error| ENOUGH_GAIN * error);
-        if error(Some(other)) < enough { other } else { best }
+    let tried = |stride: Stride| (error(Some(stride)), stride);
+    let better = |best: (Option<f64>, Stride), noise: f64| {
+        let other = tried(Stride { noise, ..stride });
+        if other.0 < best.0.map(|error| ENOUGH_GAIN * error) { other } else { best }
     };
-    let stride = NOISES.into_iter().fold(stride, better);
+    let (least, stride) = NOISES.into_iter().fold(tried(stride), better);
     let near = walks::width(errors(Some(stride)));
     let throttled: Vec<Vec<Step>> = walks.iter().map(|walk| throttled(walk)).collect();
     // Soon after a scan, `near` counts too. So the factor that is still lacking is found again and again.
@@ -53,7 +53,7 @@ pub(super) fn fit(
     };
     let far = (0..ROUNDS).fold(near, closer);
     let widths = [near, far].map(|width| allowance * width);
-    (error(Some(stride)) < error(None)).then_some(Stride { widths, ..stride })
+    (least < error(None)).then_some(Stride { widths, ..stride })
 }
 
 /// The `walk` with questions in the place of the scans that Android would have withheld.
